@@ -1,0 +1,1 @@
+//! The built-in HLSL-to-SPIR-V compiler.

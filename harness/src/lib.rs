@@ -1,0 +1,1 @@
+//! Targets, verdicts, campaigns, findings and reports.

@@ -1,0 +1,1 @@
+//! A validator, an executor and a Vulkan runner for SPIR-V.
