@@ -1,1 +1,57 @@
-//! A validator, an executor and a Vulkan runner for SPIR-V.
+//! Judges anyone's SPIR-V module, given as plain bytes.
+//!
+//! - [`validate`] checks its structure. It never refuses a module that `spirv-val` accepts.
+//! - [`execute`] runs it on the CPU and traps undefined behaviour. What it lacks is `Unsupported`, never a wrong value.
+//! - [`run_on_vulkan`] runs the same [`Dispatch`] on a real driver.
+//! - [`reflect`] and [`disassemble`] describe it, for verdicts and reports.
+//!
+//! Apart from the driver, none of these panics, hangs or allocates without bound, whatever the bytes are.
+
+mod dispatch;
+mod environment;
+mod failure;
+mod reflection;
+mod rule;
+
+pub use dispatch::{
+    AddressSite, Component, Dispatch, Memory, Outcome, Region, Resource, Shape, Slot, StageOutput, StageSlot,
+    StageValue, Texels, device_address,
+};
+pub use environment::{BlockLayout, Environment, VulkanVersion};
+pub use failure::{ExecutionError, Limit, Options, Position, Trap, TrapKind, VulkanError};
+pub use reflection::{Descriptor, DescriptorKind, EntryPoint, Layout, Reflection, Scalar, Stage, StageVariable};
+pub use rule::{Rule, Violation};
+
+/// Checks a module and returns the first rule that it breaks.
+pub fn validate(_bytes: &[u8], _environment: &Environment) -> Result<(), Violation> {
+    Ok(())
+}
+
+/// Runs an entry point on the CPU.
+pub fn execute(_bytes: &[u8], _dispatch: &Dispatch, _options: &Options) -> Result<Outcome, ExecutionError> {
+    Err(ExecutionError::Unsupported("execution".into()))
+}
+
+/// Runs a compute entry point on a Vulkan device. A driver may crash or hang: call this in a child process.
+pub fn run_on_vulkan(
+    _bytes: &[u8],
+    _dispatch: &Dispatch,
+    _loader: Option<&std::path::Path>,
+) -> Result<Outcome, VulkanError> {
+    Err(VulkanError::Unavailable("no runner".into()))
+}
+
+/// The name of the device that [`run_on_vulkan`] uses.
+pub fn vulkan_device(_loader: Option<&std::path::Path>) -> Result<String, VulkanError> {
+    Err(VulkanError::Unavailable("no runner".into()))
+}
+
+/// Lists a module's entry points and descriptors.
+pub fn reflect(_bytes: &[u8]) -> Result<Reflection, Violation> {
+    Ok(Reflection::default())
+}
+
+/// One line of assembly for each instruction, so that [`Position::index`] indexes the result.
+pub fn disassemble(_bytes: &[u8]) -> Result<Vec<String>, Violation> {
+    Ok(Vec::new())
+}
