@@ -1,0 +1,21 @@
+//! What the front end accepts at most. Each limit is far above real use; past one, the refusal names it.
+
+/// Bytes in one source file.
+pub const FILE_BYTES: usize = 16 << 20;
+/// Files open at once through `#include`.
+pub const INCLUDE_DEPTH: usize = 64;
+/// Tokens that macro expansion and `#include` may produce in all.
+pub const EXPANDED_TOKENS: usize = 4 << 20;
+/// Depth of the syntax tree (expressions, statements, types and namespaces together), and of a type.
+pub const NESTING: usize = 256;
+/// Template instantiations and calls inside one another.
+pub const CALL_DEPTH: usize = 64;
+/// Expressions, statements and members that templates and the specialisation of methods may expand to.
+pub const EXPANDED_NODES: usize = 2 << 20;
+/// Scalars in one type.
+pub const TYPE_SCALARS: u32 = 1 << 20;
+/// Threads in one workgroup.
+pub const GROUP_THREADS: u32 = 1024;
+
+/// Stack that a thread needs to take any program within these limits through the pipeline.
+pub const STACK_BYTES: usize = 256 << 20;

@@ -1,0 +1,210 @@
+//! The settings that change what a source file means, and the DXC flags that spell them.
+
+use std::path::PathBuf;
+
+use crate::layout::LayoutRules;
+use crate::types::Orientation;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Stage {
+    #[default]
+    Compute,
+    Vertex,
+    Pixel,
+}
+
+impl Stage {
+    pub const ALL: [Stage; 3] = [Stage::Compute, Stage::Vertex, Stage::Pixel];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Stage::Compute => "compute",
+            Stage::Vertex => "vertex",
+            Stage::Pixel => "pixel",
+        }
+    }
+
+    /// How a profile for this stage starts: `cs` in `cs_6_6`.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Stage::Compute => "cs",
+            Stage::Vertex => "vs",
+            Stage::Pixel => "ps",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Language {
+    #[default]
+    Hlsl2021,
+    /// Literals have the types that C gives them.
+    Hlsl202x,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Vulkan {
+    V1_0,
+    V1_1,
+    /// Vulkan 1.1 with SPIR-V 1.4.
+    V1_1Spirv1_4,
+    V1_2,
+    #[default]
+    V1_3,
+}
+
+impl Vulkan {
+    const ALL: [Vulkan; 5] = [Vulkan::V1_0, Vulkan::V1_1, Vulkan::V1_1Spirv1_4, Vulkan::V1_2, Vulkan::V1_3];
+
+    /// As `-fspv-target-env` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Vulkan::V1_0 => "vulkan1.0",
+            Vulkan::V1_1 => "vulkan1.1",
+            Vulkan::V1_1Spirv1_4 => "vulkan1.1spirv1.4",
+            Vulkan::V1_2 => "vulkan1.2",
+            Vulkan::V1_3 => "vulkan1.3",
+        }
+    }
+}
+
+/// `-fvk-u-shift 10 0`: registers with this letter, in this space or in all, get bindings this much higher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BindingShift {
+    pub letter: char,
+    pub amount: u32,
+    pub space: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub stage: Stage,
+    pub entry: String,
+    pub language: Language,
+    pub vulkan: Vulkan,
+    pub enable_16bit_types: bool,
+    pub layout: LayoutRules,
+    /// Of a matrix that names none.
+    pub orientation: Orientation,
+    /// A bare matrix in a byte-address buffer lies row by row.
+    pub legacy_buffer_matrix_order: bool,
+    pub binding_shifts: Vec<BindingShift>,
+    /// The set of resources that name none.
+    pub default_set: u32,
+    /// Names and replacement texts.
+    pub defines: Vec<(String, String)>,
+    pub include_dirs: Vec<PathBuf>,
+    pub warn_deprecated: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            stage: Stage::default(),
+            entry: "main".into(),
+            language: Language::default(),
+            vulkan: Vulkan::default(),
+            enable_16bit_types: false,
+            layout: LayoutRules::default(),
+            orientation: Orientation::default(),
+            legacy_buffer_matrix_order: false,
+            binding_shifts: Vec::new(),
+            default_set: 0,
+            defines: Vec::new(),
+            include_dirs: Vec::new(),
+            warn_deprecated: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FlagError {
+    #[error("`{0}` needs a value")]
+    MissingValue(String),
+    #[error("`{flag}` takes {expected}, not `{value}`")]
+    BadValue { flag: String, value: String, expected: &'static str },
+}
+
+fn bad_value(flag: &str, value: &str, expected: &'static str) -> FlagError {
+    FlagError::BadValue { flag: flag.into(), value: value.into(), expected }
+}
+
+impl Options {
+    /// Applies the DXC flags among `words` that these options model, and returns the other words, in order.
+    pub fn apply_flags<S: AsRef<str>>(&mut self, words: &[S]) -> Result<Vec<String>, FlagError> {
+        let mut words = words.iter().map(AsRef::as_ref);
+        let mut others = Vec::new();
+        while let Some(word) = words.next() {
+            let mut next = || words.next().ok_or_else(|| FlagError::MissingValue(word.into()));
+            if self.apply_switch(word) {
+                continue;
+            }
+            if let Some(name) = word.strip_prefix("-fspv-target-env=") {
+                let known = Vulkan::ALL.into_iter().find(|version| version.name() == name);
+                self.vulkan = known.ok_or_else(|| bad_value("-fspv-target-env", name, "vulkan1.0 to vulkan1.3"))?;
+            } else if let Some(letter) = shift_letter(word) {
+                let (amount, space) = (number(word, next()?)?, next()?);
+                let space = if space == "all" { None } else { Some(number(word, space)?) };
+                self.binding_shifts.push(BindingShift { letter, amount, space });
+            } else if word == "-auto-binding-space" {
+                self.default_set = number(word, next()?)?;
+            } else if let Some(flag) = ["-HV", "-T", "-E", "-D", "-I"].into_iter().find(|flag| word.starts_with(flag)) {
+                let joined = &word[flag.len()..];
+                self.apply_value(flag, if joined.is_empty() { next()? } else { joined })?;
+            } else {
+                others.push(word.into());
+            }
+        }
+        Ok(others)
+    }
+
+    fn apply_switch(&mut self, word: &str) -> bool {
+        match word {
+            "-enable-16bit-types" => self.enable_16bit_types = true,
+            "-fvk-use-gl-layout" => self.layout = LayoutRules::Gl,
+            "-fvk-use-dx-layout" => self.layout = LayoutRules::DirectX,
+            "-fvk-use-scalar-layout" => self.layout = LayoutRules::Scalar,
+            "-Zpr" => self.orientation = Orientation::RowMajor,
+            "-Zpc" => self.orientation = Orientation::ColumnMajor,
+            "-fspv-use-legacy-buffer-matrix-order" => self.legacy_buffer_matrix_order = true,
+            "-Wdeprecated" => self.warn_deprecated = true,
+            "-Wno-deprecated" => self.warn_deprecated = false,
+            _ => return false,
+        }
+        true
+    }
+
+    fn apply_value(&mut self, flag: &str, value: &str) -> Result<(), FlagError> {
+        match flag {
+            "-HV" => {
+                self.language = match value {
+                    "2021" => Language::Hlsl2021,
+                    "202x" => Language::Hlsl202x,
+                    _ => return Err(bad_value(flag, value, "2021 or 202x")),
+                }
+            }
+            "-T" => {
+                let is_model = |rest: &str| matches!(rest.as_bytes(), [b'_', b'5' | b'6', b'_', b'0'..=b'9', ..]);
+                let stage =
+                    Stage::ALL.into_iter().find(|stage| value.strip_prefix(stage.prefix()).is_some_and(is_model));
+                self.stage = stage.ok_or_else(|| bad_value(flag, value, "a cs, vs or ps profile such as cs_6_6"))?;
+            }
+            "-E" => self.entry = value.into(),
+            "-D" => {
+                let (name, text) = value.split_once('=').unwrap_or((value, "1"));
+                self.defines.push((name.into(), text.into()));
+            }
+            _ => self.include_dirs.push(value.into()),
+        }
+        Ok(())
+    }
+}
+
+fn shift_letter(word: &str) -> Option<char> {
+    let letter = word.strip_prefix("-fvk-")?.strip_suffix("-shift")?;
+    letter.parse().ok().filter(|letter| "bstu".contains(*letter))
+}
+
+fn number(flag: &str, value: &str) -> Result<u32, FlagError> {
+    value.parse().map_err(|_| bad_value(flag, value, "a number"))
+}
