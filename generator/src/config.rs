@@ -1,0 +1,89 @@
+//! What a caller decides about the cases.
+
+use hlslsmith_hlsl::features::{Feature, FeatureSet, Profile};
+use hlslsmith_hlsl::options::Options;
+
+/// With the same bytes, the same `Config` gives the same case.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// No case uses a feature outside this set, nor one that needs such a feature.
+    pub allowed: FeatureSet,
+    /// In every case's swarm, with what they need, as far as they are allowed. Cases try hard to use them.
+    pub forced: FeatureSet,
+    /// Its focus is favoured. It forbids nothing: [`Config::of_profile`] narrows `allowed` as well.
+    pub profile: Profile,
+    pub weights: Weights,
+    /// What the user's flags put in force. The stage and the entry point are ignored. A case's header repeats
+    /// whatever changes its meaning, so that the file stands alone.
+    pub options: Options,
+    pub drawn_flags: DrawnFlags,
+    /// Whether about one case in twenty is ill-formed, with `expect error at`.
+    pub plant_errors: bool,
+}
+
+impl Config {
+    /// Everything that the profile may use, under default options, with planted errors.
+    pub fn of_profile(profile: Profile) -> Config {
+        Config {
+            allowed: profile.features(),
+            forced: FeatureSet::default(),
+            profile,
+            weights: Weights::default(),
+            options: Options::default(),
+            drawn_flags: DrawnFlags::ALL,
+            plant_errors: true,
+        }
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Config::of_profile(Profile::All)
+    }
+}
+
+/// The header flags that a case may choose for itself. It never overrides an option that is not the default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DrawnFlags {
+    /// `-fvk-use-gl-layout`.
+    pub gl_layout: bool,
+    /// `-fvk-use-dx-layout`.
+    pub dx_layout: bool,
+    /// `-fvk-use-scalar-layout`.
+    pub scalar_layout: bool,
+    /// `-Zpr`.
+    pub row_major: bool,
+    /// `-HV 202x`.
+    pub hlsl_202x: bool,
+    /// `-enable-16bit-types`. Without it, here or in the options, no case has 16-bit types.
+    pub types_16bit: bool,
+}
+
+impl DrawnFlags {
+    pub const ALL: DrawnFlags = DrawnFlags::each(true);
+    pub const NONE: DrawnFlags = DrawnFlags::each(false);
+
+    const fn each(on: bool) -> DrawnFlags {
+        DrawnFlags { gl_layout: on, dx_layout: on, scalar_layout: on, row_major: on, hlsl_202x: on, types_16bit: on }
+    }
+}
+
+/// For each feature, a factor from 0 to 1 on its chance of being in a case's swarm. All start at 1.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weights([f32; Feature::COUNT]);
+
+impl Weights {
+    pub fn get(&self, feature: Feature) -> f32 {
+        self.0[feature as usize]
+    }
+
+    pub fn set(&mut self, feature: Feature, weight: f32) {
+        self.0[feature as usize] = weight.clamp(0.0, 1.0);
+    }
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Weights([1.0; Feature::COUNT])
+    }
+}
