@@ -1,1 +1,63 @@
-fn main() {}
+//! The `hlslsmith` binary: a file per subcommand, each with its `Args` and a `run`. They parse and print; the work is
+//! done in the other crates.
+
+mod completions;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use hlslsmith_hlsl::limits::STACK_BYTES;
+
+/// A differential fuzzer and reducer for HLSL-to-SPIR-V compilers.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 nothing found; 1 findings; 2 the job could not be done.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<Status, Error> {
+        match self {
+            Self::Completions(args) => completions::run(args),
+        }
+    }
+}
+
+/// How a subcommand ended. Of several outcomes, the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    /// Nothing was found.
+    Clean = 0,
+    /// There are findings, or the input is refused.
+    Found = 1,
+    /// The job could not be done, and the reason has been printed.
+    Failed = 2,
+    /// `git bisect run` should skip this commit.
+    Skip = 125,
+}
+
+/// Why the job could not be done. It is printed after `error: `, and the exit status is [`Status::Failed`].
+type Error = Box<dyn std::error::Error + Send + Sync>;
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let status = with_large_stack(command).unwrap_or_else(|error| {
+        terminal::error(error);
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+/// The front end recurses as deeply as its input nests, and the main thread's stack has no portable size.
+fn with_large_stack(command: Command) -> Result<Status, Error> {
+    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
+    let thread = std::thread::Builder::new().name("hlslsmith".into()).stack_size(STACK_BYTES).spawn(|| command.run())?;
+    thread.join().unwrap_or_else(|_| Err("this is a bug in hlslsmith; please report it with the message above".into()))
+}

@@ -1,0 +1,1 @@
+//! The harness through its public interface: a module per topic.
