@@ -1,1 +1,43 @@
-//! The reference interpreter.
+//! The reference: what a case means, or why it means nothing.
+//!
+//! [`run`] executes every thread of every group and gives the final memory, or a located [`Stop`]. It never gives a
+//! value that the language leaves open, never panics on a checked program, and ends within its [`Limits`]. It shares
+//! no evaluation code with the compiler or the SPIR-V executor. docs/undefined.md lists what it reports.
+
+mod observe;
+mod outcome;
+mod stop;
+
+use hlslsmith_hlsl::case::Case;
+pub use observe::{Observations, Seen};
+pub use outcome::{Avoided, Final, Mismatch, Outcome};
+pub use stop::{Stop, StopKind, Undefined};
+
+/// How much a run may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// In all threads together. A step is about one operation on a scalar or a vector.
+    pub steps: u64,
+    /// Scalars held at once: resources, group memory and the variables of the threads that are under way.
+    pub scalars: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Limits { steps: 50_000_000, scalars: 1 << 24 }
+    }
+}
+
+/// Runs `case` within the default limits.
+pub fn run(case: &Case) -> Result<Outcome, Stop> {
+    run_within(case, Limits::default())
+}
+
+pub fn run_within(case: &Case, limits: Limits) -> Result<Outcome, Stop> {
+    observe(case, limits).map(|(outcome, _)| outcome)
+}
+
+/// Runs `case`, more slowly, and also tells what each expression gave.
+pub fn observe(_case: &Case, _limits: Limits) -> Result<(Outcome, Observations), Stop> {
+    Err(Stop::new(StopKind::Unsupported, Default::default(), "the machine is not built yet"))
+}

@@ -1,0 +1,132 @@
+//! The header lines of a case, and how they print.
+
+use std::fmt;
+
+use crate::options::Stage;
+use crate::source::Span;
+
+/// What the `// hlslsmith:` lines of a file say. It prints as those lines, each with its newline.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Header {
+    pub stage: Option<Stage>,
+    /// Workgroup counts, none of them zero.
+    pub dispatch: Option<[u32; 3]>,
+    /// The words of all `flags` lines, in order.
+    pub flags: Vec<String>,
+    pub regions: Vec<Region>,
+    /// `size NAME = [8]`: the exact number of elements of a buffer, or the extent of an image.
+    pub sizes: Vec<Line>,
+    pub inputs: Vec<Line>,
+    pub expects: Vec<Line>,
+    /// The lines of `expect error at`, counted from 1. Empty for a well-formed case.
+    pub error_lines: Vec<u32>,
+    /// Where `expect error at` stands.
+    pub error_span: Span,
+}
+
+/// `memory nodes : Node[4]`: memory that is reached by device address.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Region {
+    pub name: String,
+    /// The name of a numeric type, a struct, an enum or an alias.
+    pub element: String,
+    pub count: u32,
+    pub span: Span,
+}
+
+impl Region {
+    pub fn new(name: impl Into<String>, element: impl Into<String>, count: u32) -> Self {
+        Region { name: name.into(), element: element.into(), count, span: Span::default() }
+    }
+}
+
+/// `NAME = [1, 2]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    /// The name of an [`super::Object`], such as `sink` or `buffers[1]`.
+    pub name: String,
+    pub values: Vec<Value>,
+    pub span: Span,
+}
+
+impl Line {
+    pub fn new(name: impl Into<String>, values: Vec<Value>) -> Self {
+        Line { name: name.into(), values, span: Span::default() }
+    }
+}
+
+/// One scalar as it is written, before its type is known.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// Also `false` and `true`.
+    Integer(i128),
+    Float(f64),
+    /// Written in hexadecimal: the very bits, whatever the type.
+    Bits(u64),
+    /// `&region`, `&region[element]` or `&region[element] + bytes`.
+    Address {
+        region: String,
+        element: u32,
+        bytes: u32,
+    },
+}
+
+impl Header {
+    /// The workgroup counts, with the default filled in.
+    pub fn groups(&self) -> [u32; 3] {
+        self.dispatch.unwrap_or([1; 3])
+    }
+}
+
+impl fmt::Display for Header {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut line = |text: fmt::Arguments<'_>| writeln!(f, "// hlslsmith: {text}");
+        if let Some(stage) = self.stage {
+            line(format_args!("stage {}", stage.name()))?;
+        }
+        if let Some([x, y, z]) = self.dispatch {
+            line(format_args!("dispatch {x} {y} {z}"))?;
+        }
+        if !self.flags.is_empty() {
+            line(format_args!("flags {}", self.flags.join(" ")))?;
+        }
+        for Region { name, element, count, .. } in &self.regions {
+            line(format_args!("memory {name} : {element}[{count}]"))?;
+        }
+        for (directive, lines) in [("size", &self.sizes), ("input", &self.inputs), ("expect", &self.expects)] {
+            for Line { name, values, .. } in lines {
+                line(format_args!("{directive} {name} = [{}]", Commas(values)))?;
+            }
+        }
+        if !self.error_lines.is_empty() {
+            line(format_args!("expect error at {}", Commas(&self.error_lines)))?;
+        }
+        Ok(())
+    }
+}
+
+struct Commas<'a, T>(&'a [T]);
+
+impl<T: fmt::Display> fmt::Display for Commas<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, item) in self.0.iter().enumerate() {
+            f.write_str(if index == 0 { "" } else { ", " })?;
+            item.fmt(f)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Integer(number) => write!(f, "{number}"),
+            Value::Float(number) if number.is_nan() => f.write_str("nan"),
+            Value::Float(number) => write!(f, "{number:?}"),
+            Value::Bits(bits) => write!(f, "{bits:#x}"),
+            Value::Address { region, element: 0, bytes: 0 } => write!(f, "&{region}"),
+            Value::Address { region, element, bytes: 0 } => write!(f, "&{region}[{element}]"),
+            Value::Address { region, element, bytes } => write!(f, "&{region}[{element}] + {bytes}"),
+        }
+    }
+}
