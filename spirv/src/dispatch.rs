@@ -159,4 +159,6 @@ pub struct Outcome {
     pub outputs: Vec<StageOutput>,
     /// Whether the fragment was killed or demoted.
     pub discarded: bool,
+    /// A load that raced with a store. That is harmless in itself, but explains undefined bits in the memory.
+    pub racing_read: Option<String>,
 }

@@ -9,7 +9,10 @@
 
 mod dispatch;
 mod environment;
+mod execute;
 mod failure;
+mod module;
+mod reflect;
 mod reflection;
 mod rule;
 
@@ -22,14 +25,17 @@ pub use failure::{ExecutionError, Limit, Options, Position, Trap, TrapKind, Vulk
 pub use reflection::{Descriptor, DescriptorKind, EntryPoint, Layout, Reflection, Scalar, Stage, StageVariable};
 pub use rule::{Rule, Violation};
 
+use module::Module;
+
 /// Checks a module and returns the first rule that it breaks.
 pub fn validate(_bytes: &[u8], _environment: &Environment) -> Result<(), Violation> {
     Ok(())
 }
 
 /// Runs an entry point on the CPU.
-pub fn execute(_bytes: &[u8], _dispatch: &Dispatch, _options: &Options) -> Result<Outcome, ExecutionError> {
-    Err(ExecutionError::Unsupported("execution".into()))
+pub fn execute(bytes: &[u8], dispatch: &Dispatch, options: &Options) -> Result<Outcome, ExecutionError> {
+    let module = Module::read(bytes).map_err(|violation| ExecutionError::Malformed(violation.to_string()))?;
+    execute::execute(&module, dispatch, options)
 }
 
 /// Runs a compute entry point on a Vulkan device. A driver may crash or hang: call this in a child process.
@@ -47,11 +53,11 @@ pub fn vulkan_device(_loader: Option<&std::path::Path>) -> Result<String, Vulkan
 }
 
 /// Lists a module's entry points and descriptors.
-pub fn reflect(_bytes: &[u8]) -> Result<Reflection, Violation> {
-    Ok(Reflection::default())
+pub fn reflect(bytes: &[u8]) -> Result<Reflection, Violation> {
+    Ok(reflect::reflect(&Module::read(bytes)?))
 }
 
 /// One line of assembly for each instruction, so that [`Position::index`] indexes the result.
-pub fn disassemble(_bytes: &[u8]) -> Result<Vec<String>, Violation> {
-    Ok(Vec::new())
+pub fn disassemble(bytes: &[u8]) -> Result<Vec<String>, Violation> {
+    Ok(Module::read(bytes)?.instructions().map(|instruction| instruction.to_string()).collect())
 }

@@ -1,0 +1,412 @@
+//! Turns a module into a [`Program`], in one pass over its instructions.
+//!
+//! The module may be invalid, so the size of every operand is checked here. An instruction that cannot be decoded
+//! becomes an operation that fails, and its result poisons its users: what never runs never matters.
+
+mod arithmetic;
+mod composite;
+mod control;
+mod extended;
+mod image;
+mod pointer;
+mod variable;
+
+use rspirv::spirv::{ExecutionModel, Op};
+use rustc_hash::FxHashMap;
+
+use super::cell::{Cell, Lane, Widths};
+use super::code::{Failure, Operation, Program, Pure, Register, Source};
+use crate::module::{Class, Entry, Id, Instruction, MatrixLayout, Module, Numeric, Type};
+use crate::{Dispatch, ExecutionError, Limit, Options};
+
+type Decoded<T = ()> = Result<T, Box<Failure>>;
+
+/// More invocations in a group than any device allows.
+const MAX_GROUP_SIZE: u128 = 1 << 16;
+
+/// Keeps every register, offset and table index well within 32 bits, whatever the options allow.
+const MAX_MEMORY: u64 = 4 << 30;
+
+/// Where an id's value lies. Values never change, so a part of one shares its registers.
+#[derive(Clone, Copy, Default)]
+struct Value {
+    first: Register,
+    count: u32,
+    /// Whether the registers hold it from the start.
+    constant: bool,
+    view: View,
+}
+
+/// What is known of a pointer beyond its type.
+#[derive(Clone, Copy, Default)]
+struct View {
+    matrix: MatrixLayout,
+    read_only: bool,
+    /// The length of the runtime array of descriptors that it points to.
+    descriptors: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Meaning {
+    #[default]
+    None,
+    Value(Value),
+    /// An index into [`Decoder::failures`].
+    Failed(usize),
+    /// A type of this many cells; a struct's members start at `member_starts[members..]`.
+    Type { cells: u64, members: usize },
+    /// A label or a function.
+    Code { address: u32 },
+}
+
+struct Decoder<'m> {
+    module: &'m Module,
+    dispatch: &'m Dispatch,
+    entry: Entry<'m>,
+    program: Program,
+    /// By instruction.
+    meanings: Vec<Meaning>,
+    failures: Vec<Failure>,
+    member_starts: Vec<u64>,
+    /// Where the scalars of each laid-out type start in [`Program::scalars`].
+    placed: FxHashMap<(Id, MatrixLayout), u32>,
+    flow: control::Flow,
+    /// The instruction being decoded.
+    current: usize,
+    /// Whether that is a constant, whose operations run at once.
+    folding: bool,
+    max_memory: u64,
+    memory_left: u64,
+}
+
+#[cold]
+fn fail<T>(error: ExecutionError) -> Decoded<T> {
+    Err(Box::new(Failure::Error(error)))
+}
+
+#[cold]
+fn unsupported<T>(what: impl Into<String>) -> Decoded<T> {
+    fail(ExecutionError::Unsupported(what.into()))
+}
+
+pub(super) fn decode(module: &Module, dispatch: &Dispatch, options: &Options) -> Result<Program, ExecutionError> {
+    if module.newer_than_grammar {
+        return Err(ExecutionError::Unsupported("an extension that is newer than its grammar".into()));
+    }
+    let entry = module.entries().find(|entry| dispatch.entry.as_ref().is_none_or(|name| *name == entry.name));
+    let entry = entry.ok_or_else(|| match &dispatch.entry {
+        Some(name) => ExecutionError::Mismatch(format!("the module has no entry point `{name}`")),
+        None => ExecutionError::Malformed("it has no entry point".into()),
+    })?;
+    if !matches!(entry.model, Some(ExecutionModel::GLCompute | ExecutionModel::Vertex | ExecutionModel::Fragment)) {
+        let stage = entry.model.map_or("unknown".into(), |model| format!("{model:?}"));
+        return Err(ExecutionError::Unsupported(format!("the {stage} stage")));
+    }
+    let max_memory = options.max_memory.min(MAX_MEMORY);
+    let mut decoder = Decoder {
+        module,
+        dispatch,
+        entry,
+        program: Program { registers: vec![Cell::ZERO], used: vec![false; module.len()], ..Program::default() },
+        meanings: vec![Meaning::None; module.len()],
+        failures: Vec::new(),
+        member_starts: Vec::new(),
+        placed: FxHashMap::default(),
+        flow: control::Flow::default(),
+        current: 0,
+        folding: false,
+        max_memory,
+        memory_left: max_memory,
+    };
+    match decoder.decode_all().map_err(|failure| *failure) {
+        Ok(()) => Ok(decoder.program),
+        Err(Failure::Error(error)) => Err(error),
+        Err(Failure::ReadOnlyStore) => Err(ExecutionError::Malformed("it stores outside a function".into())),
+    }
+}
+
+impl Decoder<'_> {
+    fn decode_all(&mut self) -> Decoded {
+        let module = self.module;
+        self.program.operations.reserve(module.len());
+        self.program.origins.reserve(module.len());
+        self.start_code();
+        let globals = module.globals().count();
+        for index in 0..globals {
+            self.attempt(module.at(index), Self::global)?;
+        }
+        self.current = self.entry.instruction.index;
+        if self.entry.model == Some(ExecutionModel::GLCompute) {
+            self.program.local_size = Some(self.local_size()?);
+        }
+        self.call_entry_point();
+        for index in globals..module.len() {
+            self.attempt(module.at(index), Self::declare)?;
+        }
+        for index in globals..module.len() {
+            self.attempt(module.at(index), Self::instruction)?;
+        }
+        self.resolve_labels();
+        Ok(())
+    }
+
+    /// Decodes one instruction. Only a limit ends decoding.
+    #[inline]
+    fn attempt(&mut self, instruction: Instruction, decode: fn(&mut Self, Instruction) -> Decoded) -> Decoded {
+        self.current = instruction.index;
+        let Err(failure) = decode(self, instruction) else { return Ok(()) };
+        if matches!(*failure, Failure::Error(ExecutionError::Limit(_))) {
+            return Err(failure);
+        }
+        self.folding = false;
+        self.meanings[instruction.index] = Meaning::Failed(self.failures.len());
+        self.failures.push((*failure).clone());
+        if self.flow.in_function() {
+            self.emit(Operation::Fail(failure));
+        }
+        Ok(())
+    }
+
+    fn global(&mut self, instruction: Instruction) -> Decoded {
+        match instruction.op {
+            Op::Variable => self.global_variable(instruction),
+            op if op.is_type() => self.measure_type(instruction),
+            op if op.is_constant() || op == Op::Undef => self.constant(instruction),
+            _ if instruction.ty != 0 => unsupported(instruction.opcode_name()),
+            _ => Ok(()),
+        }
+    }
+
+    fn instruction(&mut self, instruction: Instruction) -> Decoded {
+        use Op::*;
+        match instruction.op {
+            Load | Store | CopyMemory | AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain
+            | ArrayLength | PtrDiff => self.pointer_instruction(instruction),
+            Function | FunctionParameter | FunctionEnd | FunctionCall | Label | Phi | Branch | BranchConditional
+            | Switch | Return | ReturnValue | Kill | TerminateInvocation | DemoteToHelperInvocation | Unreachable
+            | IsHelperInvocationEXT | ControlBarrier => self.control_instruction(instruction),
+            CompositeConstruct | CompositeConstructReplicateEXT | CompositeExtract | CompositeInsert | VectorShuffle
+            | VectorExtractDynamic | VectorInsertDynamic | CopyObject | CopyLogical | ExpectKHR | Select => {
+                self.composite_instruction(instruction)
+            }
+            ImageRead | ImageFetch | ImageWrite | ImageTexelPointer | ImageQuerySize | ImageQuerySizeLod
+            | ImageQueryLevels | Image | SampledImage => self.image_instruction(instruction),
+            AtomicLoad | AtomicStore | AtomicExchange | AtomicCompareExchange | AtomicIIncrement | AtomicIDecrement
+            | AtomicIAdd | AtomicISub | AtomicSMin | AtomicUMin | AtomicSMax | AtomicUMax | AtomicAnd | AtomicOr
+            | AtomicXor | AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => self.atomic(instruction),
+            Variable => self.local_variable(instruction).map(drop),
+            Undef => self.constant(instruction),
+            SelectionMerge | LoopMerge | MemoryBarrier | Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop => Ok(()),
+            _ if instruction.is_note() => Ok(()),
+            ExtInst => self.extended_instruction(instruction),
+            _ => self.arithmetic_instruction(instruction),
+        }
+    }
+
+    fn local_size(&self) -> Decoded<[u32; 3]> {
+        let value_of = |id| self.constant_value(id);
+        let mut modes = self.module.modes().filter(|mode| mode.0 == self.entry.function);
+        let stated = || modes.find_map(|(_, mode, at)| Module::local_size((mode, at), &value_of));
+        let Some(size) = self.module.forced_local_size(&value_of).or_else(stated) else {
+            return self.malformed("the entry point has no workgroup size");
+        };
+        match size.into_iter().map(u128::from).product() {
+            0 => self.malformed("the workgroup size is zero"),
+            1..=MAX_GROUP_SIZE => Ok(size),
+            _ => unsupported(format!("a workgroup above the limit of {MAX_GROUP_SIZE} invocations")),
+        }
+    }
+
+    /// The text of the instruction is left out, since every user of its result repeats the message.
+    #[cold]
+    fn malformed<T>(&self, detail: &str) -> Decoded<T> {
+        let opcode = self.module.at(self.current).opcode_name();
+        fail(ExecutionError::Malformed(format!("{detail} (instruction {}: {opcode})", self.current)))
+    }
+
+    #[inline]
+    fn expect(&self, holds: bool, detail: &str) -> Decoded {
+        if holds { Ok(()) } else { self.malformed(detail) }
+    }
+
+    #[inline]
+    fn charge(&mut self, count: u64, size: usize) -> Decoded {
+        match self.memory_left.checked_sub(count.saturating_mul(size as u64)) {
+            Some(left) => self.memory_left = left,
+            None => return fail(ExecutionError::Limit(Limit::Memory(self.max_memory))),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn meaning(&self, id: Id) -> Decoded<Meaning> {
+        match self.module.index_of(id).map_or(Meaning::None, |index| self.meanings[index]) {
+            Meaning::Failed(failure) => Err(Box::new(self.failures[failure].clone())),
+            meaning => Ok(meaning),
+        }
+    }
+
+    #[inline]
+    fn value(&mut self, id: Id) -> Decoded<Value> {
+        let (Meaning::Value(value), Some(index)) = (self.meaning(id)?, self.module.index_of(id)) else {
+            return self.malformed("an operand is not a value");
+        };
+        self.program.used[index] = true;
+        Ok(value)
+    }
+
+    /// The first register of a value of `count` cells.
+    #[inline]
+    fn operand(&mut self, id: Id, count: u32) -> Decoded<Register> {
+        let value = self.value(id)?;
+        self.expect(value.count == count, "an operand has the wrong size")?;
+        Ok(value.first)
+    }
+
+    fn constant_value(&self, id: Id) -> Option<u64> {
+        match self.meaning(id) {
+            Ok(Meaning::Value(Value { first, count: 1, constant: true, .. })) => {
+                self.program.registers[first as usize].defined()
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn cells(&self, ty: Id) -> Decoded<u64> {
+        match self.meaning(ty)? {
+            Meaning::Type { cells, .. } => Ok(cells),
+            // A device address may be a member before its type is defined.
+            _ if self.module.pointer(ty).is_some() => Ok(1),
+            _ => self.malformed("an operand is not a type"),
+        }
+    }
+
+    fn measure_type(&mut self, ty: Instruction) -> Decoded {
+        let members = self.member_starts.len();
+        let cells = match self.module.ty(ty.id) {
+            Type::Void | Type::Function { .. } | Type::RuntimeArray { .. } => 0,
+            Type::Int { width: width @ (8 | 16 | 32 | 64), .. } | Type::Float { width: width @ (16 | 32 | 64) } => {
+                self.program.has_narrow_scalars |= width < 32;
+                1
+            }
+            Type::Int { width, .. } | Type::Float { width } => return unsupported(format!("{width}-bit numbers")),
+            Type::Vector { component: part, count: count @ 2..=4 } | Type::Matrix { column: part, count: count @ 2..=4 } => {
+                self.cells(part)?.saturating_mul(count.into())
+            }
+            Type::Array { element, length } => {
+                self.meaning(length)?;
+                let Some(length) = self.constant_value(length) else { return self.malformed("the length is unknown") };
+                self.cells(element)?.saturating_mul(length)
+            }
+            Type::Struct(members) => members.iter().try_fold(0_u64, |start, &member| {
+                self.member_starts.push(start);
+                self.cells(member).map(|cells| start.saturating_add(cells))
+            })?,
+            Type::Bool | Type::Pointer { .. } | Type::Image(_) | Type::Sampler | Type::SampledImage { .. } => 1,
+            Type::Vector { .. } | Type::Matrix { .. } => return unsupported("long vectors"),
+            Type::Other | Type::None => return unsupported(ty.opcode_name()),
+        };
+        self.meanings[ty.index] = Meaning::Type { cells, members };
+        Ok(())
+    }
+
+    /// A scalar or vector type that the executor can compute with.
+    #[inline]
+    fn numeric(&self, ty: Id) -> Decoded<Numeric> {
+        self.cells(ty)?;
+        match self.module.numeric(ty) {
+            Some(numeric) => Ok(numeric),
+            None if self.module.pointer(ty).is_some() => {
+                Ok(Numeric { class: Class::Int, width: 64, signed: false, count: 1, component: ty })
+            }
+            None => self.malformed("a scalar or vector is needed"),
+        }
+    }
+
+    /// A scalar or vector operand.
+    #[inline]
+    fn numbers(&mut self, id: Id) -> Decoded<(Register, Numeric)> {
+        self.meaning(id)?;
+        let numeric = self.numeric(self.module.type_of(id))?;
+        Ok((self.operand(id, numeric.count)?, numeric))
+    }
+
+    #[inline]
+    fn allocate(&mut self, count: u64) -> Decoded<Register> {
+        self.charge(count, size_of::<Cell>())?;
+        let first = self.program.registers.len();
+        self.program.registers.resize(first + count as usize, Cell::UNDEFINED);
+        Ok(first as Register)
+    }
+
+    fn allocate_constant(&mut self, cell: Cell) -> Decoded<Value> {
+        let first = self.allocate(1)?;
+        self.program.registers[first as usize] = cell;
+        Ok(Value { first, count: 1, constant: true, view: View::default() })
+    }
+
+    /// Fresh registers for a value of this type.
+    #[inline]
+    fn allocate_value(&mut self, ty: Id) -> Decoded<Value> {
+        let count = self.cells(ty)?;
+        Ok(Value { first: self.allocate(count)?, count: count as u32, constant: self.folding, view: View::default() })
+    }
+
+    /// Gives an instruction fresh registers for its result.
+    #[inline]
+    fn result(&mut self, instruction: Instruction) -> Decoded<Value> {
+        let value = self.allocate_value(instruction.ty)?;
+        self.meanings[instruction.index] = Meaning::Value(value);
+        Ok(value)
+    }
+
+    /// Makes registers that already exist an instruction's result.
+    #[inline]
+    fn define(&mut self, instruction: Instruction, value: Value) -> Decoded {
+        self.expect(self.cells(instruction.ty)? == value.count.into(), "the result has the wrong size")?;
+        self.meanings[instruction.index] = Meaning::Value(value);
+        Ok(())
+    }
+
+    /// Makes `count` computed registers an instruction's result.
+    #[inline]
+    fn define_registers(&mut self, instruction: Instruction, first: Register, count: u32) -> Decoded {
+        self.define(instruction, Value { first, count, constant: self.folding, view: View::default() })
+    }
+
+    #[inline]
+    fn emit(&mut self, operation: Operation) {
+        self.program.operations.push(operation);
+        self.program.origins.push(self.current as u32);
+    }
+
+    #[inline]
+    fn emit_pure(&mut self, pure: Pure) {
+        if self.folding {
+            pure.run(&mut self.program.registers);
+        } else {
+            self.emit(Operation::Pure(pure));
+        }
+    }
+
+    #[inline]
+    fn copy(&mut self, to: Register, from: Register, count: u32) {
+        self.emit_pure(Pure::Copy { to, from, count });
+    }
+
+    #[inline]
+    fn lanes_into(&mut self, to: Register, lane: Lane, widths: Widths, count: u32, operands: &[Source]) {
+        let mut sources = [Source::default(); 4];
+        sources[..operands.len()].copy_from_slice(operands);
+        self.emit_pure(Pure::Lanes { to, count, sources, widths, lane });
+    }
+
+    /// Applies an operation to each of `count` components, into fresh registers.
+    #[inline]
+    fn lanes(&mut self, lane: Lane, widths: Widths, count: u32, operands: &[Source]) -> Decoded<Register> {
+        let to = self.allocate(count.into())?;
+        self.lanes_into(to, lane, widths, count, operands);
+        Ok(to)
+    }
+}
