@@ -7,7 +7,7 @@ pub const INCLUDE_DEPTH: usize = 64;
 /// Tokens that macro expansion and `#include` may produce in all.
 pub const EXPANDED_TOKENS: usize = 4 << 20;
 /// Depth of the syntax tree (expressions, statements, types and namespaces together), and of a type.
-pub const NESTING: usize = 256;
+pub const NESTING: usize = 2048;
 /// Template instantiations and calls inside one another.
 pub const CALL_DEPTH: usize = 64;
 /// Expressions, statements and members that templates and the specialisation of methods may expand to.

@@ -383,9 +383,73 @@ impl Path {
         self.segments.last().expect("a path has a segment")
     }
 
+    pub fn last_mut(&mut self) -> &mut Segment {
+        self.segments.last_mut().expect("a path has a segment")
+    }
+
+    /// The name, if the path is one name with no template arguments.
+    pub fn as_name(&self) -> Option<&str> {
+        match &self.segments[..] {
+            [Segment { name, arguments: None }] if !self.absolute => Some(&name.text),
+            _ => None,
+        }
+    }
+
     /// From the first name to the last.
     pub fn span(&self) -> Span {
         let end = self.last().name.span;
         Span { start: self.segments[0].name.span.start.min(end.start), end: end.end }
+    }
+}
+
+impl Modifier {
+    pub const ALL: [Modifier; 20] = {
+        use Modifier::*;
+        [
+            Static, Const, GroupShared, Uniform, Extern, Inline, Export, Precise, Volatile, GloballyCoherent, RowMajor,
+            ColumnMajor, In, Out, InOut, NoInterpolation, NoPerspective, Linear, Centroid, Sample,
+        ]
+    };
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Static => "static",
+            Self::Const => "const",
+            Self::GroupShared => "groupshared",
+            Self::Uniform => "uniform",
+            Self::Extern => "extern",
+            Self::Inline => "inline",
+            Self::Export => "export",
+            Self::Precise => "precise",
+            Self::Volatile => "volatile",
+            Self::GloballyCoherent => "globallycoherent",
+            Self::RowMajor => "row_major",
+            Self::ColumnMajor => "column_major",
+            Self::In => "in",
+            Self::Out => "out",
+            Self::InOut => "inout",
+            Self::NoInterpolation => "nointerpolation",
+            Self::NoPerspective => "noperspective",
+            Self::Linear => "linear",
+            Self::Centroid => "centroid",
+            Self::Sample => "sample",
+        }
+    }
+}
+
+impl UnaryOp {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Plus => "+",
+            Self::Negate => "-",
+            Self::Not => "!",
+            Self::Complement => "~",
+            Self::PreIncrement | Self::PostIncrement => "++",
+            Self::PreDecrement | Self::PostDecrement => "--",
+        }
+    }
+
+    pub fn is_postfix(self) -> bool {
+        matches!(self, Self::PostIncrement | Self::PostDecrement)
     }
 }

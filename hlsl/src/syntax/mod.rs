@@ -1,6 +1,12 @@
 //! Text to syntax tree, and back.
 
 pub mod ast;
+pub mod build;
+mod precedence;
+mod print;
+pub mod walk;
+
+pub use print::{Printed, Style, print, print_with};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::options::Options;
