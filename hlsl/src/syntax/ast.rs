@@ -406,8 +406,26 @@ impl Modifier {
     pub const ALL: [Modifier; 20] = {
         use Modifier::*;
         [
-            Static, Const, GroupShared, Uniform, Extern, Inline, Export, Precise, Volatile, GloballyCoherent, RowMajor,
-            ColumnMajor, In, Out, InOut, NoInterpolation, NoPerspective, Linear, Centroid, Sample,
+            Static,
+            Const,
+            GroupShared,
+            Uniform,
+            Extern,
+            Inline,
+            Export,
+            Precise,
+            Volatile,
+            GloballyCoherent,
+            RowMajor,
+            ColumnMajor,
+            In,
+            Out,
+            InOut,
+            NoInterpolation,
+            NoPerspective,
+            Linear,
+            Centroid,
+            Sample,
         ]
     };
 

@@ -60,3 +60,30 @@ impl Precedence {
         }
     }
 }
+
+/// The operator that `symbol` spells.
+pub(super) fn binary_op(symbol: &str) -> Option<BinaryOp> {
+    use BinaryOp::*;
+    Some(match symbol.as_bytes() {
+        b"+" => Add,
+        b"-" => Subtract,
+        b"*" => Multiply,
+        b"/" => Divide,
+        b"%" => Remainder,
+        b"<<" => ShiftLeft,
+        b">>" => ShiftRight,
+        b"&" => BitAnd,
+        b"|" => BitOr,
+        b"^" => BitXor,
+        b"==" => Equal,
+        b"!=" => NotEqual,
+        b"<" => Less,
+        b"<=" => LessEqual,
+        b">" => Greater,
+        b">=" => GreaterEqual,
+        b"&&" => LogicalAnd,
+        b"||" => LogicalOr,
+        b"," => Comma,
+        _ => return None,
+    })
+}

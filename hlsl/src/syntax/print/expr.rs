@@ -118,7 +118,8 @@ impl Printer {
 
     fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr) {
         let level = Precedence::of(op);
-        let context = |operand, usual| if is_confusing(level, precedence(operand)) { Precedence::Prefix } else { usual };
+        let context =
+            |operand, usual| if is_confusing(level, precedence(operand)) { Precedence::Prefix } else { usual };
         self.expr(left, context(left, level));
         self.put(if op == BinaryOp::Comma { "" } else { " " });
         self.put(op.symbol());

@@ -94,7 +94,11 @@ impl Printer {
         if otherwise.is_empty() {
             return;
         }
-        if self.out.ends_with('}') { self.put(" ") } else { self.line() }
+        if self.out.ends_with('}') {
+            self.put(" ")
+        } else {
+            self.line()
+        }
         self.put("else");
         match otherwise {
             [next @ Stmt { kind: StmtKind::If { .. }, attributes, .. }] if attributes.is_empty() => {

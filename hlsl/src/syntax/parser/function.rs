@@ -1,0 +1,80 @@
+//! Functions, methods and operators.
+
+use super::declaration::Specifiers;
+use super::item::Place;
+use super::path::Context;
+use super::scope::{Kind, Meaning, ScopeId};
+use super::{Parser, Result, name_of};
+use crate::syntax::ast::*;
+
+impl Parser<'_> {
+    /// A function from its name on.
+    pub(super) fn function(
+        &mut self,
+        place: Place,
+        specifiers: Specifiers,
+        result: Path,
+        items: &mut Vec<Item>,
+    ) -> Result<()> {
+        let name = self.path(Context::Type)?;
+        let is_template = specifiers.template.is_some();
+        if name.path.segments.len() == 1 {
+            self.scopes.declare_in(specifiers.home, name.word, Meaning { is_template, ..Meaning::of(Kind::Value) });
+        }
+        if is_template && place == Place::Struct {
+            self.member_templates.insert(name.word);
+        }
+        if !self.at("(") && name.path.segments.len() > 1 {
+            return Err(self.unsupported("a static member defined outside its struct is"));
+        }
+        items.push(self.function_after_name(specifiers, result, name.path, name.owner)?.into());
+        Ok(())
+    }
+
+    /// `operator T() { ... }`.
+    pub(super) fn conversion(&mut self, specifiers: Specifiers, items: &mut Vec<Item>) -> Result<()> {
+        let name = Path { absolute: false, segments: vec![Segment { name: name_of(self.advance()), arguments: None }] };
+        let result = self.type_path()?.path;
+        items.push(self.function_after_name(specifiers, result, name, None)?.into());
+        Ok(())
+    }
+
+    fn function_after_name(
+        &mut self,
+        specifiers: Specifiers,
+        result: Path,
+        name: Path,
+        owner: Option<ScopeId>,
+    ) -> Result<Function> {
+        let Specifiers { template, attributes, modifiers, .. } = specifiers;
+        let scope = self.scopes.create();
+        self.scopes.import(scope, owner);
+        self.expect("(")?;
+        self.scoped(scope, |parser| {
+            if parser.at("void") && parser.ahead(1).is(")") {
+                parser.advance();
+            }
+            let parameters = parser.list(")", Self::parameter)?;
+            let result = parser.with_dimensions(result)?;
+            let is_const = parser.eat("const");
+            let semantic = parser.eat(":").then(|| parser.name_token()).transpose()?.map(name_of);
+            let body = if parser.eat(";") { None } else { Some(parser.braced_statements()?) };
+            Ok(Function { template, attributes, modifiers, result, name, parameters, is_const, semantic, body })
+        })
+    }
+
+    fn parameter(&mut self) -> Result<Variable> {
+        let mut specifiers = Specifiers::new(self.position, self.scopes.current(), self.attributes()?);
+        let path = self.qualified_path(&mut specifiers)?.path;
+        if self.at("&") || self.at("*") {
+            return Err(self.unsupported("references and pointers are"));
+        }
+        let name = self.optional_name();
+        let Specifiers { attributes, modifiers, .. } = specifiers;
+        let ty = self.with_dimensions(path)?;
+        let mut parameter = Variable { attributes, modifiers, ty, name: name_of(name), ..Variable::default() };
+        self.variable_suffix(&mut parameter)?;
+        self.scopes.declare(name.text, Meaning::of(Kind::Value));
+        Ok(parameter)
+    }
+}
