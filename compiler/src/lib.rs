@@ -1,6 +1,16 @@
-//! The built-in HLSL-to-SPIR-V compiler.
+//! The built-in HLSL-to-SPIR-V compiler: a typed program is lowered to an intermediate form, optimised, and emitted
+//! through `rspirv`.
+//!
+//! The module is valid for the Vulkan version in the program's options, at every level, unless inline SPIR-V in the
+//! source makes it otherwise. What cannot be compiled gets a located diagnostic. The same program gives the same words.
 
-use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
+mod emit;
+mod grammar;
+mod ir;
+mod lower;
+mod optimize;
+
+use hlslsmith_hlsl::diagnostic::Diagnostic;
 use hlslsmith_hlsl::program::Program;
 
 /// How hard the compiler optimises, as in `-O0` to `-O3`.
@@ -28,6 +38,8 @@ impl OptLevel {
 }
 
 /// Translates a program into the words of a SPIR-V module.
-pub fn compile(program: &Program, _level: OptLevel) -> Result<Vec<u32>, Diagnostic> {
-    Err(Diagnostic::new(Code::Unsupported, program.functions[program.entry.function].span, "there is no back end yet"))
+pub fn compile(program: &Program, level: OptLevel) -> Result<Vec<u32>, Diagnostic> {
+    let mut module = lower::lower(program)?;
+    optimize::optimize(&mut module, level);
+    emit::emit(program, &module)
 }

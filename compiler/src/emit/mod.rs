@@ -1,0 +1,192 @@
+//! Intermediate form to binary module. Types, constants and variables are declared when first used, so whatever the
+//! optimiser made unreachable is left out.
+
+mod capabilities;
+mod flow;
+mod function;
+mod instruction;
+mod sharing;
+mod types;
+mod variables;
+
+use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
+use hlslsmith_hlsl::options::{Stage, Vulkan};
+use hlslsmith_hlsl::program::{BuiltIn, Interface, Program};
+use rspirv::binary::Assemble;
+use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
+use rspirv::spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op, StorageClass, Word};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::capabilities::Needs;
+use self::function::Body;
+use self::types::Declarations;
+use crate::grammar::grammar;
+use crate::ir::{FunctionId, Module, Role, VariableId};
+
+/// SPIR-V's universal limit on the bound.
+const MOST_IDS: usize = 4_194_303;
+
+struct Emitter<'a> {
+    program: &'a Program,
+    module: &'a Module,
+    out: dr::Module,
+    bound: Word,
+    /// The id of each value that has one yet, and else 0.
+    values: Vec<Word>,
+    declarations: Declarations,
+    globals: FxHashMap<VariableId, Word>,
+    functions: FxHashMap<FunctionId, Word>,
+    sets: FxHashMap<String, Word>,
+    /// What is in the sections whose instructions may not repeat.
+    stated: FxHashSet<(Op, Vec<dr::Operand>)>,
+    needs: Needs,
+    sharing: sharing::Sharing,
+    body: Body,
+    /// The first of SPIR-V's limits that the module is past.
+    excess: Option<String>,
+}
+
+pub fn emit(program: &Program, module: &Module) -> Result<Vec<u32>, Diagnostic> {
+    let mut emitter = Emitter {
+        program,
+        module,
+        out: dr::Module::new(),
+        bound: 1,
+        values: vec![0; module.values.count()],
+        declarations: Declarations::default(),
+        globals: FxHashMap::default(),
+        functions: FxHashMap::default(),
+        sets: FxHashMap::default(),
+        stated: FxHashSet::default(),
+        needs: Needs::default(),
+        sharing: sharing::Sharing::of(module),
+        body: Body::default(),
+        excess: None,
+    };
+    emitter.declare_interface();
+    let entry = module.order.iter().fold(0, |_, &function| emitter.function(function));
+    emitter.decorate_other_forms();
+    emitter.entry_point(entry);
+    let span = program.functions[program.entry.function].span;
+    emitter.finish().map_err(|(code, message)| Diagnostic::new(code, span, message))
+}
+
+/// The minor number of the newest SPIR-V 1.x that a Vulkan version takes.
+fn spirv_minor(vulkan: Vulkan) -> u8 {
+    match vulkan {
+        Vulkan::V1_0 => 0,
+        Vulkan::V1_1 => 3,
+        Vulkan::V1_1Spirv1_4 => 4,
+        Vulkan::V1_2 => 5,
+        Vulkan::V1_3 => 6,
+    }
+}
+
+impl Emitter<'_> {
+    fn id(&mut self) -> Word {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    fn limit(&mut self, count: usize, most: usize, what: &str) {
+        if count > most {
+            self.excess.get_or_insert_with(|| format!("the module would be past SPIR-V's limit of {most} {what}"));
+        }
+    }
+
+    fn make(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: Vec<dr::Operand>) -> dr::Instruction {
+        self.limit(operands.len(), 65_532, "operands of an instruction");
+        let class = grammar(op);
+        self.needs.instruction(class);
+        dr::Instruction { class, result_type: ty, result_id: id, operands }
+    }
+
+    /// Adds an instruction without a result to its section before the types, unless it is there already.
+    fn state(&mut self, op: Op, operands: Vec<dr::Operand>) {
+        if !self.stated.insert((op, operands.clone())) {
+            return;
+        }
+        let instruction = self.make(op, None, None, operands);
+        let section = match op {
+            Op::Extension => &mut self.out.extensions,
+            Op::ExecutionMode => &mut self.out.execution_modes,
+            Op::Name | Op::MemberName => &mut self.out.debug_names,
+            Op::ModuleProcessed => &mut self.out.debug_module_processed,
+            _ if op.is_annotation() => &mut self.out.annotations,
+            _ => &mut self.out.debug_string_source,
+        };
+        section.push(instruction);
+    }
+
+    fn name(&mut self, id: Word, member: Option<u32>, name: &str) {
+        if !name.is_empty() {
+            let operands = [IdRef(id)].into_iter().chain(member.map(LiteralBit32)).chain([self.text(name)]).collect();
+            let instruction = self.make(if member.is_some() { Op::MemberName } else { Op::Name }, None, None, operands);
+            self.out.debug_names.push(instruction);
+        }
+    }
+
+    fn text(&mut self, text: &str) -> dr::Operand {
+        self.limit(text.len(), 65_535, "characters in a string");
+        dr::Operand::LiteralString(text.into())
+    }
+
+    fn entry_point(&mut self, function: Word) {
+        let options = &self.program.options;
+        let mut globals: Vec<(Word, VariableId)> = self.globals.iter().map(|(&variable, &id)| (id, variable)).collect();
+        globals.sort();
+        let [x, y, z] = self.program.entry.threads;
+        let (model, mut modes) = match options.stage {
+            Stage::Compute => (ExecutionModel::GLCompute, vec![vec![ExecutionMode::LocalSize as u32, x, y, z]]),
+            Stage::Vertex => (ExecutionModel::Vertex, Vec::new()),
+            Stage::Pixel => (ExecutionModel::Fragment, vec![vec![ExecutionMode::OriginUpperLeft as u32]]),
+        };
+        let mut operands = vec![dr::Operand::ExecutionModel(model), IdRef(function), self.text(&options.entry)];
+        for (id, variable) in globals {
+            let variable = &self.module.variables[variable];
+            if spirv_minor(options.vulkan) >= 4 || matches!(variable.class, StorageClass::Input | StorageClass::Output)
+            {
+                operands.push(IdRef(id));
+            }
+            if variable.role == Role::Interface(Interface::BuiltIn(BuiltIn::FragDepth)) {
+                modes.push(vec![ExecutionMode::DepthReplacing as u32]);
+            }
+        }
+        let entry_point = self.make(Op::EntryPoint, None, None, operands);
+        self.out.entry_points.push(entry_point);
+        for mode in modes.iter().chain(&self.program.requirements.execution_modes) {
+            let words = mode.iter().copied().map(LiteralBit32);
+            self.state(Op::ExecutionMode, [IdRef(function)].into_iter().chain(words).collect());
+        }
+    }
+
+    fn finish(mut self) -> Result<Vec<u32>, (Code, String)> {
+        let minor = spirv_minor(self.program.options.vulkan);
+        let (capabilities, extensions) = std::mem::take(&mut self.needs).settle(&self.program.requirements, minor);
+        let has = |capability: Capability| capabilities.contains(&(capability as u32));
+        let subgroups = Capability::GroupNonUniform as u32..=Capability::GroupNonUniformQuad as u32;
+        if minor < 3 && capabilities.iter().any(|capability| subgroups.contains(capability)) {
+            return Err((Code::Unsupported, "subgroups need Vulkan 1.1: pass `-fspv-target-env=vulkan1.1`".into()));
+        }
+        let is_physical = has(Capability::PhysicalStorageBufferAddresses);
+        let addressing = if is_physical { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
+        let memory = if has(Capability::VulkanMemoryModel) { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        self.out.memory_model = Some(self.make(Op::MemoryModel, None, None, vec![addressing.into(), memory.into()]));
+        for capability in capabilities {
+            let instruction = self.make(Op::Capability, None, None, vec![LiteralBit32(capability)]);
+            self.out.capabilities.push(instruction);
+        }
+        for extension in extensions {
+            let name = self.text(&extension);
+            self.state(Op::Extension, vec![name]);
+        }
+        self.limit(self.bound as usize, MOST_IDS, "ids");
+        let mut header = dr::ModuleHeader::new(self.bound);
+        header.set_version(1, minor);
+        self.out.header = Some(header);
+        match self.excess {
+            Some(excess) => Err((Code::Limit, excess)),
+            None => Ok(self.out.assemble()),
+        }
+    }
+}

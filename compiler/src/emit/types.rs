@@ -1,0 +1,271 @@
+//! Declaring types and constants. Two declarations with the same words get one id, however the source spelled them;
+//! only structs are told apart by name.
+
+use hlslsmith_hlsl::types::{Dimension, Image, Orientation, Scalar, StructId};
+use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
+use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass, Word};
+use rustc_hash::FxHashMap;
+
+use super::Emitter;
+use crate::ir::{Constant, Struct, Ty, TyId, Value, sampled_scalar};
+
+#[derive(Default)]
+pub(super) struct Declarations {
+    ids: FxHashMap<TyId, Word>,
+    pointers: FxHashMap<(StorageClass, TyId), Word>,
+    /// By opcode, operands and array stride.
+    by_words: FxHashMap<(Op, Vec<dr::Operand>, Option<u32>), Word>,
+    /// The ids of the forms of each struct.
+    pub forms: FxHashMap<StructId, Vec<Word>>,
+    /// The annotations that inline SPIR-V put on structs.
+    pub struct_decorations: Vec<(StructId, Op, Vec<dr::Operand>)>,
+    /// How many structs are waiting for the types of their members.
+    open_structs: usize,
+    /// Device pointers that are declared ahead, with the structs that they point to.
+    forward: Vec<(Word, TyId)>,
+}
+
+impl Emitter<'_> {
+    pub(super) fn ty(&mut self, ty: TyId) -> Word {
+        if let Some(&id) = self.declarations.ids.get(&ty) {
+            return id;
+        }
+        let id = match self.module.types[ty] {
+            Ty::Void => self.declare(Op::TypeVoid, Vec::new(), None),
+            Ty::Scalar(scalar) => self.scalar(scalar),
+            Ty::Vector(scalar, lanes) => {
+                let operands = vec![IdRef(self.scalar(scalar)), LiteralBit32(lanes.into())];
+                self.declare(Op::TypeVector, operands, None)
+            }
+            Ty::Matrix { row, rows } => {
+                let operands = vec![IdRef(self.ty(row)), LiteralBit32(rows.into())];
+                self.declare(Op::TypeMatrix, operands, None)
+            }
+            Ty::Array { element, length, stride, .. } => {
+                let mut operands = vec![IdRef(self.ty(element))];
+                operands.extend(length.map(|length| IdRef(self.number(Scalar::U32, length.into()))));
+                self.declare(if length.is_some() { Op::TypeArray } else { Op::TypeRuntimeArray }, operands, stride)
+            }
+            Ty::Struct(ref structure) => self.structure(structure),
+            Ty::Pointer(class, target) => self.pointer(class, target),
+            Ty::Address(target) => {
+                self.pointer(StorageClass::PhysicalStorageBuffer, self.module.types.targets[&target])
+            }
+            Ty::Image(image) => self.image(image),
+            Ty::Spelled(op, ref operands) => {
+                let operands = operands.iter().map(|operand| self.operand(operand)).collect();
+                self.declare(op, operands, None)
+            }
+        };
+        self.declarations.ids.insert(ty, id);
+        self.complete_pointers();
+        id
+    }
+
+    pub(super) fn global(&mut self, op: Op, ty: Option<Word>, id: Word, operands: Vec<dr::Operand>) -> Word {
+        let instruction = self.make(op, ty, Some(id), operands);
+        self.out.types_global_values.push(instruction);
+        id
+    }
+
+    pub(super) fn declare(&mut self, op: Op, operands: Vec<dr::Operand>, stride: Option<u32>) -> Word {
+        let key = (op, operands, stride);
+        if let Some(&id) = self.declarations.by_words.get(&key) {
+            return id;
+        }
+        let (id, mut operands) = (self.id(), key.1.clone());
+        // A constant's first operand is its type, which stands before its id.
+        let ty = op.is_constant().then(|| operands.remove(0).unwrap_id_ref());
+        self.global(op, ty, id, operands);
+        stride.into_iter().for_each(|stride| self.decorate(id, None, Decoration::ArrayStride, &[stride]));
+        self.declarations.by_words.insert(key, id);
+        id
+    }
+
+    fn scalar(&mut self, scalar: Scalar) -> Word {
+        match scalar {
+            Scalar::I16 | Scalar::U16 => self.needs.add(Capability::Int16),
+            Scalar::I64 | Scalar::U64 => self.needs.add(Capability::Int64),
+            Scalar::F16 => self.needs.add(Capability::Float16),
+            Scalar::F64 => self.needs.add(Capability::Float64),
+            Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F32 => {}
+        }
+        let width = LiteralBit32(scalar.bits());
+        match scalar {
+            Scalar::Bool => self.declare(Op::TypeBool, Vec::new(), None),
+            _ if scalar.is_float() => self.declare(Op::TypeFloat, vec![width], None),
+            _ => self.declare(Op::TypeInt, vec![width, LiteralBit32(scalar.is_signed().into())], None),
+        }
+    }
+
+    fn structure(&mut self, structure: &Struct) -> Word {
+        self.declarations.open_structs += 1;
+        self.limit(self.declarations.open_structs, 255, "structs inside one another");
+        self.limit(structure.members.len(), 16_383, "members of a struct");
+        let members = structure.members.iter().map(|member| IdRef(self.ty(member.ty))).collect();
+        self.declarations.open_structs -= 1;
+        let id = self.id();
+        self.global(Op::TypeStruct, None, id, members);
+        if structure.is_block {
+            self.decorate(id, None, Decoration::Block, &[]);
+        }
+        for (index, member) in (0..).map(Some).zip(&structure.members) {
+            member.offset.into_iter().for_each(|offset| self.decorate(id, index, Decoration::Offset, &[offset]));
+            if let Some((orientation, stride)) = member.matrix {
+                // HLSL's rows are SPIR-V's columns.
+                let major =
+                    if orientation == Orientation::RowMajor { Decoration::ColMajor } else { Decoration::RowMajor };
+                self.decorate(id, index, major, &[]);
+                self.decorate(id, index, Decoration::MatrixStride, &[stride]);
+            }
+            if structure.is_read_only {
+                self.decorate(id, index, Decoration::NonWritable, &[]);
+            }
+        }
+        structure.source.into_iter().for_each(|source| self.describe_struct(id, source));
+        id
+    }
+
+    fn describe_struct(&mut self, id: Word, source: StructId) {
+        self.declarations.forms.entry(source).or_default().push(id);
+        self.name(id, None, &self.program.types[source].name);
+        for (index, member) in (0..).zip(&self.program.types[source].members) {
+            self.name(id, Some(index), &member.name);
+        }
+        for (_, member, decoration) in
+            self.program.requirements.member_decorations.iter().filter(|(of, ..)| *of == source)
+        {
+            self.decorate_as_written(id, Some(*member), decoration);
+        }
+    }
+
+    pub(super) fn pointer(&mut self, class: StorageClass, target: TyId) -> Word {
+        if let Some(&id) = self.declarations.pointers.get(&(class, target)) {
+            return id;
+        }
+        self.require_class(class, target);
+        let may_be_open = class == StorageClass::PhysicalStorageBuffer
+            && self.declarations.open_structs > 0
+            && matches!(self.module.types[target], Ty::Struct(_))
+            && !self.declarations.ids.contains_key(&target);
+        let id = if may_be_open {
+            let id = self.id();
+            let instruction = self.make(Op::TypeForwardPointer, None, None, vec![IdRef(id), class.into()]);
+            self.out.types_global_values.push(instruction);
+            self.declarations.forward.push((id, target));
+            id
+        } else {
+            let operands = vec![class.into(), IdRef(self.ty(target))];
+            self.declare(Op::TypePointer, operands, None)
+        };
+        self.declarations.pointers.insert((class, target), id);
+        id
+    }
+
+    fn complete_pointers(&mut self) {
+        while self.declarations.open_structs == 0
+            && let Some((id, target)) = self.declarations.forward.pop()
+        {
+            // Counting as open keeps a long list of structs, each pointing to the next, from recursing.
+            self.declarations.open_structs += 1;
+            let operands = vec![StorageClass::PhysicalStorageBuffer.into(), IdRef(self.ty(target))];
+            self.declarations.open_structs -= 1;
+            self.declarations.by_words.insert((Op::TypePointer, operands.clone(), None), id);
+            self.global(Op::TypePointer, None, id, operands);
+        }
+    }
+
+    fn require_class(&mut self, class: StorageClass, target: TyId) {
+        use StorageClass::*;
+        match class {
+            StorageBuffer => self.needs.extension("SPV_KHR_storage_buffer_storage_class"),
+            PhysicalStorageBuffer => self.needs.add(Capability::PhysicalStorageBufferAddresses),
+            _ => {}
+        }
+        match class {
+            _ if !self.module.types.contents(target).has_16_bits => {}
+            StorageBuffer | PhysicalStorageBuffer => self.needs.add(Capability::StorageBuffer16BitAccess),
+            Uniform => self.needs.add(Capability::UniformAndStorageBuffer16BitAccess),
+            PushConstant => self.needs.add(Capability::StoragePushConstant16),
+            Input | Output => self.needs.add(Capability::StorageInputOutput16),
+            _ => {}
+        }
+    }
+
+    fn image(&mut self, image: Image) -> Word {
+        let (dim, capabilities) = match image.dimension {
+            Dimension::Buffer => (Dim::DimBuffer, [Capability::SampledBuffer, Capability::ImageBuffer]),
+            Dimension::D1 => (Dim::Dim1D, [Capability::Sampled1D, Capability::Image1D]),
+            Dimension::D2 => (Dim::Dim2D, [Capability::Shader; 2]),
+            Dimension::D3 => (Dim::Dim3D, [Capability::Shader; 2]),
+        };
+        self.needs.add(capabilities[usize::from(image.writable)]);
+        let format = format(image);
+        dr::Operand::ImageFormat(format).required_capabilities().into_iter().for_each(|each| self.needs.add(each));
+        if image.writable && format == ImageFormat::Unknown {
+            self.needs.add(Capability::StorageImageReadWithoutFormat);
+            self.needs.add(Capability::StorageImageWriteWithoutFormat);
+        }
+        if image.scalar.bits() == 64 {
+            self.needs.add(Capability::Int64ImageEXT);
+        }
+        // As DXC has them: depth not known, not arrayed, one sample.
+        let words = [dim as u32, 2, 0, 0, if image.writable { 2 } else { 1 }, format as u32];
+        let sampled = IdRef(self.scalar(sampled_scalar(image)));
+        self.declare(Op::TypeImage, [sampled].into_iter().chain(words.map(LiteralBit32)).collect(), None)
+    }
+
+    fn number(&mut self, scalar: Scalar, bits: u64) -> Word {
+        let ty = IdRef(self.scalar(scalar));
+        let literal = match scalar {
+            Scalar::Bool => {
+                return self.declare(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, vec![ty], None);
+            }
+            _ if scalar.bits() == 64 => dr::Operand::LiteralBit64(bits),
+            // A narrow signed number is written sign-extended.
+            Scalar::I16 => LiteralBit32(bits as i16 as u32),
+            _ => LiteralBit32(bits as u32),
+        };
+        self.declare(Op::Constant, vec![ty, literal], None)
+    }
+
+    pub(super) fn value(&mut self, value: Value) -> Word {
+        if self.values[value.index()] == 0 {
+            self.values[value.index()] = match self.module.values.constant(value) {
+                Some(constant) => self.constant(self.module.values.ty(value), constant),
+                None => self.id(),
+            };
+        }
+        self.values[value.index()]
+    }
+
+    fn constant(&mut self, ty: TyId, constant: &Constant) -> Word {
+        let (op, parts) = match (constant, &self.module.types[ty]) {
+            (&Constant::Scalar(bits), &Ty::Scalar(scalar)) => return self.number(scalar, bits),
+            (Constant::Composite(parts), _) => (Op::ConstantComposite, &parts[..]),
+            (Constant::Null, _) => (Op::ConstantNull, &[][..]),
+            _ => (Op::Undef, &[][..]),
+        };
+        let operands = parts.iter().map(|&part| IdRef(self.value(part))).collect();
+        let (ty, id) = (self.ty(ty), self.id());
+        self.global(op, Some(ty), id, operands)
+    }
+}
+
+/// The format that DXC infers from the texel's type. It gives a read-only texture none.
+fn format(image: Image) -> ImageFormat {
+    use ImageFormat::*;
+    let by_components = match image.scalar {
+        _ if !image.writable && image.dimension != Dimension::Buffer => return Unknown,
+        Scalar::I16 => [R16i, Rg16i, Unknown, Rgba16i],
+        Scalar::U16 => [R16ui, Rg16ui, Unknown, Rgba16ui],
+        Scalar::F16 => [R16f, Rg16f, Unknown, Rgba16f],
+        Scalar::I32 => [R32i, Rg32i, Unknown, Rgba32i],
+        Scalar::U32 | Scalar::Bool => [R32ui, Rg32ui, Unknown, Rgba32ui],
+        Scalar::F32 => [R32f, Rg32f, Unknown, Rgba32f],
+        Scalar::I64 => [R64i, Unknown, Unknown, Unknown],
+        Scalar::U64 => [R64ui, Unknown, Unknown, Unknown],
+        Scalar::F64 => return Unknown,
+    };
+    by_components[usize::from(image.components) - 1]
+}

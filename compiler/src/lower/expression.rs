@@ -1,0 +1,112 @@
+//! Expressions. Each gives a value of its type's plain form.
+
+use hlslsmith_hlsl::program::{BinaryOp, Expr, ExprKind, Place};
+use hlslsmith_hlsl::types::Type;
+
+use super::Lowerer;
+use crate::ir::{Constant, Statement, Value};
+
+impl Lowerer<'_> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Value {
+        if self.has_failed() {
+            let ty = self.plain(expr.ty);
+            return self.module.undefined(ty);
+        }
+        let outer = std::mem::replace(&mut self.span, expr.span);
+        let value = self.evaluate(expr);
+        self.span = outer;
+        value
+    }
+
+    pub(super) fn discard(&mut self, expr: &Expr) {
+        self.value(expr);
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> Value {
+        match &expr.kind {
+            ExprKind::Constant(bits) => {
+                let ty = self.plain(expr.ty);
+                self.module.values.intern(ty, Constant::Scalar(*bits))
+            }
+            ExprKind::Load(place) => {
+                let lvalue = self.lvalue(place);
+                self.get(&lvalue)
+            }
+            ExprKind::Descriptor(..) | ExprKind::AddressOf(_) => match (self.referent(expr), expr.ty) {
+                (location, Type::DevicePointer(target, _)) => self.device_address(&location, target),
+                (location, ty) => self.handle(&location, ty),
+            },
+            ExprKind::Unary(op, operand) => {
+                let operand = self.value(operand);
+                self.unary(*op, operand, expr.ty)
+            }
+            ExprKind::Binary(op, left, right) => {
+                let operands = [self.value(left), self.value(right)];
+                self.binary(*op, operands, expr.ty)
+            }
+            ExprKind::Conditional(condition, then, otherwise) => {
+                self.conditional(condition, [then, otherwise], expr.ty)
+            }
+            ExprKind::Sequence(first, second) => {
+                self.discard(first);
+                self.value(second)
+            }
+            ExprKind::Convert(operand) => {
+                let value = self.value(operand);
+                self.convert(value, operand.ty, expr.ty)
+            }
+            ExprKind::Construct { operands, .. } => {
+                let pieces: Vec<_> = operands.iter().map(|operand| (self.value(operand), operand.ty)).collect();
+                self.assemble(&pieces, expr.ty)
+            }
+            ExprKind::Assign(place, value) => {
+                let (value, lvalue) = (self.value(value), self.lvalue(place));
+                self.set(&lvalue, value)
+            }
+            ExprKind::Update { op, place, operand, yields_old } => self.update(*op, place, operand, *yields_old),
+            ExprKind::Call { function, this, arguments } => self.call(*function, this.as_deref(), arguments),
+            ExprKind::Intrinsic(intrinsic, operands) => self.intrinsic(*intrinsic, operands, expr.ty),
+            ExprKind::Atomic(atomic) => self.atomic(atomic),
+            ExprKind::Barrier(barrier) => self.barrier(*barrier),
+            ExprKind::Size(resource) => self.size(resource, expr.ty),
+            ExprKind::Instruction(instruction) => self.inline_instruction(instruction, expr.ty),
+        }
+    }
+
+    fn conditional(&mut self, condition: &Expr, arms: [&Expr; 2], ty: Type) -> Value {
+        let condition = self.value(condition);
+        self.choose(condition, ty, |this, arm| this.value(arms[arm]))
+    }
+
+    /// Evaluates `arm(0)` if the condition holds, and else `arm(1)`.
+    pub(super) fn choose(
+        &mut self,
+        condition: Value,
+        ty: Type,
+        mut arm: impl FnMut(&mut Self, usize) -> Value,
+    ) -> Value {
+        let plain = self.plain(ty);
+        let slot = (ty != Type::Void).then(|| self.scratch(plain));
+        let [then, otherwise] = [0, 1].map(|index| {
+            self.nested(|this| {
+                let value = arm(this, index);
+                slot.clone().into_iter().for_each(|slot| this.write(slot, value));
+            })
+        });
+        self.push(Statement::If { condition, then, otherwise });
+        match slot {
+            Some(slot) => self.read(slot),
+            None => self.nothing(),
+        }
+    }
+
+    fn update(&mut self, op: BinaryOp, place: &Place, operand: &Expr, yields_old: bool) -> Value {
+        let (right, lvalue) = (self.value(operand), self.lvalue(place));
+        let old = self.get(&lvalue);
+        let left = self.convert(old, place.ty, operand.ty);
+        let result = self.binary(op, [left, right], operand.ty);
+        let new = self.convert(result, operand.ty, place.ty);
+        let stored = self.set(&lvalue, new);
+        if yields_old { old } else { stored }
+    }
+}

@@ -1,0 +1,146 @@
+//! Handles: logical pointers and resources as ordinary values.
+//!
+//! SPIR-V lets neither be stored, chosen or returned. A handle is therefore a few `uint`s: a tag, which names one of
+//! the paths that handles of its type ever name, and that path's operands. A use is a switch on the tag, with a real
+//! access chain in each case; where only one path is possible there is no switch.
+
+use hlslsmith_hlsl::types::{Scalar, Type};
+use rspirv::spirv::{Op, StorageClass};
+use rustc_hash::FxHashMap;
+
+use super::Lowerer;
+use super::location::{Location, Path, Root};
+use super::target::Target;
+use crate::ir::{Case, Operand, Statement, Ty, TyId, Value};
+
+/// For each type of handle, the paths that one can name and how many operands each takes. The position is the tag.
+#[derive(Default)]
+pub(super) struct Handles(FxHashMap<Type, Vec<(Path, usize)>>);
+
+impl Handles {
+    pub fn count(&self) -> usize {
+        self.0.values().map(Vec::len).sum()
+    }
+
+    fn paths(&self, ty: Type) -> &[(Path, usize)] {
+        self.0.get(&ty).map_or(&[], Vec::as_slice)
+    }
+
+    fn words(&self, ty: Type) -> usize {
+        1 + self.paths(ty).iter().map(|&(_, operands)| operands).max().unwrap_or(0)
+    }
+
+    fn tag(&mut self, ty: Type, path: Path, operands: usize) -> usize {
+        let paths = self.0.entry(ty).or_default();
+        paths.iter().position(|(known, _)| *known == path).unwrap_or_else(|| {
+            paths.push((path, operands));
+            paths.len() - 1
+        })
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn handle_type(&mut self, ty: Type) -> TyId {
+        let word = self.module.types.intern(Ty::Scalar(Scalar::U32));
+        self.module.types.array(word, Some(self.handles.words(ty) as u32), None)
+    }
+
+    /// The handle of type `ty` that names `location`.
+    pub(super) fn handle(&mut self, location: &Location, ty: Type) -> Value {
+        self.with_known_root(location, ty, &mut |this, location| {
+            this.keep_alive(location);
+            // Threads may hold different handles, whatever the indices that they were made from.
+            let is_in_array = matches!(location.path.root, Root::Descriptor(id) if this.is_array(id));
+            this.module.non_uniform |= is_in_array;
+            let pointer = matches!(ty, Type::Pointer(..)).then_some(location.path.steps.len());
+            let tag = this.handles.tag(ty, Path { pointer, ..location.path.clone() }, location.operands.len());
+            let mut words = vec![this.module.uint(tag as u32)];
+            words.extend(&location.operands);
+            words.resize(this.handles.words(ty), this.module.uint(0));
+            let handle_type = this.plain(ty);
+            this.construct(handle_type, &words)
+        })
+    }
+
+    /// Takes the real address of a thread's own variable, so that the optimiser sees it escape.
+    fn keep_alive(&mut self, location: &Location) {
+        if let (Root::Variable(_), Target::Memory(mut access)) = (location.path.root, self.target(location))
+            && let class @ (StorageClass::Function | StorageClass::Private) = self.module.class_of(&access)
+        {
+            access.pointer = None;
+            let ty = self.module.types.intern(Ty::Pointer(class, access.ty));
+            self.perform(Op::CopyObject, Some(ty), vec![access.into()]);
+        }
+    }
+
+    /// The location that a handle of type `ty` names.
+    pub(super) fn named_by(&self, handle: Value, ty: Type) -> Location {
+        let named = match ty {
+            Type::Pointer(_, target) => self.program.types[target],
+            _ => ty,
+        };
+        Location::new(Root::Handle(ty), Some(handle), named)
+    }
+
+    /// Runs `action`, which gives a `result`, on each location that `location` may be when the shader runs.
+    pub(super) fn with_known_root(
+        &mut self,
+        location: &Location,
+        result: Type,
+        action: &mut dyn FnMut(&mut Self, &Location) -> Value,
+    ) -> Value {
+        let Root::Handle(ty) = location.path.root else { return action(self, location) };
+        let result_type = self.plain(result);
+        let last = match self.handles.paths(ty).len() {
+            // Such a handle was never given a value, so this is never reached in a defined program.
+            0 => return self.module.undefined(result_type),
+            _ if self.has_failed() => return self.module.undefined(result_type),
+            1 => {
+                let only = self.resolved(location, ty, 0);
+                return action(self, &only);
+            }
+            count => count - 1,
+        };
+        let selector = self.handle_word(location.operands[0], 0);
+        let slot = (result != Type::Void).then(|| self.scratch(result_type));
+        let cases = (0..=last).map(|tag| {
+            let body = self.nested(|this| {
+                let known = this.resolved(location, ty, tag);
+                let value = action(this, &known);
+                slot.clone().into_iter().for_each(|slot| this.write(slot, value));
+                this.push(Statement::Break);
+            });
+            Case { values: vec![tag as u64], is_default: tag == last, body }
+        });
+        let cases = cases.collect();
+        self.push(Statement::Switch { selector, cases });
+        match slot {
+            Some(slot) => self.read(slot),
+            None => self.nothing(),
+        }
+    }
+
+    /// `location`, given that the handle at its root has this tag.
+    fn resolved(&mut self, location: &Location, ty: Type, tag: usize) -> Location {
+        let (mut path, count) = self.handles.paths(ty)[tag].clone();
+        let mut operands: Vec<Value> = (1..=count).map(|word| self.handle_word(location.operands[0], word)).collect();
+        path.pointer = location.path.pointer.map(|steps| path.steps.len() + steps).or(path.pointer);
+        path.steps.extend(&location.path.steps);
+        operands.extend(&location.operands[1..]);
+        Location { path, operands, ty: location.ty }
+    }
+
+    fn handle_word(&mut self, handle: Value, index: usize) -> Value {
+        let word = self.module.types.intern(Ty::Scalar(Scalar::U32));
+        self.compute(Op::CompositeExtract, word, vec![handle.into(), Operand::Literal(index as u32)])
+    }
+
+    /// Whether two handles of type `ty` name the same location.
+    pub(super) fn handles_equal(&mut self, left: Value, right: Value, ty: Type) -> Value {
+        (0..self.handles.words(ty)).fold(self.module.scalar(Scalar::Bool, 1), |so_far, index| {
+            let words = [left, right].map(|handle| self.handle_word(handle, index));
+            let equal = self.op_as(Op::IEqual, Scalar::Bool, &words);
+            self.same(Op::LogicalAnd, &[so_far, equal])
+        })
+    }
+}

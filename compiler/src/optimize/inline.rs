@@ -1,0 +1,170 @@
+//! Inlining, callees first: of a function with one call, and of small ones.
+//!
+//! A copy keeps the callee's variables: no function is recursive, so two copies are never in progress at once.
+
+use hlslsmith_hlsl::types::Scalar;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{
+    Access, Block, Case, FunctionId, Instruction, Module, Operand, Statement, Ty, TyId, Value, VariableId,
+    each_instruction, size,
+};
+
+/// Statements that inlining may copy in all. Without a bound, calls that double at each level would never end.
+const GROWTH: usize = 200_000;
+/// Well below SPIR-V's limit on the nesting of control flow.
+const DEPTH: usize = 500;
+
+struct Inliner<'a> {
+    module: &'a mut Module,
+    /// The size and depth of each function that is to be inlined.
+    chosen: FxHashMap<FunctionId, (usize, usize)>,
+    growth_left: usize,
+    /// What the function being rewritten has taken over from its callees.
+    adopted: Vec<VariableId>,
+}
+
+pub(super) fn run(module: &mut Module, small: usize) {
+    let mut calls: FxHashMap<Option<FunctionId>, usize> = FxHashMap::default();
+    for &function in &module.order {
+        each_instruction(&module.functions[function].body, &mut |each| *calls.entry(each.callee()).or_default() += 1);
+    }
+    let mut inliner = Inliner { module, chosen: FxHashMap::default(), growth_left: GROWTH, adopted: Vec::new() };
+    for id in inliner.module.order.clone() {
+        let mut body = std::mem::take(&mut inliner.module.functions[id].body);
+        inliner.expand_calls(&mut body, 0);
+        // The step of a loop may call a function that ends the thread, but may not end it itself.
+        let stops = body.iter().any(|statement| statement.contains(&|each| matches!(each, Statement::Stop(_))));
+        if !stops && (calls.get(&Some(id)) == Some(&1) || size(&body) <= small) {
+            inliner.chosen.insert(id, (size(&body), depth(&body)));
+        }
+        let function = &mut inliner.module.functions[id];
+        function.body = body;
+        function.owned.append(&mut inliner.adopted);
+        function.owned.sort();
+        function.owned.dedup();
+    }
+}
+
+fn depth(block: &[Statement]) -> usize {
+    1 + block.iter().flat_map(Statement::blocks).map(|inner| depth(inner)).max().unwrap_or(0)
+}
+
+fn is_return(statement: &Statement) -> bool {
+    matches!(statement, Statement::Return(_))
+}
+
+impl Inliner<'_> {
+    fn expand_calls(&mut self, block: &mut Block, depth: usize) {
+        for mut statement in std::mem::take(block) {
+            if let Statement::Instruction(call) = &statement
+                && let Some(callee) = call.callee()
+                && let Some(&(size, inner)) = self.chosen.get(&callee)
+                && size <= self.growth_left
+                && depth + inner < DEPTH
+            {
+                self.growth_left -= size;
+                self.expand(call, callee, block);
+            } else {
+                statement.blocks_mut().for_each(|inner| self.expand_calls(inner, depth + 1));
+                block.push(statement);
+            }
+        }
+    }
+
+    fn expand(&mut self, call: &Instruction, callee: FunctionId, block: &mut Block) {
+        let callee = &self.module.functions[callee];
+        let arguments = call.operands.iter().filter_map(|operand| match *operand {
+            Operand::Value(value) => Some(value),
+            _ => None,
+        });
+        let mut renamed = callee.parameters.iter().copied().zip(arguments).collect();
+        let (mut body, ty) = (callee.body.clone(), callee.result);
+        self.adopted.extend(&callee.owned);
+        self.rename(&mut body, &mut renamed);
+
+        let mut exit = Exit { result: (self.module.types[ty] != Ty::Void).then(|| self.local(ty)), flag: None };
+        if let Some(Statement::Return(value)) = body.pop_if(|last| is_return(last)) {
+            body.extend(exit.keep(value));
+        }
+        if body.iter().any(|statement| statement.contains(&is_return)) {
+            self.replace_returns(&mut body, &mut exit, false);
+            let (unset, selector) = (self.module.scalar(Scalar::Bool, 0), self.module.uint(0));
+            block.extend(exit.flag.map(|flag| Statement::Instruction(Instruction::store(flag, unset))));
+            // A switch of one case is a block that `Break` can leave.
+            block
+                .push(Statement::Switch { selector, cases: vec![Case { values: Vec::new(), is_default: true, body }] });
+        } else {
+            block.append(&mut body);
+        }
+        block.extend(
+            call.result.zip(exit.result).map(|(value, from)| Statement::Instruction(Instruction::load(value, from))),
+        );
+    }
+
+    fn local(&mut self, ty: TyId) -> Access {
+        let variable = self.module.new_local("", ty);
+        self.adopted.push(variable);
+        self.module.whole(variable)
+    }
+
+    /// Gives each result in a copied block a value of its own.
+    fn rename(&mut self, block: &mut Block, renamed: &mut FxHashMap<Value, Value>) {
+        for statement in block {
+            statement.blocks_mut().for_each(|inner| self.rename(inner, renamed));
+            statement.each_use(|value| *value = renamed.get(value).copied().unwrap_or(*value));
+            if let Statement::Instruction(Instruction { result: Some(result), .. }) = statement {
+                let fresh = self.module.values.fresh(self.module.values.ty(*result));
+                renamed.insert(std::mem::replace(result, fresh), fresh);
+            }
+        }
+    }
+
+    /// Turns each `Return` into a `Break`. One that `is_nested` in a loop or a switch sets the flag, which is tested
+    /// after each of those on its way out.
+    fn replace_returns(&mut self, block: &mut Block, exit: &mut Exit, is_nested: bool) -> bool {
+        let mut found = false;
+        for mut statement in std::mem::take(block) {
+            if let Statement::Return(value) = statement {
+                block.extend(exit.keep(value));
+                if is_nested {
+                    let set = self.module.scalar(Scalar::Bool, 1);
+                    block.push(Statement::Instruction(Instruction::store(self.flag(exit), set)));
+                }
+                block.push(Statement::Break);
+                return true;
+            }
+            let catches = matches!(statement, Statement::Loop { .. } | Statement::Switch { .. });
+            let inside = statement
+                .blocks_mut()
+                .filter_map(|inner| self.replace_returns(inner, exit, is_nested || catches).then_some(()));
+            let returns = inside.count() > 0;
+            found |= returns;
+            block.push(statement);
+            if returns && catches {
+                let flag = self.flag(exit);
+                let condition = self.module.values.fresh(flag.ty);
+                block.push(Statement::Instruction(Instruction::load(condition, flag)));
+                block.push(Statement::If { condition, then: vec![Statement::Break], otherwise: Block::new() });
+            }
+        }
+        found
+    }
+
+    fn flag(&mut self, exit: &mut Exit) -> Access {
+        let ty = self.module.types.intern(Ty::Scalar(Scalar::Bool));
+        exit.flag.get_or_insert_with(|| self.local(ty)).clone()
+    }
+}
+
+/// The variables through which an inlined body returns.
+struct Exit {
+    result: Option<Access>,
+    flag: Option<Access>,
+}
+
+impl Exit {
+    fn keep(&self, value: Option<Value>) -> Option<Statement> {
+        self.result.clone().zip(value).map(|(to, value)| Statement::Instruction(Instruction::store(to, value)))
+    }
+}

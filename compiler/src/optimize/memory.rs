@@ -1,0 +1,59 @@
+//! What the variables are known to hold at one point of a function.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Value, Values, VariableId};
+
+/// Facts kept for one variable. The bound keeps a long run of stores into one array from taking quadratic time.
+const MOST_FACTS: usize = 64;
+
+/// The part of a variable at `indices` holds `value`.
+struct Fact {
+    indices: Vec<Value>,
+    value: Value,
+    /// The block that it was learned in. Outside that it may not hold, and `value` may not be visible.
+    depth: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    facts: FxHashMap<VariableId, Vec<Fact>>,
+    /// For each open block, the variables that something was learned about in it.
+    scopes: Vec<Vec<VariableId>>,
+}
+
+impl Memory {
+    pub fn enter(&mut self) {
+        self.scopes.push(Vec::new());
+    }
+
+    /// Forgets what was learned since [`Self::enter`]. What was forgotten since stays forgotten.
+    pub fn leave(&mut self) {
+        let depth = self.scopes.len();
+        for variable in self.scopes.pop().unwrap_or_default() {
+            self.facts.entry(variable).or_default().retain(|fact| fact.depth < depth);
+        }
+    }
+
+    pub fn learn(&mut self, variable: VariableId, indices: &[Value], value: Value) {
+        let facts = self.facts.entry(variable).or_default();
+        if facts.len() == MOST_FACTS {
+            facts.remove(0);
+        }
+        facts.push(Fact { indices: indices.to_vec(), value, depth: self.scopes.len() });
+        self.scopes.last_mut().into_iter().for_each(|scope| scope.push(variable));
+    }
+
+    /// Forgets all that a store at `indices` may change. Only two different constants are sure to differ.
+    pub fn overwrite(&mut self, variable: VariableId, indices: &[Value], values: &Values) {
+        let differ = |(&a, &b): (&Value, &Value)| values.bits(a).zip(values.bits(b)).is_some_and(|(a, b)| a != b);
+        self.facts.entry(variable).or_default().retain(|fact| fact.indices.iter().zip(indices).any(differ));
+    }
+
+    /// The smallest known value that holds the part at `indices`, and the indices that lead from it to that part.
+    pub fn recall<'a>(&self, variable: VariableId, indices: &'a [Value]) -> Option<(Value, &'a [Value])> {
+        let around = self.facts.get(&variable)?.iter();
+        let around = around.filter_map(|fact| Some((fact.value, indices.strip_prefix(&fact.indices[..])?)));
+        around.min_by_key(|(_, rest)| rest.len())
+    }
+}
