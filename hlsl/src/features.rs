@@ -93,16 +93,16 @@ features! {
     Inheritance "inheritance" [Struct] [AccessChains] "a struct with a base";
     BitField "bit-field" [Struct] [AccessChains] "bit-fields";
     Enum "enum" [] [] "enums";
-    Alias "alias" [] [] "`typedef`";
-    Using "using" [] [] "`using`, for an alias or a name";
+    Alias "alias" [] [Pointers] "`typedef`";
+    Using "using" [] [Pointers] "`using`, for an alias or a name";
     Namespace "namespace" [] [] "namespaces";
 
     Function "function" [] [Core] "a function other than the entry point";
     Overload "overload" [Function] [] "functions that share a name";
     DefaultArgument "default-argument" [Function] [] "a parameter with a default";
-    FunctionTemplate "function-template" [Function] [] "function templates";
+    FunctionTemplate "function-template" [Function] [Pointers] "function templates";
     StructTemplate "struct-template" [Struct] [] "struct templates";
-    AliasTemplate "alias-template" [Using] [] "alias templates";
+    AliasTemplate "alias-template" [Using] [Pointers] "alias templates";
     OutParameter "out-parameter" [Function] [Core AddressSpaces] "`out` and `inout` parameters";
     OutConversion "out-conversion" [OutParameter] [AccessChains] "an `out` argument of another scalar type";
     OutReshape "out-reshape" [OutParameter Vector] [AccessChains] "an `out` argument of another shape";

@@ -52,18 +52,18 @@ impl<T> fmt::Debug for Handle<T> {
     }
 }
 
-/// A list that only grows, so that its handles stay valid.
+/// A list that only grows, so that its handles stay valid. Where `T` borrows, `Tag` lets its handles not do so.
 #[derive(Clone, Debug)]
-pub struct Arena<T>(Vec<T>);
+pub struct Arena<T, Tag = T>(Vec<T>, PhantomData<fn() -> Tag>);
 
-impl<T> Default for Arena<T> {
+impl<T, Tag> Default for Arena<T, Tag> {
     fn default() -> Self {
-        Arena(Vec::new())
+        Arena(Vec::new(), PhantomData)
     }
 }
 
-impl<T> Arena<T> {
-    pub fn push(&mut self, value: T) -> Handle<T> {
+impl<T, Tag> Arena<T, Tag> {
+    pub fn push(&mut self, value: T) -> Handle<Tag> {
         self.0.push(value);
         Handle::at(self.0.len() - 1)
     }
@@ -76,8 +76,16 @@ impl<T> Arena<T> {
         self.0.is_empty()
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Handle<T>, &T)> + ExactSizeIterator {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Handle<Tag>, &T)> + ExactSizeIterator {
         self.0.iter().enumerate().map(|(index, value)| (Handle::at(index), value))
+    }
+
+    pub(crate) fn get(&self, index: usize) -> Option<(Handle<Tag>, &T)> {
+        self.0.get(index).map(|value| (Handle::at(index), value))
+    }
+
+    pub(crate) fn values_mut(&mut self) -> std::slice::IterMut<'_, T> {
+        self.0.iter_mut()
     }
 
     pub fn values(&self) -> std::slice::Iter<'_, T> {
@@ -85,15 +93,15 @@ impl<T> Arena<T> {
     }
 }
 
-impl<T> ops::Index<Handle<T>> for Arena<T> {
+impl<T, Tag> ops::Index<Handle<Tag>> for Arena<T, Tag> {
     type Output = T;
-    fn index(&self, handle: Handle<T>) -> &T {
+    fn index(&self, handle: Handle<Tag>) -> &T {
         &self.0[handle.index()]
     }
 }
 
-impl<T> ops::IndexMut<Handle<T>> for Arena<T> {
-    fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
+impl<T, Tag> ops::IndexMut<Handle<Tag>> for Arena<T, Tag> {
+    fn index_mut(&mut self, handle: Handle<Tag>) -> &mut T {
         &mut self.0[handle.index()]
     }
 }

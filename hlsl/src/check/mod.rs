@@ -1,11 +1,37 @@
 //! Syntax tree to typed program.
+//!
+//! Declarations are taken in order. A function's body is checked when it is first called, or at the end, and a method's
+//! body once for each address space that it is called in. Most errors end the check at once. The errors of the pointer
+//! rules are [`faults`]: checking goes on, and they are reported with the calls that reach them.
 
+mod attributes;
+mod body;
+mod builtins;
+mod call;
+mod declare;
+mod entry;
+mod expr;
+mod faults;
+mod scope;
+mod stmt;
+mod usage;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::declare::numeric_type;
+use self::{
+    body::{Body, Facts},
+    declare::{Declarations, Interface},
+    scope::{Horizon, Scope, ScopeId},
+};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::features::FeatureSet;
+use crate::features::{Feature, FeatureSet};
 use crate::options::Options;
-use crate::program::Program;
+use crate::program::{Function, Global, GlobalId, Program, Requirements, Stmt};
+use crate::source::Span;
 use crate::syntax::ast;
-use crate::types::Type;
+use crate::types::{Type, Types};
+use crate::{Arena, limits};
 
 /// Why a source is no program.
 #[derive(Clone, Debug)]
@@ -22,10 +48,170 @@ impl From<Diagnostic> for Rejection {
     }
 }
 
-pub fn check(_file: &ast::File, _options: &Options) -> Result<Program, Rejection> {
-    Err(Diagnostic::new(Code::Unsupported, Default::default(), "there is no checker yet").into())
+/// Resolves names, types and overloads, and makes the entry point.
+pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program, Rejection> {
+    let mut checker = Checker::new(options);
+    let entry = checker.declare_items(&file.items).and_then(|()| {
+        checker.check_remaining_bodies()?;
+        checker.entry_point()
+    });
+    match &entry {
+        Ok(entry) => checker.report_reachable_faults(entry.function),
+        Err(error) => checker.errors.push(error.clone()),
+    }
+    let features = checker.features.with_needs();
+    match entry {
+        Ok(entry) if checker.errors.is_empty() => Ok(Program {
+            options: options.clone(),
+            descriptors: checker.interface.bind(options),
+            types: checker.types,
+            globals: checker.globals,
+            functions: checker.functions,
+            entry,
+            requirements: checker.requirements,
+            features,
+            warnings: checker.warnings,
+            named_types: checker.named_types,
+        }),
+        _ => Err(Rejection { errors: checker.errors, features }),
+    }
 }
 
-pub(crate) fn numeric_type(_name: &str, _options: &Options) -> Option<Type> {
-    None
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+fn error<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::new(Code::Type, span, message))
+}
+
+fn unsupported<T>(span: Span, what: impl std::fmt::Display) -> Result<T> {
+    Err(Diagnostic::new(Code::Unsupported, span, format!("{what} is not supported")))
+}
+
+fn past_limit<T>(span: Span, limit: impl std::fmt::Display, what: &str) -> Result<T> {
+    Err(Diagnostic::new(Code::Limit, span, format!("this is past the limit of {limit} {what}")))
+}
+
+struct Checker<'a> {
+    options: &'a Options,
+
+    // The program so far.
+    types: Types,
+    globals: Arena<Global>,
+    functions: Arena<Function>,
+    /// One for each function.
+    facts: Vec<Facts>,
+    interface: Interface,
+    /// What the entry point does first.
+    initializers: Vec<Stmt>,
+    requirements: Requirements,
+    features: FeatureSet,
+    named_types: Vec<(String, Type)>,
+    warnings: Vec<Diagnostic>,
+    /// Errors that did not end the check.
+    errors: Vec<Diagnostic>,
+
+    // What names mean.
+    scopes: Arena<Scope<'a>, Scope<'static>>,
+    root: ScopeId,
+    declarations: Declarations<'a>,
+    /// The values of the constant integer globals.
+    constants: FxHashMap<GlobalId, i128>,
+    /// How many names have been declared.
+    clock: Horizon,
+
+    // Where the check is.
+    scope: ScopeId,
+    horizon: Horizon,
+    /// Outside functions, the entry point's.
+    body: Body,
+    /// The entry point's body, while another is being checked.
+    entry_body: Option<Body>,
+    depth: usize,
+    instantiating: usize,
+    nodes: usize,
+}
+
+impl<'a> Checker<'a> {
+    fn new(options: &'a Options) -> Self {
+        let mut scopes = Arena::default();
+        let root = scopes.push(Scope::root());
+        let mut checker = Checker {
+            options,
+            types: Types::default(),
+            globals: Arena::default(),
+            functions: Arena::default(),
+            facts: Vec::new(),
+            interface: Interface::default(),
+            initializers: Vec::new(),
+            requirements: Requirements::default(),
+            features: FeatureSet::default(),
+            named_types: Vec::new(),
+            warnings: Vec::new(),
+            errors: Vec::new(),
+            scopes,
+            root,
+            declarations: Declarations::default(),
+            constants: FxHashMap::default(),
+            clock: Horizon::default(),
+            scope: root,
+            horizon: Horizon::ALL,
+            body: Body::of_entry(),
+            entry_body: None,
+            depth: 0,
+            instantiating: 0,
+            nodes: 0,
+        };
+        checker.declare_vk_namespace();
+        checker
+    }
+
+    fn uses(&mut self, feature: Feature) {
+        self.features.insert(feature);
+    }
+
+    fn uses_if(&mut self, condition: bool, feature: Feature) {
+        if condition {
+            self.uses(feature);
+        }
+    }
+
+    /// The type's name in backquotes.
+    fn quote(&self, ty: Type) -> String {
+        format!("`{}`", self.types.name(ty))
+    }
+
+    /// Runs one level of recursion. Calls and templates stack several trees on each other, hence a limit of its own.
+    fn nested<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        const DEPTH: usize = 2 * limits::NESTING;
+        if self.depth >= DEPTH {
+            return past_limit(span, DEPTH, "levels of nesting through calls and templates");
+        }
+        self.spend(1, span)?;
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs the instantiation of a template, or the check of a callee.
+    fn instantiation<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.instantiating >= limits::CALL_DEPTH {
+            return past_limit(span, limits::CALL_DEPTH, "templates and calls inside one another");
+        }
+        // An instance costs a scope and table entries, far more than an expression does.
+        self.spend(16, span)?;
+        self.instantiating += 1;
+        let result = run(self);
+        self.instantiating -= 1;
+        result
+    }
+
+    /// Counts work against the limit on expansion.
+    fn spend(&mut self, nodes: usize, span: Span) -> Result<()> {
+        self.nodes += nodes;
+        if self.nodes > limits::EXPANDED_NODES {
+            return past_limit(span, limits::EXPANDED_NODES, "expressions and declarations after template expansion");
+        }
+        Ok(())
+    }
 }

@@ -88,6 +88,8 @@ pub struct Global {
     pub space: Space,
     /// `static const`: nothing but the entry point's initialisation may store to it.
     pub is_const: bool,
+    /// Declared `[[vk::aliased_pointer]]`.
+    pub is_aliased: bool,
     /// Present for Input and Output, whose types are scalars, vectors or (builtins only) arrays of scalars.
     pub interface: Option<Interface>,
     pub decorations: Vec<Decoration>,
@@ -161,6 +163,8 @@ pub enum Direction {
 pub struct Local {
     pub name: String,
     pub ty: Type,
+    /// Declared `[[vk::aliased_pointer]]`.
+    pub is_aliased: bool,
     pub span: Span,
 }
 

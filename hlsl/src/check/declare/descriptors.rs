@@ -1,0 +1,249 @@
+//! Resources that the application binds, and their binding numbers.
+
+use std::ops;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Arena;
+use crate::check::expr::{Descriptors, Term};
+use crate::check::scope::Symbol;
+use crate::check::{Checker, Result, attributes, error, past_limit, unsupported};
+use crate::features::Feature;
+use crate::options::Options;
+use crate::program::{Count, Descriptor, DescriptorId, Expr, ExprKind, Place, PlaceKind};
+use crate::source::Span;
+use crate::syntax::ast::{self, Item, Modifier};
+use crate::types::{Resource, Space, StructId, Type, Types};
+
+/// The descriptors, before those without a written binding have been given one.
+#[derive(Default)]
+pub(in crate::check) struct Interface {
+    descriptors: Arena<Descriptor>,
+    /// `$Globals`, once there is a loose uniform variable.
+    loose: Option<(DescriptorId, StructId)>,
+}
+
+impl ops::Index<DescriptorId> for Interface {
+    type Output = Descriptor;
+    fn index(&self, id: DescriptorId) -> &Descriptor {
+        &self.descriptors[id]
+    }
+}
+
+impl Interface {
+    /// Numbers the bindings as DXC does: written ones and registers first, then the lowest free number in each set.
+    pub fn bind(mut self, options: &Options) -> Arena<Descriptor> {
+        let mut taken = FxHashSet::default();
+        let mut unbound = Vec::new();
+        for descriptor in self.descriptors.values_mut() {
+            match descriptor.register.and_then(|register| register.slot) {
+                _ if descriptor.is_explicit => {}
+                Some((letter, slot)) => {
+                    let applies = |space: Option<u32>| space.is_none_or(|space| space == descriptor.set);
+                    let shift =
+                        options.binding_shifts.iter().rfind(|shift| shift.letter == letter && applies(shift.space));
+                    descriptor.binding = slot.saturating_add(shift.map_or(0, |shift| shift.amount));
+                }
+                None => {
+                    unbound.push(descriptor);
+                    continue;
+                }
+            }
+            taken.insert((descriptor.set, descriptor.binding));
+        }
+        let mut next = FxHashMap::<u32, u32>::default();
+        for descriptor in unbound {
+            let binding = next.entry(descriptor.set).or_default();
+            while !taken.insert((descriptor.set, *binding)) {
+                *binding += 1;
+            }
+            descriptor.binding = *binding;
+        }
+        self.descriptors
+    }
+
+    /// The member of a `cbuffer` that `place` is a part of.
+    pub fn block_member<'t>(&self, place: &Place, types: &'t Types) -> Option<(&'t str, Span)> {
+        place.steps().find_map(|step| {
+            let PlaceKind::Member(block, index) = &step.kind else { return None };
+            let (PlaceKind::Constants(buffer), Type::Struct(id)) = (&block.kind, block.ty) else { return None };
+            let member = &types[id].members[*index as usize];
+            matches!(buffer.kind, ExprKind::Descriptor(id, _) if self[id].is_block)
+                .then_some((member.name.as_str(), member.span))
+        })
+    }
+}
+
+impl<'a> Checker<'a> {
+    /// A descriptor with the binding that a declaration asks for. Its resource and count are still to be set.
+    fn requested(
+        &mut self,
+        name: &ast::Name,
+        attributes: &'a [ast::Attribute],
+        register: Option<ast::Register>,
+    ) -> Result<Descriptor> {
+        let written =
+            attributes::find(attributes, "vk::binding").map(|binding| self.attribute_numbers(binding)).transpose()?;
+        let has_slot = register.is_some_and(|register| register.slot.is_some());
+        self.uses_if(written.is_none(), if has_slot { Feature::Register } else { Feature::ImplicitBinding });
+        let default_set =
+            register.map(|register| register.space).filter(|&space| space != 0).unwrap_or(self.options.default_set);
+        Ok(Descriptor {
+            name: self.qualified(&name.text),
+            resource: Resource::ByteAddress { writable: false },
+            count: Count::One,
+            set: written.as_ref().and_then(|numbers| numbers.get(1).copied()).unwrap_or(default_set),
+            binding: written.as_ref().map_or(0, |numbers| numbers[0]),
+            is_explicit: written.is_some(),
+            register,
+            is_block: false,
+            is_coherent: false,
+            decorations: self.apply_attributes(attributes)?,
+            span: name.span,
+        })
+    }
+
+    fn add_block(&mut self, descriptor: Descriptor) -> (DescriptorId, StructId) {
+        let id = self.new_struct(descriptor.name.clone(), self.scope, descriptor.span);
+        self.declarations.structs[id.index()].is_complete = true;
+        let descriptor = Descriptor { resource: Resource::Constant(id), is_block: true, ..descriptor };
+        (self.interface.descriptors.push(descriptor), id)
+    }
+
+    pub(super) fn declare_constant_block(&mut self, block: &'a ast::ConstantBlock) -> Result<()> {
+        self.uses(Feature::CBuffer);
+        if attributes::find(&block.attributes, "vk::push_constant").is_some() {
+            return error(block.name.span, "push constants must be a struct variable, not a cbuffer");
+        }
+        let descriptor = self.requested(&block.name, &block.attributes, block.register)?;
+        let ids = self.add_block(descriptor);
+        let is_elsewhere = |modifier: &Modifier| matches!(modifier, Modifier::Static | Modifier::GroupShared);
+        for item in &block.members {
+            match item {
+                Item::Variable(variable) if !variable.modifiers.iter().any(is_elsewhere) => {
+                    match self.holds_resources(variable)? {
+                        true => self.declare_resource(variable)?,
+                        false => self.add_to_block(ids, variable)?,
+                    }
+                }
+                other => self.nested(block.name.span, |checker| checker.declare_item(other))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn add_to_block(&mut self, (descriptor, id): (DescriptorId, StructId), variable: &'a ast::Variable) -> Result<()> {
+        let span = variable.name.span;
+        let element = self.add_field(id, variable)?;
+        self.require_layout(element, span)?;
+        let buffer =
+            Expr { kind: ExprKind::Descriptor(descriptor, None), ty: Type::Resource(Resource::Constant(id)), span };
+        let block =
+            Place { kind: PlaceKind::Constants(Box::new(buffer)), ty: Type::Struct(id), space: Space::Uniform, span };
+        let member = self.field(block, &variable.name)?;
+        self.define(&variable.name, Symbol::Term(Term::Place(member)))
+    }
+
+    fn holds_resources(&mut self, variable: &'a ast::Variable) -> Result<bool> {
+        let element = self.element_type(&variable.ty, &variable.modifiers)?.ty;
+        Ok(self.contents(element).resources)
+    }
+
+    /// A global that is neither static nor shared: a resource, or a member of `$Globals`.
+    pub(super) fn declare_uniform(&mut self, variable: &'a ast::Variable) -> Result<()> {
+        let span = variable.name.span;
+        if attributes::find(&variable.attributes, "vk::ext_storage_class").is_some() {
+            return unsupported(span, "a variable with a storage class of its own");
+        }
+        if self.holds_resources(variable)? {
+            return self.declare_resource(variable);
+        }
+        if variable.register.is_some() {
+            return unsupported(span, "a register on a uniform variable");
+        }
+        self.uses(Feature::LooseUniform);
+        let ids = match self.interface.loose {
+            Some(ids) => ids,
+            None => {
+                let descriptor = self.requested(&ast::Name { text: String::new(), span }, &[], None)?;
+                self.add_block(Descriptor { name: "$Globals".into(), ..descriptor })
+            }
+        };
+        self.interface.loose = Some(ids);
+        self.add_to_block(ids, variable)
+    }
+
+    fn declare_resource(&mut self, variable: &'a ast::Variable) -> Result<()> {
+        let span = variable.name.span;
+        if let Some(initializer) = &variable.initializer {
+            return error(initializer.span, "a resource with an initialiser must be `static`");
+        }
+        if let Some(format) = attributes::find(&variable.attributes, "vk::image_format") {
+            let name = attributes::string(format, 0)?;
+            if !name.contains("32") && !name.contains("64") {
+                return unsupported(format.name.span, format!("the image format {name}"));
+            }
+        }
+        let mut descriptor = self.requested(&variable.name, &variable.attributes, variable.register)?;
+        descriptor.is_coherent = variable.modifiers.contains(&Modifier::GloballyCoherent);
+        let element = self.element_type(&variable.ty, &variable.modifiers)?.ty;
+        let (is_unbounded, sizes) = match &variable.ty.dimensions[..] {
+            [None, inner @ ..] => (true, inner),
+            sizes => (false, sizes),
+        };
+        let features = self.features;
+        let ty = self.with_dimensions(element, sizes, span)?;
+        let term = match self.types.innermost(ty) {
+            Type::Resource(resource) => {
+                // An array of descriptors is a feature of its own, and no array of data.
+                self.features = features;
+                let count = match ty {
+                    _ if is_unbounded => Count::Unbounded,
+                    Type::Array(..) => Count::Array(self.extent(ty).scalars),
+                    _ => Count::One,
+                };
+                self.uses_if(count != Count::One, Feature::ResourceArray);
+                let id = self.interface.descriptors.push(Descriptor { resource, count, ..descriptor });
+                match count {
+                    Count::One => Term::Value(Expr { kind: ExprKind::Descriptor(id, None), ty, span }),
+                    Count::Array(_) => Term::Descriptors(Descriptors::all(id, ty, span)),
+                    Count::Unbounded => Term::Descriptors(Descriptors::unbounded(id, self.types.intern(ty), span)),
+                }
+            }
+            _ if is_unbounded => return unsupported(span, "an unbounded array of structs"),
+            _ if self.contents(ty).numbers => return unsupported(span, "a global struct of both resources and data"),
+            _ if self.extent(ty).scalars > crate::limits::STRUCT_RESOURCES => {
+                return past_limit(span, crate::limits::STRUCT_RESOURCES, "resources in one global struct");
+            }
+            _ => Term::Value(self.spread_resources(ty, descriptor.name.clone(), &mut descriptor)?),
+        };
+        self.define(&variable.name, Symbol::Term(term))
+    }
+
+    /// Gives each resource in a global struct a descriptor of its own, with consecutive bindings.
+    fn spread_resources(&mut self, ty: Type, name: String, next: &mut Descriptor) -> Result<Expr> {
+        let span = next.span;
+        let parts: Vec<(Type, String)> = match ty {
+            Type::Resource(resource) => {
+                let id = self.interface.descriptors.push(Descriptor { name, resource, ..next.clone() });
+                next.binding = next.binding.saturating_add(1);
+                if let Some(ast::Register { slot: Some((_, slot)), .. }) = &mut next.register {
+                    *slot = slot.saturating_add(1);
+                }
+                return Ok(Expr { kind: ExprKind::Descriptor(id, None), ty, span });
+            }
+            Type::Array(element, length) => {
+                (0..length).map(|at| (self.types[element], format!("{name}[{at}]"))).collect()
+            }
+            Type::Struct(id) => {
+                let members = self.types[id].members.iter();
+                members.map(|m| (m.ty, if m.is_base { name.clone() } else { format!("{name}.{}", m.name) })).collect()
+            }
+            _ => return unsupported(span, "a global struct of both resources and data"),
+        };
+        self.spend(parts.len(), span)?;
+        let operands =
+            parts.into_iter().map(|(ty, name)| self.spread_resources(ty, name, next)).collect::<Result<_>>()?;
+        Ok(Expr::construct(operands, ty, span))
+    }
+}

@@ -1,0 +1,194 @@
+//! Statements.
+
+use rustc_hash::FxHashSet;
+
+use super::body::Breakable;
+use super::scope::ScopeKind;
+use super::{Checker, Result, error};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::features::Feature;
+use crate::options::Stage;
+use crate::program::{Expr, Stmt, SwitchCase};
+use crate::source::Span;
+use crate::syntax::ast::{self, StmtKind};
+use crate::types::{Scalar, Type};
+
+impl<'a> Checker<'a> {
+    /// Checks statements in the current scope.
+    pub(super) fn statements(&mut self, statements: &'a [ast::Stmt], out: &mut Vec<Stmt>) -> Result<()> {
+        statements.iter().try_for_each(|stmt| self.nested(stmt.span, |checker| checker.statement(stmt, out)))
+    }
+
+    fn in_block<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.new_scope(ScopeKind::Block, self.scope, None);
+        self.within(scope, run)
+    }
+
+    /// The body of a branch or a loop.
+    fn branch(&mut self, statements: &'a [ast::Stmt]) -> Result<Vec<Stmt>> {
+        let mut out = Vec::new();
+        self.in_branch(|checker| checker.in_block(|checker| checker.statements(statements, &mut out)))?;
+        Ok(out)
+    }
+
+    fn breakable<T>(&mut self, kind: Breakable, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.body.breakable.push(kind);
+        let result = self.in_branch(run);
+        self.body.breakable.pop();
+        result
+    }
+
+    fn statement(&mut self, stmt: &'a ast::Stmt, out: &mut Vec<Stmt>) -> Result<()> {
+        let span = stmt.span;
+        let checked = match &stmt.kind {
+            StmtKind::Item(ast::Item::Variable(variable)) => return self.declare_local(variable, out),
+            StmtKind::Item(item) => return self.declare_item(item),
+            StmtKind::Block(statements) => return self.in_block(|checker| checker.statements(statements, out)),
+            StmtKind::Expr(expr) => match self.discarded(expr)? {
+                Some(value) => Stmt::Eval(value),
+                None => return self.clip(expr, out),
+            },
+            StmtKind::If { condition, then, otherwise } => {
+                self.uses(Feature::Branch);
+                let condition = self.condition(condition)?;
+                Stmt::If { condition, then: self.branch(then)?, otherwise: self.branch(otherwise)? }
+            }
+            StmtKind::For { init, condition, step, body } => self.in_block(|checker| {
+                checker.statements(init, out)?;
+                checker.repeat(condition.as_ref(), true, body, step.as_ref(), span)
+            })?,
+            StmtKind::While { condition, body } => self.repeat(Some(condition), true, body, None, span)?,
+            StmtKind::DoWhile { body, condition } => self.repeat(Some(condition), false, body, None, span)?,
+            StmtKind::Switch { selector, cases } => self.switch(selector, cases)?,
+            StmtKind::Break => match self.body.breakable.last() {
+                Some(&kind) => {
+                    self.uses_if(kind == Breakable::Loop, Feature::Jump);
+                    Stmt::Break
+                }
+                None => return error(span, "`break` must be in a loop or a switch"),
+            },
+            StmtKind::Continue if self.body.breakable.contains(&Breakable::Loop) => {
+                self.uses(Feature::Jump);
+                Stmt::Continue
+            }
+            StmtKind::Continue => return error(span, "`continue` must be in a loop"),
+            StmtKind::Discard => self.discard(span),
+            StmtKind::Return(value) => return self.return_statement(value.as_ref(), span, out),
+        };
+        out.push(checked);
+        Ok(())
+    }
+
+    /// An expression whose value is not used. `None` for a call of `clip`, which is a statement in disguise.
+    fn discarded(&mut self, expr: &'a ast::Expr) -> Result<Option<Expr>> {
+        if self.clip_argument(expr).is_some() {
+            return Ok(None);
+        }
+        let term = self.term(expr)?;
+        self.effects_of(term).map(Some)
+    }
+
+    fn clip_argument(&self, expr: &'a ast::Expr) -> Option<&'a ast::Expr> {
+        let ast::ExprKind::Call(callee, arguments) = &expr.kind else { return None };
+        let (ast::ExprKind::Path(path), [argument]) = (&callee.kind, &arguments[..]) else { return None };
+        (path.segments.len() == 1 && path.last().name.text == "clip" && self.find("clip").is_none()).then_some(argument)
+    }
+
+    fn clip(&mut self, call: &'a ast::Expr, out: &mut Vec<Stmt>) -> Result<()> {
+        if let Some(argument) = self.clip_argument(call) {
+            let term = self.term(argument)?;
+            let condition = self.any_negative(term)?;
+            out.push(Stmt::If { condition, then: vec![self.discard(call.span)], otherwise: Vec::new() });
+        }
+        Ok(())
+    }
+
+    fn discard(&mut self, span: Span) -> Stmt {
+        self.body.facts.has_effects = true;
+        if self.options.stage == Stage::Pixel {
+            self.uses(Feature::Discard);
+        } else {
+            self.fault(Diagnostic::new(Code::Type, span, "only a pixel shader can discard"));
+        }
+        Stmt::Discard(span)
+    }
+
+    fn repeat(
+        &mut self,
+        condition: Option<&'a ast::Expr>,
+        test_first: bool,
+        body: &'a [ast::Stmt],
+        step: Option<&'a ast::Expr>,
+        span: Span,
+    ) -> Result<Stmt> {
+        self.uses(Feature::Loop);
+        self.breakable(Breakable::Loop, |checker| {
+            let condition = condition.map(|condition| checker.condition(condition)).transpose()?;
+            let step = step.map(|step| checker.term(step).and_then(|term| checker.effects_of(term))).transpose()?;
+            Ok(Stmt::Loop { condition, test_first, body: checker.branch(body)?, step, span })
+        })
+    }
+
+    fn return_statement(&mut self, value: Option<&'a ast::Expr>, span: Span, out: &mut Vec<Stmt>) -> Result<()> {
+        let result = self.body.result;
+        if self.body.branches > 0 {
+            self.uses(Feature::Jump);
+            self.note_choice(result);
+        }
+        let value = match value {
+            None if result == Type::Void => None,
+            None => return error(span, format!("this function must return a {}", self.quote(result))),
+            Some(value) => {
+                let term = self.term(value)?;
+                Some(self.convert(term, result)?)
+            }
+        };
+        match value {
+            Some(call) if result == Type::Void => out.extend([Stmt::Eval(call), Stmt::Return(None, span)]),
+            value => out.push(Stmt::Return(value, span)),
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self, selector: &'a ast::Expr, cases: &'a [ast::SwitchCase]) -> Result<Stmt> {
+        self.uses(Feature::Switch);
+        let term = self.term(selector)?;
+        let scalar = match self.integer_scalar(&term, "a switch")? {
+            scalar if scalar.bytes() < 4 => Scalar::I32,
+            scalar => scalar,
+        };
+        let selector = self.cast(term, Type::scalar(scalar), selector.span)?;
+        let mut seen = FxHashSet::default();
+        let mut checked = Vec::new();
+        let mut check_cases = |checker: &mut Self| {
+            for case in cases {
+                let mut values = Vec::new();
+                for label in &case.labels {
+                    let value = label.as_ref().map(|label| checker.constant_bits(label, scalar)).transpose()?;
+                    if !seen.insert(value) {
+                        let span = label.as_ref().map_or(selector.span, |label| label.span);
+                        return error(span, "this switch has the same label twice");
+                    }
+                    values.extend(value);
+                }
+                let mut body = Vec::new();
+                checker.statements(&case.body, &mut body)?;
+                checked.push(SwitchCase { values, is_default: case.labels.contains(&None), body });
+            }
+            Ok(())
+        };
+        self.breakable(Breakable::Switch, |checker| checker.in_block(&mut check_cases))?;
+        let falls = checked.iter().rev().skip(1).any(|case| may_complete(&case.body));
+        self.uses_if(falls, Feature::FallThrough);
+        Ok(Stmt::Switch { selector, cases: checked })
+    }
+}
+
+/// Whether control may run off the end of these statements.
+fn may_complete(statements: &[Stmt]) -> bool {
+    statements.iter().all(|stmt| match stmt {
+        Stmt::Break | Stmt::Continue | Stmt::Return(..) => false,
+        Stmt::If { then, otherwise, .. } => may_complete(then) || may_complete(otherwise),
+        _ => true,
+    })
+}
