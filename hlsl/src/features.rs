@@ -176,7 +176,7 @@ features! {
     PackOffset "packoffset" [CBuffer] [] "`packoffset`";
     ExplicitOffset "explicit-offset" [Struct] [] "`[[vk::offset]]`";
 
-    Threads "threads" [] [Core Builtins] "several threads in a group";
+    Threads "threads" [SystemValue] [Core Builtins] "several threads in a group";
     Barrier "barrier" [] [Core] "barriers";
     Atomic "atomic" [] [Core AddressSpaces Pointers] "atomics";
     ThisAtomic "this-atomic" [Atomic Method] [Core AddressSpaces] "`Interlocked` functions through `this`";

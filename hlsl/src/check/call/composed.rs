@@ -95,7 +95,7 @@ fn bytes_of(word: Expr, scalar: Scalar) -> Expr {
     let span = word.span;
     let on_top = Expr::binary(BinaryOp::ShiftLeft, word.converted(vector(Scalar::U32, 4)), uint4([24, 16, 8, 0], span));
     let wide = if scalar.is_signed() { Scalar::I32 } else { Scalar::U32 };
-    bitcast(on_top, wide).with_number(BinaryOp::ShiftRight, 24.0).to_scalar(scalar)
+    bitcast(on_top, wide).with_number(BinaryOp::ShiftRight, 24.0).each_to(scalar)
 }
 
 impl Checker<'_> {
@@ -129,8 +129,8 @@ impl Checker<'_> {
             }
             Composed::AsDouble => {
                 let [low, high] = self.unify(call.exactly()?, Domain::Only(Scalar::U32), name)?;
-                let high = high.to_scalar(Scalar::U64).with_number(BinaryOp::ShiftLeft, 32.0);
-                bitcast(Expr::binary(BinaryOp::Or, low.to_scalar(Scalar::U64), high), Scalar::F64)
+                let high = high.each_to(Scalar::U64).with_number(BinaryOp::ShiftLeft, 32.0);
+                bitcast(Expr::binary(BinaryOp::Or, low.each_to(Scalar::U64), high), Scalar::F64)
             }
             Composed::AddUint64 => self.add_uint64(call, &mut steps)?,
             Composed::Dst | Composed::ColorToBytes => self.of_float4s(composed, call, &mut steps)?,
@@ -256,8 +256,8 @@ impl Checker<'_> {
         let [value] = self.unify([value], Domain::Only(Scalar::F64), "asuint")?;
         let mut steps = Vec::new();
         let bits = self.hold(&mut steps, bitcast(value, Scalar::U64));
-        steps.push(self.store_result(low, bits.clone().to_scalar(Scalar::U32))?);
-        let high = self.store_result(high, bits.with_number(BinaryOp::ShiftRight, 32.0).to_scalar(Scalar::U32))?;
+        steps.push(self.store_result(low, bits.clone().each_to(Scalar::U32))?);
+        let high = self.store_result(high, bits.with_number(BinaryOp::ShiftRight, 32.0).each_to(Scalar::U32))?;
         Ok(high.converted(Type::Void).after(steps))
     }
 

@@ -296,7 +296,7 @@ impl<'a> Checker<'a> {
             return error(sample.span, "the sample must be the constant 0");
         }
         let (image, coordinate) =
-            (Box::new(self.value(Term::Place(image))?), Box::new(coordinate.to_scalar(Scalar::U32)));
+            (Box::new(self.value(Term::Place(image))?), Box::new(coordinate.each_to(Scalar::U32)));
         let texel = Place {
             kind: PlaceKind::Texel { image, coordinate },
             ty: kind.texel(),

@@ -229,7 +229,7 @@ impl<'a> Checker<'a> {
             }
             let span = term.span();
             let place = self.target(term, span)?;
-            let place = if let Type::Struct(base) = ty { self.base_part(place, base) } else { place };
+
             if let (Some((scalar, shape)), Some((wanted_scalar, wanted_shape))) = (place.ty.numeric(), ty.numeric()) {
                 self.uses_if(scalar != wanted_scalar, Feature::OutConversion);
                 self.uses_if(shape != wanted_shape, Feature::OutReshape);

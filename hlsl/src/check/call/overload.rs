@@ -114,11 +114,10 @@ impl<'a> Checker<'a> {
         let mut total = Cost::default();
         for (argument, &(ty, direction)) in arguments.iter().zip(&callee.signature.parameters) {
             let from = argument.ty();
-            let is_base = matches!((from, ty), (Type::Struct(derived), Type::Struct(base)) if self.steps_to_base(derived, base).is_some());
             let cost = match direction {
                 Direction::In => self.cost(argument, ty),
-                _ if is_base => self.type_cost(from, ty),
-                Direction::Out => self.type_cost(ty, from).filter(|_| !matches!(ty, Type::Struct(_))),
+
+                Direction::Out => self.type_cost(ty, from),
                 Direction::InOut => {
                     self.type_cost(from, ty).zip(self.type_cost(ty, from)).map(|(inward, outward)| inward + outward)
                 }

@@ -355,7 +355,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn is_in_template(&self, scope: ScopeId) -> bool {
+    pub(in crate::check) fn is_in_template(&self, scope: ScopeId) -> bool {
         let mut scopes = std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
         scopes.any(|scope| self.scopes[scope].kind == ScopeKind::Template)
     }

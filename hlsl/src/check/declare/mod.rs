@@ -33,6 +33,9 @@ use crate::{Arena, Handle};
 
 pub(super) type StructTemplateId = Handle<StructTemplate<'static>>;
 
+/// A declaration, and the instance of the function that it is in.
+type StaticLocal = (Option<Instance>, *const ast::Variable);
+
 /// What the checker knows of declarations beyond what the program keeps.
 #[derive(Default)]
 pub(super) struct Declarations<'a> {
@@ -49,7 +52,7 @@ pub(super) struct Declarations<'a> {
     /// `None` while the body is being checked.
     bodies: FxHashMap<(Instance, Option<Receiver>), Option<FunctionId>>,
     /// A static local and its flag of initialisation, shared by the copies of a method.
-    static_locals: FxHashMap<(Option<Instance>, *const ast::Variable), (GlobalId, Option<GlobalId>)>,
+    static_locals: FxHashMap<StaticLocal, (GlobalId, Option<GlobalId>)>,
     /// `static const` locals that are initialised on first pass, and so are not constant in the program.
     pub read_only_statics: FxHashSet<GlobalId>,
     /// Declared builtins that this stage lacks. Using one is an error.

@@ -134,7 +134,10 @@ impl<'a> Checker<'a> {
 
     pub(in crate::check) fn array_of(&mut self, element: Type, length: i128, span: Span) -> Result<Type> {
         self.require_complete(element, span)?;
-        if length < 1 {
+        if length == 0 {
+            return unsupported(span, "an array of no elements");
+        }
+        if length < 0 {
             return error(span, "an array needs at least one element");
         }
         let extent = self.extent(element);

@@ -70,9 +70,8 @@ impl<'a> Checker<'a> {
             (counted, _) => counted,
         };
         if declared.is_const {
-            let Some(value) = &value else { return error(name.span, "a `const` variable needs an initialiser") };
             self.body.read_only.insert(local);
-            if let Some(constant) = self.evaluate(value) {
+            if let Some(constant) = value.as_ref().and_then(|value| self.evaluate(value)) {
                 self.body.constants.insert(local, constant);
             }
         }

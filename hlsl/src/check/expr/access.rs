@@ -132,8 +132,8 @@ impl<'a> Checker<'a> {
         let (index, constant) = self.subscript_value(index)?;
         let is_array = matches!(base.ty, Type::Array(..));
         match constant {
-            // For an array it is an error only if it is run, since a template may guard it with a condition.
-            Some(at) if !is_array && !(0..length.into()).contains(&at) => {
+            // In a template it is an error only if it is run, since a condition may guard it.
+            Some(at) if !((0..length.into()).contains(&at) || is_array && self.is_in_template(self.scope)) => {
                 return error(index.span, format!("the index {at} is outside {}", self.quote(base.ty)));
             }
             Some(_) => {}

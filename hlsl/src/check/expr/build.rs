@@ -57,7 +57,7 @@ impl Expr {
     }
 
     /// Converted to the same shape of another scalar.
-    pub(in crate::check) fn to_scalar(self, scalar: Scalar) -> Expr {
+    pub(in crate::check) fn each_to(self, scalar: Scalar) -> Expr {
         let ty = self.ty.with_scalar(scalar);
         self.converted(ty)
     }

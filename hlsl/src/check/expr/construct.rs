@@ -117,8 +117,7 @@ impl<'a> Checker<'a> {
                 }
                 Ok(Expr::construct(self.flat_operands(terms, ty, span)?, ty, span))
             }
-            Type::Enum(..) | Type::DevicePointer(..) if is_single => self.cast(terms.remove(0), ty, span),
-            _ if is_single && terms[0].ty() == ty => self.value(terms.remove(0)),
+            _ if is_single => self.cast(terms.remove(0), ty, span),
             _ => error(span, format!("{} has no constructor; use braces or a cast", self.quote(ty))),
         }
     }

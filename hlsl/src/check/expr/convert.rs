@@ -106,12 +106,12 @@ fn scalar_cost(from: Scalar, to: Scalar) -> Cost {
     }
 }
 
+/// As in DXC, a literal suits `int` and `uint` equally.
 fn literal_cost(default: Scalar, to: Scalar) -> Cost {
-    let width = if to.bytes() == default.bytes() { Cost::FREE } else { Cost::ADAPTATION + Cost::ADAPTATION };
+    let width = if to.bytes() == default.bytes() { Cost::FREE } else { Cost::ADAPTATION };
     match to {
-        _ if default == to => Cost::FREE,
         Scalar::Bool => Cost::KIND + Cost::SPLAT,
-        _ if default.is_float() == to.is_float() => Cost::ADAPTATION + width,
+        _ if default.is_float() == to.is_float() => width,
         _ => Cost::KIND + width,
     }
 }

@@ -1,0 +1,3 @@
+//! The front end, from outside.
+
+mod check;
