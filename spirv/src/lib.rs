@@ -15,6 +15,10 @@ mod module;
 mod reflect;
 mod reflection;
 mod rule;
+#[doc(hidden)]
+pub mod spoil;
+mod validate;
+mod vulkan;
 
 pub use dispatch::{
     AddressSite, Component, Dispatch, Memory, Outcome, Region, Resource, Shape, Slot, StageOutput, StageSlot,
@@ -25,11 +29,13 @@ pub use failure::{ExecutionError, Limit, Options, Position, Trap, TrapKind, Vulk
 pub use reflection::{Descriptor, DescriptorKind, EntryPoint, Layout, Reflection, Scalar, Stage, StageVariable};
 pub use rule::{Rule, Violation};
 
+use std::path::Path;
+
 use module::Module;
 
 /// Checks a module and returns the first rule that it breaks.
-pub fn validate(_bytes: &[u8], _environment: &Environment) -> Result<(), Violation> {
-    Ok(())
+pub fn validate(bytes: &[u8], environment: &Environment) -> Result<(), Violation> {
+    validate::validate(&Module::read(bytes)?, environment)
 }
 
 /// Runs an entry point on the CPU.
@@ -39,17 +45,15 @@ pub fn execute(bytes: &[u8], dispatch: &Dispatch, options: &Options) -> Result<O
 }
 
 /// Runs a compute entry point on a Vulkan device. A driver may crash or hang: call this in a child process.
-pub fn run_on_vulkan(
-    _bytes: &[u8],
-    _dispatch: &Dispatch,
-    _loader: Option<&std::path::Path>,
-) -> Result<Outcome, VulkanError> {
-    Err(VulkanError::Unavailable("no runner".into()))
+///
+/// `loader` names the Vulkan loader where it is not the system's. The first device that has Vulkan 1.3 is used.
+pub fn run_on_vulkan(bytes: &[u8], dispatch: &Dispatch, loader: Option<&Path>) -> Result<Outcome, VulkanError> {
+    vulkan::run(bytes, dispatch, loader)
 }
 
 /// The name of the device that [`run_on_vulkan`] uses.
-pub fn vulkan_device(_loader: Option<&std::path::Path>) -> Result<String, VulkanError> {
-    Err(VulkanError::Unavailable("no runner".into()))
+pub fn vulkan_device(loader: Option<&Path>) -> Result<String, VulkanError> {
+    vulkan::device_name(loader)
 }
 
 /// Lists a module's entry points and descriptors.

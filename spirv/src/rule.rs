@@ -61,7 +61,7 @@ rules! {
     LayoutOverlap "layout-overlap" "Members and elements overlap neither each other nor an aggregate's padding.";
     LayoutStraddle "layout-straddle" "Without the scalar layout, a vector does not straddle 16 bytes needlessly.";
     Block "block" "A buffer variable is a struct decorated as a block, and blocks do not nest.";
-    Binding "binding" "Every descriptor that is used has a set and a binding.";
+    Binding "binding" "Every descriptor has a set and a binding.";
     BuiltIn "builtin" "A builtin has its own type, direction and stage, and appears once in an interface.";
     EntryPoint "entry-point" "An entry point is a void function with the modes and instructions of its stage.";
     Interface "interface" "An entry point lists, once each, the global variables that it uses.";

@@ -13,7 +13,7 @@ mod text;
 mod types;
 
 use rspirv::grammar::OperandKind;
-use rspirv::spirv::{Capability, Op};
+use rspirv::spirv::{AddressingModel, Capability, Op};
 
 pub(crate) use decorations::Decorated;
 pub(crate) use grammar::enumerants;
@@ -36,6 +36,9 @@ pub(crate) struct Module {
     pub minor: u8,
     /// Whether it uses a vendor's opcode or enumerant that is newer than our grammar, so that operands may be misread.
     pub newer_than_grammar: bool,
+    pub addressing: Option<AddressingModel>,
+    /// The index of the first `OpFunction`, or the number of instructions if there is none.
+    pub first_function: usize,
     /// What each word is, in step with `words`.
     kinds: Vec<OperandKind>,
     spans: Vec<Span>,
@@ -93,7 +96,7 @@ impl Module {
 
     /// The instructions before the first function.
     pub fn globals(&self) -> impl Iterator<Item = Instruction<'_>> {
-        self.instructions().take_while(|instruction| instruction.op != Op::Function)
+        (0..self.first_function).map(|index| self.at(index))
     }
 
     /// The index of the instruction that defines `id`.

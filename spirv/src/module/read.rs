@@ -2,7 +2,7 @@
 
 use rspirv::dr::Operand;
 use rspirv::grammar::OperandKind;
-use rspirv::spirv::{Capability, MAGIC_NUMBER, Op};
+use rspirv::spirv::{AddressingModel, Capability, MAGIC_NUMBER, Op};
 
 use super::grammar::{self, Labeller, Unreadable, VENDOR_RANGE};
 use super::{HEADER_WORDS, Module, Span, Type};
@@ -48,6 +48,8 @@ impl Module {
         let mut module = Self {
             minor,
             newer_than_grammar: false,
+            addressing: None,
+            first_function: 0,
             kinds: vec![OperandKind::LiteralInteger; words.len()],
             spans: Vec::with_capacity(words.len() / 4),
             definitions: vec![0; bound as usize],
@@ -60,6 +62,9 @@ impl Module {
         while start < module.words.len() {
             start = module.read_instruction(start)?;
         }
+        module.first_function = module.spans.iter().take_while(|span| span.op != Op::Function).count();
+        let model = module.globals().find(|each| each.op == Op::MemoryModel).map(|model| model.arg(0));
+        module.addressing = model.and_then(AddressingModel::from_u32);
         module.collect_decorations()?;
         module.collect_type_facts()?;
         Ok(module)

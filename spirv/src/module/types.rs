@@ -255,8 +255,8 @@ impl Module {
         };
         let aggregate = matches!(ty, Type::Struct(_) | Type::Array { .. } | Type::RuntimeArray { .. });
         let places = |kind| {
-            use Decoration::{ArrayStride, Block, BufferBlock, MatrixStride, Offset};
-            matches!(kind, Block | BufferBlock | Offset | ArrayStride | MatrixStride)
+            use Decoration::{ArrayStride, Block, BufferBlock, ColMajor, MatrixStride, Offset, RowMajor};
+            matches!(kind, Block | BufferBlock | Offset | ArrayStride | MatrixStride | RowMajor | ColMajor)
         };
         let laid_out = aggregate && self.decorations(id).iter().any(|each| places(each.kind));
         let all = [what, laid_out.then_some(Holds::Layout), (!aggregate).then_some(Holds::Data)];

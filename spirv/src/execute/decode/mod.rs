@@ -131,7 +131,7 @@ impl Decoder<'_> {
         self.program.operations.reserve(module.len());
         self.program.origins.reserve(module.len());
         self.start_code();
-        let globals = module.globals().count();
+        let globals = module.first_function;
         for index in 0..globals {
             self.attempt(module.at(index), Self::global)?;
         }

@@ -1,0 +1,101 @@
+//! Image types, the image instructions that need no sampler, and texel pointers.
+
+use rspirv::spirv::{Capability, Dim, ImageFormat, ImageOperands, Op, StorageClass};
+
+use super::Checked;
+use crate::module::{Class, Id, Image, Instruction, Type};
+
+pub(super) fn check_type(at: Instruction, image: Image) -> Checked {
+    use ImageFormat::*;
+    let texel = at.module.ty(image.texel);
+    let allowed = matches!(texel, Type::Float { width: 32 } | Type::Int { width: 32 | 64, .. });
+    ensure!(at, Image, allowed, "Vulkan samples 32-bit floats and 32 or 64-bit integers");
+    let in_range = at.arg(2) <= 2 && at.arg(3) <= 1 && at.arg(4) <= 1 && matches!(image.sampled, 1 | 2);
+    ensure!(at, Image, in_range, "Depth, Arrayed, MS or Sampled is out of range");
+    let format = image.format as u32;
+    let of_format = match image.format {
+        Unknown => texel,
+        R64i | R64ui => Type::Int { width: 64, signed: image.format == R64i },
+        _ if format < Rgba32i as u32 => Type::Float { width: 32 },
+        _ => Type::Int { width: 32, signed: format < Rgba32ui as u32 },
+    };
+    ensure!(at, Image, texel == of_format, "the format {:?} does not hold the sampled type", image.format);
+    if matches!(texel, Type::Int { width: 64, .. }) {
+        let capability = Capability::Int64ImageEXT;
+        ensure!(at, Capability, at.module.has(capability), "it needs the capability {capability:?}");
+    }
+    Ok(())
+}
+
+fn image(at: Instruction, ty: Id) -> Checked<Image> {
+    let Type::Image(image) = at.module.ty(ty) else { refuse!(at, Image, "%{} is not an image", at.arg(0)) };
+    Ok(image)
+}
+
+pub(super) fn check(at: Instruction) -> Checked {
+    let module = at.module;
+    if at.op == Op::Image {
+        let fits = module.ty(at.arg_type(0)) == Type::SampledImage { image: at.ty };
+        ensure!(at, Image, fits, "the operand is not a sampled image of the result type");
+        return Ok(());
+    }
+    let image = image(at, at.arg_type(0))?;
+    if matches!(at.op, Op::ImageQuerySize | Op::ImageQuerySizeLod) {
+        return check_size_query(at, image);
+    }
+    let writes = at.op == Op::ImageWrite;
+    let texel = module.numeric(if writes { at.arg_type(2) } else { at.ty });
+    let fits = texel.is_some_and(|texel| texel.component == image.texel && (writes || texel.count == 4));
+    ensure!(at, Image, fits, "the texel must be made of the sampled type, and of four when read");
+    let coordinate = module.numeric(at.arg_type(1)).filter(|each| each.width == 32 && each.count >= image.coordinates());
+    let fits = coordinate.is_some_and(|each| each.class == Class::Int || at.op != Op::ImageFetch);
+    ensure!(at, Image, fits, "the coordinate must have {} integers of 32 bits", image.coordinates());
+    let options = ImageOperands::from_bits_truncate(at.arg(if writes { 3 } else { 2 }));
+    ensure!(at, Image, options.contains(ImageOperands::SAMPLE) == image.multisampled, "Sample goes with multisampling");
+    if at.op == Op::ImageFetch {
+        ensure!(at, Image, image.sampled == 1 && image.dim != Dim::DimCube, "only a flat sampled image can be fetched");
+        return Ok(());
+    }
+    ensure!(at, Image, image.sampled == 2, "it needs a storage image");
+    let formatless = if writes { Capability::StorageImageWriteWithoutFormat } else { Capability::StorageImageReadWithoutFormat };
+    let needed = [
+        (image.dim == Dim::Dim1D, Capability::Image1D),
+        (image.dim == Dim::DimBuffer, Capability::ImageBuffer),
+        (image.format == ImageFormat::Unknown && image.dim != Dim::DimSubpassData, formatless),
+    ];
+    for (applies, capability) in needed {
+        ensure!(at, Capability, !applies || module.has(capability), "it needs the capability {capability:?}");
+    }
+    Ok(())
+}
+
+fn check_size_query(at: Instruction, image: Image) -> Checked {
+    let count = if image.dim == Dim::DimCube { 2 + u32::from(image.arrayed) } else { image.coordinates() };
+    let fits = at.module.numeric_of(at.ty, Class::Int).is_some_and(|size| size.count == count);
+    ensure!(at, Image, fits || image.dim == Dim::Dim3D && image.arrayed, "the size has {count} integers");
+    let has_levels = image.sampled == 1 && !image.multisampled && image.dim != Dim::DimBuffer;
+    ensure!(at, Image, has_levels == (at.op == Op::ImageQuerySizeLod), "a level is named if and only if the image has levels");
+    let level = at.op == Op::ImageQuerySize || at.module.scalar_width(at.arg_type(1), Class::Int) == Some(32);
+    ensure!(at, Image, level, "the level must be a 32-bit integer");
+    Ok(())
+}
+
+pub(super) fn check_texel_pointer(at: Instruction) -> Checked {
+    use ImageFormat::{R32f, R32i, R32ui, R64i, R64ui};
+    let module = at.module;
+    let Some((StorageClass::Image, pointee)) = module.pointer(at.ty) else {
+        refuse!(at, TexelPointer, "the result must be a pointer in the Image class")
+    };
+    let Some(Type::Image(image)) = module.pointer(at.arg_type(0)).map(|pointer| module.ty(pointer.1)) else {
+        refuse!(at, TexelPointer, "%{} is not a pointer to an image", at.arg(0))
+    };
+    ensure!(at, TexelPointer, pointee == image.texel, "the result must point to the sampled type, %{}", image.texel);
+    let count = image.coordinates();
+    let fits = module.numeric_of(at.arg_type(1), Class::Int).is_some_and(|each| (each.width, each.count) == (32, count));
+    ensure!(at, TexelPointer, fits, "the coordinate must have {count} integers of 32 bits");
+    let sample = module.scalar_width(at.arg_type(2), Class::Int).is_some();
+    ensure!(at, TexelPointer, sample && (image.multisampled || module.constant(at.arg(2)) == Some(0)), "the sample must be 0");
+    let atomic = matches!(image.format, R32f | R32i | R32ui | R64i | R64ui);
+    ensure!(at, TexelPointer, atomic, "the format {:?} has no atomics", image.format);
+    Ok(())
+}
