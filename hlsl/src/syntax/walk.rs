@@ -7,71 +7,71 @@ use super::ast::*;
 use crate::source::Span;
 
 macro_rules! visitor {
-    ($(#[$doc:meta])* $name:ident $(, $mut:tt)?) => {
+    ($(#[$doc:meta])* $name:ident $(<$tree:lifetime>)? $(, $mut:ident)?) => {
         $(#[$doc])*
-        pub trait $name {
-            fn file(&mut self, file: &$($mut)? File) {
+        pub trait $name $(<$tree>)? {
+            fn file(&mut self, file: &$($tree)? $($mut)? File) {
                 self.items(&$($mut)? file.items);
             }
 
             /// The declarations of a file, a namespace, a struct or a cbuffer.
             #[allow(clippy::ptr_arg, reason = "the mutable visitor may change the length")]
-            fn items(&mut self, items: &$($mut)? Vec<Item>) {
+            fn items(&mut self, items: &$($tree)? $($mut)? Vec<Item>) {
                 for item in items {
                     self.item(item);
                 }
             }
 
-            fn item(&mut self, item: &$($mut)? Item) {
+            fn item(&mut self, item: &$($tree)? $($mut)? Item) {
                 self.walk_item(item);
             }
 
-            fn function(&mut self, function: &$($mut)? Function) {
+            fn function(&mut self, function: &$($tree)? $($mut)? Function) {
                 self.walk_function(function);
             }
 
             /// A global, a local, a parameter or a data member.
-            fn variable(&mut self, variable: &$($mut)? Variable) {
+            fn variable(&mut self, variable: &$($tree)? $($mut)? Variable) {
                 self.walk_variable(variable);
             }
 
             /// Any list of statements.
             #[allow(clippy::ptr_arg, reason = "the mutable visitor may change the length")]
-            fn block(&mut self, block: &$($mut)? Vec<Stmt>) {
+            fn block(&mut self, block: &$($tree)? $($mut)? Vec<Stmt>) {
                 for stmt in block {
                     self.stmt(stmt);
                 }
             }
 
-            fn stmt(&mut self, stmt: &$($mut)? Stmt) {
+            fn stmt(&mut self, stmt: &$($tree)? $($mut)? Stmt) {
                 self.walk_stmt(stmt);
             }
 
-            fn expr(&mut self, expr: &$($mut)? Expr) {
+            fn expr(&mut self, expr: &$($tree)? $($mut)? Expr) {
                 self.walk_expr(expr);
             }
 
-            fn type_name(&mut self, ty: &$($mut)? TypeName) {
+            fn type_name(&mut self, ty: &$($tree)? $($mut)? TypeName) {
                 self.walk_type_name(ty);
             }
 
-            fn path(&mut self, path: &$($mut)? Path) {
+            fn path(&mut self, path: &$($tree)? $($mut)? Path) {
                 self.walk_path(path);
             }
 
             #[allow(clippy::ptr_arg, reason = "the mutable visitor may change the length")]
-            fn attributes(&mut self, attributes: &$($mut)? Vec<Attribute>) {
+            fn attributes(&mut self, attributes: &$($tree)? $($mut)? Vec<Attribute>) {
                 self.walk_attributes(attributes);
             }
 
             /// A name where it is declared or used. Those of attributes and semantics are left out.
-            fn name(&mut self, name: &$($mut)? Name) {
+            fn name(&mut self, name: &$($tree)? $($mut)? Name) {
                 self.span(&$($mut)? name.span);
             }
 
-            fn span(&mut self, _span: &$($mut)? Span) {}
+            fn span(&mut self, _span: &$($tree)? $($mut)? Span) {}
 
-            fn walk_item(&mut self, item: &$($mut)? Item) {
+            fn walk_item(&mut self, item: &$($tree)? $($mut)? Item) {
                 match item {
                     Item::Variable(variable) => self.variable(variable),
                     Item::Function(function) => self.function(function),
@@ -106,7 +106,7 @@ macro_rules! visitor {
                 }
             }
 
-            fn walk_struct(&mut self, item: &$($mut)? Struct) {
+            fn walk_struct(&mut self, item: &$($tree)? $($mut)? Struct) {
                 self.walk_template(&$($mut)? item.template);
                 self.attributes(&$($mut)? item.attributes);
                 self.name(&$($mut)? item.name);
@@ -121,7 +121,7 @@ macro_rules! visitor {
                 }
             }
 
-            fn walk_function(&mut self, function: &$($mut)? Function) {
+            fn walk_function(&mut self, function: &$($tree)? $($mut)? Function) {
                 self.walk_template(&$($mut)? function.template);
                 self.attributes(&$($mut)? function.attributes);
                 self.type_name(&$($mut)? function.result);
@@ -137,7 +137,7 @@ macro_rules! visitor {
                 }
             }
 
-            fn walk_variable(&mut self, variable: &$($mut)? Variable) {
+            fn walk_variable(&mut self, variable: &$($tree)? $($mut)? Variable) {
                 self.attributes(&$($mut)? variable.attributes);
                 self.type_name(&$($mut)? variable.ty);
                 self.name(&$($mut)? variable.name);
@@ -148,7 +148,7 @@ macro_rules! visitor {
                 self.walk_optional(&$($mut)? variable.initializer);
             }
 
-            fn walk_stmt(&mut self, stmt: &$($mut)? Stmt) {
+            fn walk_stmt(&mut self, stmt: &$($tree)? $($mut)? Stmt) {
                 self.span(&$($mut)? stmt.span);
                 self.attributes(&$($mut)? stmt.attributes);
                 match &$($mut)? stmt.kind {
@@ -188,7 +188,7 @@ macro_rules! visitor {
                 }
             }
 
-            fn walk_expr(&mut self, expr: &$($mut)? Expr) {
+            fn walk_expr(&mut self, expr: &$($tree)? $($mut)? Expr) {
                 self.span(&$($mut)? expr.span);
                 match &$($mut)? expr.kind {
                     ExprKind::Literal(_) | ExprKind::This => {}
@@ -226,14 +226,14 @@ macro_rules! visitor {
                 }
             }
 
-            fn walk_type_name(&mut self, ty: &$($mut)? TypeName) {
+            fn walk_type_name(&mut self, ty: &$($tree)? $($mut)? TypeName) {
                 self.path(&$($mut)? ty.path);
                 for dimension in &$($mut)? ty.dimensions {
                     self.walk_optional(dimension);
                 }
             }
 
-            fn walk_path(&mut self, path: &$($mut)? Path) {
+            fn walk_path(&mut self, path: &$($tree)? $($mut)? Path) {
                 for segment in &$($mut)? path.segments {
                     self.name(&$($mut)? segment.name);
                     for argument in (&$($mut)? segment.arguments).into_iter().flatten() {
@@ -242,7 +242,7 @@ macro_rules! visitor {
                 }
             }
 
-            fn walk_attributes(&mut self, attributes: &$($mut)? [Attribute]) {
+            fn walk_attributes(&mut self, attributes: &$($tree)? $($mut)? [Attribute]) {
                 for attribute in attributes {
                     self.span(&$($mut)? attribute.name.span);
                     for argument in &$($mut)? attribute.arguments {
@@ -251,7 +251,7 @@ macro_rules! visitor {
                 }
             }
 
-            fn walk_template(&mut self, template: &$($mut)? Option<Vec<TemplateParameter>>) {
+            fn walk_template(&mut self, template: &$($tree)? $($mut)? Option<Vec<TemplateParameter>>) {
                 for parameter in template.into_iter().flatten() {
                     if let Some(ty) = &$($mut)? parameter.ty {
                         self.type_name(ty);
@@ -263,14 +263,14 @@ macro_rules! visitor {
                 }
             }
 
-            fn walk_argument(&mut self, argument: &$($mut)? TemplateArgument) {
+            fn walk_argument(&mut self, argument: &$($tree)? $($mut)? TemplateArgument) {
                 match argument {
                     TemplateArgument::Type(ty) => self.type_name(ty),
                     TemplateArgument::Value(value) => self.expr(value),
                 }
             }
 
-            fn walk_optional(&mut self, expr: &$($mut)? Option<Expr>) {
+            fn walk_optional(&mut self, expr: &$($tree)? $($mut)? Option<Expr>) {
                 if let Some(expr) = expr {
                     self.expr(expr);
                 }
@@ -280,8 +280,8 @@ macro_rules! visitor {
 }
 
 visitor! {
-    /// Reads a tree.
-    Visit
+    /// Reads a tree, and may keep references into it.
+    Visit<'a>
 }
 
 visitor! {

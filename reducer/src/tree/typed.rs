@@ -1,0 +1,110 @@
+//! The type of each expression, read off the typed program.
+
+use hlslsmith_hlsl::program::{Argument, Expr, ExprKind, Operand, Place, PlaceKind, Program, Stmt};
+use hlslsmith_hlsl::source::Span;
+use hlslsmith_hlsl::types::Type;
+use rustc_hash::FxHashMap;
+
+/// Implicit conversions share the span of their operand, whose own type is the one that counts.
+pub(super) fn types_by_span(program: &Program) -> FxHashMap<Span, Type> {
+    let mut collector = Collector::default();
+    program.functions.iter().for_each(|(_, function)| collector.block(&function.body));
+    collector.0
+}
+
+#[derive(Default)]
+struct Collector(FxHashMap<Span, Type>);
+
+impl Collector {
+    fn block(&mut self, block: &[Stmt]) {
+        for stmt in block {
+            match stmt {
+                Stmt::Declare(_, value) | Stmt::Return(value, _) => self.all(value),
+                Stmt::Eval(expr) => self.expr(expr),
+                Stmt::If { condition, then, otherwise } => {
+                    self.expr(condition);
+                    self.block(then);
+                    self.block(otherwise);
+                }
+                Stmt::Loop { condition, body, step, .. } => {
+                    self.all(condition.iter().chain(step));
+                    self.block(body);
+                }
+                Stmt::Switch { selector, cases } => {
+                    self.expr(selector);
+                    cases.iter().for_each(|case| self.block(&case.body));
+                }
+                Stmt::Break | Stmt::Continue | Stmt::Discard(_) => {}
+            }
+        }
+    }
+
+    fn all<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr));
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Constant(_) | ExprKind::Barrier(_) => {}
+            ExprKind::Load(place) | ExprKind::AddressOf(place) => self.place(place),
+            ExprKind::Descriptor(_, index) => self.all(index.as_deref()),
+            ExprKind::Unary(_, operand) | ExprKind::Convert(operand) | ExprKind::Size(operand) => self.expr(operand),
+            ExprKind::Binary(_, left, right) | ExprKind::Sequence(left, right) => self.all([&**left, right]),
+            ExprKind::Conditional(condition, then, otherwise) => self.all([&**condition, then, otherwise]),
+            ExprKind::Construct { operands, .. } | ExprKind::Intrinsic(_, operands) => self.all(operands),
+            ExprKind::Assign(place, operand) | ExprKind::Update { place, operand, .. } => {
+                self.place(place);
+                self.expr(operand);
+            }
+            ExprKind::Call { this, arguments, .. } => {
+                this.iter().for_each(|place| self.place(place));
+                for argument in arguments {
+                    match argument {
+                        Argument::Value(value) => self.expr(value),
+                        Argument::Place(place) => self.place(place),
+                    }
+                }
+            }
+            ExprKind::Atomic(atomic) => {
+                self.place(&atomic.place);
+                self.all(atomic.value.iter().chain(&atomic.comparand));
+            }
+            ExprKind::Instruction(instruction) => {
+                self.all(
+                    instruction
+                        .operands
+                        .iter()
+                        .filter_map(|operand| if let Operand::Value(value) = operand { Some(value) } else { None }),
+                );
+            }
+        }
+        self.0.entry(expr.span).or_insert(expr.ty);
+    }
+
+    fn place(&mut self, place: &Place) {
+        match &place.kind {
+            PlaceKind::Local(_) | PlaceKind::Global(_) | PlaceKind::This => {}
+            PlaceKind::Temporary(value) | PlaceKind::Deref(value) => self.expr(value),
+            // The name of a member of a cbuffer is all that was written, and these have its span.
+            PlaceKind::Constants(_) => return,
+            PlaceKind::Member(base, _) | PlaceKind::BitField(base, _) | PlaceKind::Swizzle(base, _) => {
+                self.base(base, place)
+            }
+            PlaceKind::Index(base, index) => {
+                self.base(base, place);
+                self.all([&**index].into_iter().filter(|index| index.span != place.span));
+            }
+            PlaceKind::Element { buffer, index } | PlaceKind::Bytes { buffer, offset: index } => {
+                self.all([&**buffer, index])
+            }
+            PlaceKind::Texel { image, coordinate } => self.all([&**image, coordinate]),
+        }
+        self.0.entry(place.span).or_insert(place.ty);
+    }
+
+    /// Steps that were not written, such as `this` or a base class, have the span of the whole.
+    fn base(&mut self, base: &Place, whole: &Place) {
+        self.0.entry(whole.span).or_insert(whole.ty);
+        self.place(base);
+    }
+}

@@ -1,0 +1,44 @@
+//! What "smaller" means. Every step that is taken lowers the weight, so reduction ends.
+
+use hlslsmith_hlsl::case::{Header, Value};
+use hlslsmith_hlsl::syntax::{Token, TokenKind, is_builtin_type, lex};
+
+/// Compared field by field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Weight {
+    pub code: usize,
+    header: usize,
+    bytes: usize,
+}
+
+impl Weight {
+    pub(crate) fn of(header: &Header, code: &str) -> Weight {
+        Weight { code: lex(code).map(token).sum(), header: header_weight(header), bytes: code.len() }
+    }
+}
+
+/// About two a character. All names weigh alike, since they are replaced in the end; a small number weighs less than a
+/// name, and 0 least of all.
+fn token(token: Token) -> usize {
+    match (token.kind, token.text) {
+        _ if token.is_trivia() => 0,
+        (TokenKind::Name, name) if !is_builtin_type(name) => 6,
+        (TokenKind::Number, "0") => 2,
+        (TokenKind::Number, "1") => 3,
+        (TokenKind::Number, digits) => 3 + digits.len(),
+        (TokenKind::Keyword, "class") => 13,
+        (_, text) => 2 * text.len(),
+    }
+}
+
+/// `expect` lines follow from the rest, and weigh nothing.
+fn header_weight(header: &Header) -> usize {
+    let value = |value: &Value| match *value {
+        Value::Integer(0) | Value::Float(0.0) => 0,
+        _ => 1 + value.to_string().len(),
+    };
+    let lines = header.inputs.iter().chain(&header.sizes).map(|line| 1 + line.values.iter().map(value).sum::<usize>());
+    let counts = header.dispatch.into_iter().flatten().chain(header.regions.iter().map(|region| region.count));
+    let settings = usize::from(header.stage.is_some()) + header.flags.len();
+    lines.sum::<usize>() + counts.map(|count| count as usize).sum::<usize>() + settings
+}
