@@ -4,7 +4,14 @@
 //! value that the language leaves open, never panics on a checked program, and ends within its [`Limits`]. It shares
 //! no evaluation code with the compiler or the SPIR-V executor. docs/undefined.md lists what it reports.
 
+mod cell;
+mod code;
+mod lower;
+mod machine;
+mod map;
+mod number;
 mod observe;
+mod orders;
 mod outcome;
 mod stop;
 
@@ -34,10 +41,18 @@ pub fn run(case: &Case) -> Result<Outcome, Stop> {
 }
 
 pub fn run_within(case: &Case, limits: Limits) -> Result<Outcome, Stop> {
-    observe(case, limits).map(|(outcome, _)| outcome)
+    interpret(case, limits, None)
 }
 
 /// Runs `case`, more slowly, and also tells what each expression gave.
-pub fn observe(_case: &Case, _limits: Limits) -> Result<(Outcome, Observations), Stop> {
-    Err(Stop::new(StopKind::Unsupported, Default::default(), "the machine is not built yet"))
+pub fn observe(case: &Case, limits: Limits) -> Result<(Outcome, Observations), Stop> {
+    let mut observations = Observations::default();
+    Ok((interpret(case, limits, Some(&mut observations))?, observations))
+}
+
+fn interpret(case: &Case, limits: Limits, observations: Option<&mut Observations>) -> Result<Outcome, Stop> {
+    let map = map::Map::new(case, limits)?;
+    let code = lower::lower(case, &map, limits, observations.is_some())?;
+    let plan = machine::Plan { case, map: &map, code: &code, limits };
+    orders::run(plan, observations.unwrap_or(&mut Observations::default()))
 }

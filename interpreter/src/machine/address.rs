@@ -1,0 +1,144 @@
+//! Indices, resources and pointers: every address is checked where it is made.
+//!
+//! A resource is the index of its object. A logical pointer is the index of a cell, with the number of lives that had
+//! ended there in its high word.
+
+use hlslsmith_hlsl::case::{Extent, region_address};
+use hlslsmith_hlsl::types::Scalar;
+
+use super::Machine;
+use crate::cell::{Cell, Mark};
+use crate::code::{Op, Slot};
+use crate::number::integer_value;
+use crate::{Stop, Undefined};
+
+/// Sets the origins of pointers made from integers apart from those of pointers given as input.
+const FRESH: u32 = 1 << 31;
+
+impl Machine<'_> {
+    pub(super) fn compute_address(&mut self, op: &Op) -> Result<(), Stop> {
+        let (dst, bits) = match *op {
+            Op::Index { dst, base, index, scalar, length, stride } => {
+                (dst, self.resolve(base) + self.bounded(index, scalar, length)? * u64::from(stride))
+            }
+            Op::Pick { dst, base, index, scalar, ref offsets } => {
+                let index = self.bounded(index, scalar, offsets.len() as u32)?;
+                (dst, self.resolve(base) + u64::from(offsets[index as usize]))
+            }
+            Op::Descriptor { dst, first, count, index } => {
+                (dst, u64::from(first) + self.bounded(index, Scalar::U32, count)?)
+            }
+            Op::Element { dst, resource, index, rank, stride } => (dst, self.element(resource, index, rank, stride)?),
+            Op::Bytes { dst, resource, offset, alignment } => {
+                let offset = self.ledger.definite(self.get(offset), "an address")?;
+                self.require_aligned(offset, alignment)?;
+                (dst, (self.object(resource)? as u64) << 32 | offset)
+            }
+            Op::This { dst, address } => (dst, self.resolve(address)),
+            Op::Pointer { dst, address } => {
+                let index = self.resolve(address);
+                (dst, index | u64::from(self.lives_at(index as u32)) << 32)
+            }
+            Op::Word { dst, address } => (dst, self.word(self.resolve(address))?.into()),
+            Op::Follow { dst, pointer, count } => (dst, self.follow(pointer, count)?.into()),
+            Op::FollowDevice { dst, pointer, alignment } => (dst, self.follow_device(pointer, alignment)?),
+            Op::DevicePointer { dst, address, via } => {
+                let (address, history) = (self.resolve(address), via.map_or(0, |via| self.get(via).history));
+                let bits = region_address((address >> 32) as u32 - self.map.first_region) + u64::from(address as u32);
+                self.set(dst, Cell { history, ..Cell::marked(bits, Mark::ADDRESS) });
+                return Ok(());
+            }
+            Op::FreshPointer { dst, src } => {
+                self.set(dst, Cell { history: FRESH | self.ledger.at, ..self.get(src) });
+                return Ok(());
+            }
+            Op::Size { dst, resource, count } => return self.size(dst, resource, count),
+            _ => unreachable!("the main loop runs every other operation"),
+        };
+        self.set(dst, Cell::new(bits));
+        Ok(())
+    }
+
+    pub(super) fn lives_at(&self, index: u32) -> u32 {
+        self.lives.get(index as usize).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn bounded(&self, index: Slot, scalar: Scalar, length: u32) -> Result<u64, Stop> {
+        let index = integer_value(scalar, self.ledger.definite(self.get(index), "an address")?);
+        if index < 0 || index >= length.into() {
+            let detail = format!("the index is {index}, and the length {length}");
+            return Err(self.ledger.stop(Undefined::OutOfBounds, detail));
+        }
+        Ok(index as u64)
+    }
+
+    fn object(&self, resource: Slot) -> Result<usize, Stop> {
+        Ok(self.ledger.definite(self.get(resource), "which resource is used")? as usize)
+    }
+
+    fn element(&self, resource: Slot, index: Slot, rank: u8, stride: u32) -> Result<u64, Stop> {
+        let object = self.object(resource)?;
+        let sides = sides(self.case.objects[object].extent);
+        let mut element = 0;
+        for axis in (0..rank).rev() {
+            let side = sides[usize::from(axis)];
+            element = element * u64::from(side) + self.bounded(index + u32::from(axis), Scalar::U32, side)?;
+        }
+        Ok(u64::from(self.map.blocks[object].start) + element * u64::from(stride))
+    }
+
+    fn size(&mut self, dst: Slot, resource: Slot, count: u32) -> Result<(), Stop> {
+        let object = self.object(resource)?;
+        let unit = self.map.blocks[object].granule.max(1);
+        for (dst, side) in (dst..dst + count).zip(sides(self.case.objects[object].extent)) {
+            self.set(dst, Cell::new((side * unit).into()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn require_aligned(&self, offset: u64, alignment: u32) -> Result<(), Stop> {
+        if offset.is_multiple_of(alignment.max(1).into()) {
+            return Ok(());
+        }
+        Err(self.ledger.stop(Undefined::Misaligned, format!("the offset {offset} is not a multiple of {alignment}")))
+    }
+
+    fn follow(&self, pointer: Slot, count: u32) -> Result<u32, Stop> {
+        let pointer = self.ledger.definite(self.get(pointer), "an address")?;
+        let (index, lives) = (pointer as u32, (pointer >> 32) as u32);
+        if index as usize + count as usize > self.cells.len() {
+            return Err(self.ledger.stop(Undefined::OutOfBounds, "this pointer leads to a smaller value than it says"));
+        }
+        if count > 0 && self.lives_at(index) != lives {
+            let detail = format!("the life of {} has ended since its address was taken", self.name(index));
+            return Err(self.ledger.stop(Undefined::DanglingPointer, detail));
+        }
+        Ok(index)
+    }
+
+    fn follow_device(&self, pointer: Slot, alignment: u32) -> Result<u64, Stop> {
+        let pointer = self.get(pointer);
+        if pointer.mark != Mark::ADDRESS {
+            let detail = match self.ledger.definite(pointer, "an address")? {
+                0 => "the pointer is null".into(),
+                bits => format!("{bits:#x} is not derived from the address of any `memory`"),
+            };
+            return Err(self.ledger.stop(Undefined::BadAddress, detail));
+        }
+        let (region, offset) = ((pointer.bits >> 32).wrapping_sub(1), pointer.bits & u64::from(u32::MAX));
+        if region >= self.case.header.regions.len() as u64 {
+            return Err(self.ledger.stop(Undefined::BadAddress, "the address lies outside every `memory`"));
+        }
+        self.require_aligned(offset, alignment)?;
+        Ok((u64::from(self.map.first_region) + region) << 32 | offset)
+    }
+}
+
+fn sides(extent: Extent) -> [u32; 3] {
+    match extent {
+        Extent::Single => [1; 3],
+        Extent::Elements(count) => [count, 1, 1],
+        Extent::Texels(_, sides) => sides,
+    }
+}

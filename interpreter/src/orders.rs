@@ -1,0 +1,48 @@
+//! Decides whether a result depends on the order of threads.
+//!
+//! Races are found in any one order, so only atomics can make two orders differ, and only those that do not commute or
+//! whose old values are used. Where threads contend for such an atomic, the case runs again in other orders.
+
+use hlslsmith_hlsl::source::Span;
+
+use crate::machine::{Finished, Order, Plan, execute};
+use crate::{Avoided, Observations, Outcome, Stop, Undefined};
+
+/// How many orders follow the first at least, and at most.
+const FEWEST: usize = 3;
+const MOST: usize = 128;
+/// The steps that the orders past the fewest may take together.
+const BUDGET: u64 = 2_000_000;
+
+pub fn run(plan: Plan, observations: &mut Observations) -> Result<Outcome, Stop> {
+    let Finished { mut outcome, contended } = execute(plan, Order::From(0), observations)?;
+    let Some(atomic) = contended else { return Ok(outcome) };
+    let size: u32 = plan.case.program.entry.threads.iter().product();
+    let widest = plan.case.header.groups().iter().product::<u32>().max(size);
+    // Each thread gets to be first, and its neighbour to be last.
+    let varied = (1..widest.max(8)).flat_map(|turn| [Order::Random(turn.into()), Order::From(turn)]);
+    let count = ((BUDGET / outcome.steps.max(1)) as usize).clamp(FEWEST, MOST);
+    for order in [Order::Backward, Order::Lockstep].into_iter().chain(varied).take(count) {
+        let other = execute(plan, order, observations)?.outcome;
+        compare(plan, &outcome, &other, atomic)?;
+        let news: Vec<_> = other.avoided.into_iter().filter(|&(kind, _)| !outcome.has(kind)).collect();
+        outcome.avoided.extend(news);
+    }
+    outcome.avoided.push((Avoided::ContendedAtomics, atomic));
+    Ok(outcome)
+}
+
+fn compare(plan: Plan, first: &Outcome, second: &Outcome, atomic: Span) -> Result<(), Stop> {
+    let types = &plan.case.program.types;
+    for (object, (first, second)) in plan.case.objects.iter().zip(first.objects.iter().zip(&second.objects)) {
+        let mut pairs = first.iter().zip(second).zip(object.stored(types));
+        if let Some(at) = pairs.position(|((a, b), stored)| a.meaningful != b.meaningful || !a.accepts(stored, b.bits))
+        {
+            let [a, b] = [first[at], second[at]].map(|scalar| object.show(types, at, scalar.bits));
+            let place = object.place(types, at);
+            let detail = format!("`{place}` ends as {a} or as {b}, depending on which thread's atomic comes first");
+            return Err(Stop::new(Undefined::ThreadOrder, atomic, detail));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,95 @@
+use hlslsmith_interpreter::Undefined::*;
+
+use crate::shader;
+
+const LOGICAL: &str = "
+    template <uint Class, typename T>
+    using Pointer = vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<uint, Class> >, T>;
+    template <typename P> [[vk::ext_instruction(61)]] int load(P p);
+    template <typename P> [[vk::ext_instruction(62)]] void store(P p, int v);
+    Pointer<7, int> escape() { int local = 1; return vk::addrof(local); }
+    void poke(Pointer<12, int> p) { store(p, 9); }
+    void poke(Pointer<6, int> p) { store(p, 9); }
+    static const int limit = 3; static int open = 3;";
+
+const LIST: &str = "
+    // hlslsmith: memory nodes : Node[3]
+    // hlslsmith: input nodes = [&nodes[2], 10, 0, 20, &nodes[1], 30]
+    // hlslsmith: input Roots = [&nodes, &nodes]
+    struct Node; typedef vk::BufferPointer<Node> Link; struct Node { Link next; int value; };
+    cbuffer Roots { Link head; uint64_t address; };";
+
+#[test]
+fn pointers_end_with_their_variables() {
+    shader(LOGICAL, "int x = 1; Pointer<7, int> p = vk::addrof(x); { int y = 2; store(p, y); } r[0] = x;").gives(&[2]);
+    shader(LOGICAL, "r[0] = load(escape());").stops(DanglingPointer, "escape()");
+    shader(LOGICAL, "Pointer<7, int> p; { int y = 2; p = vk::addrof(y); } r[0] = load(p);").stops(DanglingPointer, "p");
+    let rounds =
+        "Pointer<7, int> p; for (int i = 0; i < 2; i++) { int y = i; if (i) r[0] = load(p); p = vk::addrof(y); }";
+    shader(LOGICAL, rounds).stops(DanglingPointer, "p");
+    let broken = "Pointer<7, int> p; while (true) { if (n[1]) { int y = 2; p = vk::addrof(y); break; } } store(p, 1);";
+    shader(LOGICAL, broken).stops(DanglingPointer, "p");
+}
+
+#[test]
+fn a_pointer_does_not_make_memory_writable() {
+    shader(LOGICAL, "poke(vk::addrof(r[0])); poke(vk::addrof(open)); r[1] = open + load(vk::addrof(n[2]));")
+        .gives(&[9, 11]);
+    shader(LOGICAL, "poke(vk::addrof(n[0]));").stops(ReadOnlyStore, "p");
+    shader(LOGICAL, "poke(vk::addrof(limit));").stops(ReadOnlyStore, "p");
+}
+
+#[test]
+fn linked_structures() {
+    let items = format!("{LIST}\n// hlslsmith: expect nodes = [&nodes[2], 11, 0, 21, &nodes[1], 31]");
+    let walk = "int i = 0; for (Link p = head; (uint64_t)p != 0; p = p.Get().next) r[i++] = p.Get().value++;";
+    shader(&items, walk).gives(&[10, 30, 20, 0]);
+    let outcome = shader(LIST, "Node copy = head.Get(); Link(address + 16).Get() = copy;").outcome(&[]);
+    let moved = outcome.objects[3][2];
+    assert_eq!((moved.bits, moved.is_address), (1 << 32 | 32, true));
+}
+
+#[test]
+fn bad_addresses() {
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 40);").gives(&[30]);
+    shader(LIST, "r[0] = Link(address + 16).Get().next.Get().value;").stops(BadAddress, "Get()");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(0x100000008ull);").stops(BadAddress, "RawBufferLoad");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 48);").stops(OutOfBounds, "RawBufferLoad");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 8, 16);").stops(Misaligned, "RawBufferLoad");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 12);").stops(Uninitialised, "RawBufferLoad");
+}
+
+#[test]
+fn the_bits_of_an_address_are_the_drivers() {
+    shader(LIST, "r[0] = (uint64_t)head.Get().next - address; r[1] = (uint64_t)head == address;").gives(&[32, 1]);
+    shader(LIST, "r[0] = address >> 32;").stops(AddressBits, "address");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 4);").stops(AddressBits, "r");
+}
+
+#[test]
+fn restrict_pointers_may_not_overlap() {
+    let both = |attribute: &str, second: &str| {
+        let code = format!(
+            "{attribute} Link a = head; {attribute} Link b = {second}; a.Get().value = 1; r[0] = b.Get().value;"
+        );
+        shader(LIST, &code)
+    };
+    both("", "Link(address)").stops(RestrictOverlap, "b.Get()");
+    both("[[vk::aliased_pointer]]", "Link(address)").gives(&[1]);
+    both("", "Link(address + 16)").gives(&[20]);
+    both("", "a").gives(&[1]);
+    shader(LIST, "{ Link a = head; a.Get().value = 1; } Link b = Link(address); r[0] = b.Get().value;").gives(&[1]);
+}
+
+#[test]
+fn matrices_and_bit_fields_in_device_memory() {
+    let items = "// hlslsmith: memory cells : S[1]
+        // hlslsmith: input cells = [1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 0x21]
+        // hlslsmith: expect cells = [1, 2, 3, 9, 5, 8, 1, 7, 3, 4, 0x51]
+        // hlslsmith: input Roots = [&cells]
+        struct S { float2x3 c; row_major float2x2 m; uint low : 4; uint high : 4; int sum() { return low + c._23; } };
+        cbuffer Roots { vk::BufferPointer<S> p; };";
+    let code = "r[0] = p.Get().c[n[1]][n[1]]; r[1] = p.Get().m[n[1]].x; r[2] = p.Get().sum();
+        p.Get().c[1].zx = float2(8, 9); p.Get().m._m10_m01[n[1]] = 7; p.Get().high += 3;";
+    shader(items, code).gives(&[5, 3, 7]);
+}
