@@ -1,6 +1,6 @@
 //! Appending instructions to the current block.
 
-use hlslsmith_hlsl::types::Scalar;
+use hlslsmith_hlsl::types::{Scalar, Type};
 use rspirv::spirv::{GlslStd450Op, Op};
 
 use super::Lowerer;
@@ -151,6 +151,25 @@ impl Lowerer<'_> {
         let variable = self.module.new_local("", ty);
         self.frame.owned.push(variable);
         self.module.whole(variable)
+    }
+
+    /// A variable that carries a value out of the arms of a branch; none for `void`.
+    pub(super) fn slot(&mut self, ty: Type) -> Option<Access> {
+        let plain = self.plain(ty);
+        (ty != Type::Void).then(|| self.scratch(plain))
+    }
+
+    pub(super) fn fill(&mut self, slot: &Option<Access>, value: Value) {
+        if let Some(slot) = slot {
+            self.write(slot.clone(), value);
+        }
+    }
+
+    pub(super) fn drain(&mut self, slot: Option<Access>) -> Value {
+        match slot {
+            Some(slot) => self.read(slot),
+            None => self.nothing(),
+        }
     }
 
     pub(super) fn read(&mut self, from: Access) -> Value {

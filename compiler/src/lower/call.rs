@@ -41,7 +41,7 @@ impl Lowerer<'_> {
         let mut operands = self.module.functions[id].parameters.clone();
         let arguments = operands.split_off(operands.len() - inputs.len());
         let this = instance.this.zip(source.this).map(|(path, (ty, _))| Location { path, operands, ty });
-        self.frame = Frame { source: instance.source, this, owned: Vec::new() };
+        self.frame = Frame { source: instance.source, this, owned: Vec::new(), aliases: Vec::new() };
         self.span = source.span;
         self.spend(source.locals.len());
         for (local, _) in source.locals.iter().filter(|&(local, _)| outputs.iter().all(|output| output.local != local))

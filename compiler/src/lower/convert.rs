@@ -91,6 +91,12 @@ impl Lowerer<'_> {
             }
             _ if to.is_float() => by_kind(from, Op::FConvert, Op::ConvertSToF, Op::ConvertUToF),
             _ if from.is_float() => by_kind(to, Op::FConvert, Op::ConvertFToS, Op::ConvertFToU),
+            // So that a literal index is a constant of the module at every level.
+            _ if let Some(bits) = self.module.values.bits(value)
+                && to.bits() <= from.bits() =>
+            {
+                return self.module.scalar(to, bits);
+            }
             _ if from.bits() == to.bits() => Op::Bitcast,
             _ if from.is_signed() => Op::SConvert,
             // OpUConvert gives unsigned types only.

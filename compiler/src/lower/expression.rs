@@ -18,16 +18,13 @@ impl Lowerer<'_> {
         value
     }
 
-    pub(super) fn discard(&mut self, expr: &Expr) {
-        self.value(expr);
-    }
-
     fn evaluate(&mut self, expr: &Expr) -> Value {
         match &expr.kind {
             ExprKind::Constant(bits) => {
                 let ty = self.plain(expr.ty);
                 self.module.values.intern(ty, Constant::Scalar(*bits))
             }
+            ExprKind::Load(place) if let Some(location) = self.alias(place) => self.handle(&location, expr.ty),
             ExprKind::Load(place) => {
                 let lvalue = self.lvalue(place);
                 self.get(&lvalue)
@@ -48,7 +45,7 @@ impl Lowerer<'_> {
                 self.conditional(condition, [then, otherwise], expr.ty)
             }
             ExprKind::Sequence(first, second) => {
-                self.discard(first);
+                self.value(first);
                 self.value(second)
             }
             ExprKind::Convert(operand) => {
@@ -74,30 +71,15 @@ impl Lowerer<'_> {
     }
 
     fn conditional(&mut self, condition: &Expr, arms: [&Expr; 2], ty: Type) -> Value {
-        let condition = self.value(condition);
-        self.choose(condition, ty, |this, arm| this.value(arms[arm]))
-    }
-
-    /// Evaluates `arm(0)` if the condition holds, and else `arm(1)`.
-    pub(super) fn choose(
-        &mut self,
-        condition: Value,
-        ty: Type,
-        mut arm: impl FnMut(&mut Self, usize) -> Value,
-    ) -> Value {
-        let plain = self.plain(ty);
-        let slot = (ty != Type::Void).then(|| self.scratch(plain));
-        let [then, otherwise] = [0, 1].map(|index| {
+        let (condition, slot) = (self.value(condition), self.slot(ty));
+        let [then, otherwise] = arms.map(|arm| {
             self.nested(|this| {
-                let value = arm(this, index);
-                slot.clone().into_iter().for_each(|slot| this.write(slot, value));
+                let value = this.value(arm);
+                this.fill(&slot, value);
             })
         });
         self.push(Statement::If { condition, then, otherwise });
-        match slot {
-            Some(slot) => self.read(slot),
-            None => self.nothing(),
-        }
+        self.drain(slot)
     }
 
     fn update(&mut self, op: BinaryOp, place: &Place, operand: &Expr, yields_old: bool) -> Value {

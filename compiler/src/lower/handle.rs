@@ -3,27 +3,44 @@
 //! SPIR-V lets neither be stored, chosen or returned. A handle is therefore a few `uint`s: a tag, which names one of
 //! the paths that handles of its type ever name, and that path's operands. A use is a switch on the tag, with a real
 //! access chain in each case; where only one path is possible there is no switch.
+//!
+//! A local that keeps its first value needs no handle: it is an *alias* of the location that it was given.
 
+use hlslsmith_hlsl::program::{Expr, LocalId, Place, PlaceKind};
 use hlslsmith_hlsl::types::{Scalar, Type};
 use rspirv::spirv::{Op, StorageClass};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowerer;
 use super::location::{Location, Path, Root};
 use super::target::Target;
+use super::variables::Home;
 use crate::ir::{Case, Operand, Statement, Ty, TyId, Value};
 
-/// For each type of handle, the paths that one can name and how many operands each takes. The position is the tag.
+/// What the rounds of lowering have found out so far. It only grows.
 #[derive(Default)]
-pub(super) struct Handles(FxHashMap<Type, Vec<(Path, usize)>>);
+pub(super) struct Handles {
+    /// For each type of handle, the paths that one can name and how many operands each takes. The position is the tag.
+    paths: FxHashMap<Type, Vec<(Path, usize)>>,
+    /// The locals that cannot be aliases, since they are assigned or have their own address taken.
+    in_memory: FxHashSet<Home>,
+}
+
+pub(super) fn is_handle(ty: Type) -> bool {
+    matches!(ty, Type::Pointer(..) | Type::Resource(_))
+}
 
 impl Handles {
     pub fn count(&self) -> usize {
-        self.0.values().map(Vec::len).sum()
+        self.paths.values().map(Vec::len).sum::<usize>() + self.in_memory.len()
+    }
+
+    pub fn keep_in_memory(&mut self, local: Home) {
+        self.in_memory.insert(local);
     }
 
     fn paths(&self, ty: Type) -> &[(Path, usize)] {
-        self.0.get(&ty).map_or(&[], Vec::as_slice)
+        self.paths.get(&ty).map_or(&[], Vec::as_slice)
     }
 
     fn words(&self, ty: Type) -> usize {
@@ -31,7 +48,7 @@ impl Handles {
     }
 
     fn tag(&mut self, ty: Type, path: Path, operands: usize) -> usize {
-        let paths = self.0.entry(ty).or_default();
+        let paths = self.paths.entry(ty).or_default();
         paths.iter().position(|(known, _)| *known == path).unwrap_or_else(|| {
             paths.push((path, operands));
             paths.len() - 1
@@ -43,6 +60,25 @@ impl Lowerer<'_> {
     pub(super) fn handle_type(&mut self, ty: Type) -> TyId {
         let word = self.module.types.intern(Ty::Scalar(Scalar::U32));
         self.module.types.array(word, Some(self.handles.words(ty) as u32), None)
+    }
+
+    /// Gives a local its first value.
+    pub(super) fn initialize(&mut self, local: LocalId, value: &Expr) {
+        let home = Home::Local(self.frame.source, local);
+        if is_handle(value.ty) && !self.handles.in_memory.contains(&home) {
+            let location = self.referent(value);
+            self.keep_alive(&location);
+            self.frame.aliases.push((local, location));
+        } else {
+            let (value, variable) = (self.value(value), self.access(home));
+            self.write(variable, value);
+        }
+    }
+
+    /// What `place` names, if it is an alias.
+    pub(super) fn alias(&self, place: &Place) -> Option<Location> {
+        let (PlaceKind::Local(local), true) = (&place.kind, is_handle(place.ty)) else { return None };
+        self.frame.aliases.iter().rfind(|(alias, _)| alias == local).map(|(_, location)| location.clone())
     }
 
     /// The handle of type `ty` that names `location`.
@@ -64,7 +100,8 @@ impl Lowerer<'_> {
 
     /// Takes the real address of a thread's own variable, so that the optimiser sees it escape.
     fn keep_alive(&mut self, location: &Location) {
-        if let (Root::Variable(_), Target::Memory(mut access)) = (location.path.root, self.target(location))
+        if let Root::Variable(_) = location.path.root
+            && let Target::Memory(mut access) = self.target(location)
             && let class @ (StorageClass::Function | StorageClass::Private) = self.module.class_of(&access)
         {
             access.pointer = None;
@@ -102,22 +139,19 @@ impl Lowerer<'_> {
             count => count - 1,
         };
         let selector = self.handle_word(location.operands[0], 0);
-        let slot = (result != Type::Void).then(|| self.scratch(result_type));
+        let slot = self.slot(result);
         let cases = (0..=last).map(|tag| {
             let body = self.nested(|this| {
                 let known = this.resolved(location, ty, tag);
                 let value = action(this, &known);
-                slot.clone().into_iter().for_each(|slot| this.write(slot, value));
+                this.fill(&slot, value);
                 this.push(Statement::Break);
             });
             Case { values: vec![tag as u64], is_default: tag == last, body }
         });
         let cases = cases.collect();
         self.push(Statement::Switch { selector, cases });
-        match slot {
-            Some(slot) => self.read(slot),
-            None => self.nothing(),
-        }
+        self.drain(slot)
     }
 
     /// `location`, given that the handle at its root has this tag.

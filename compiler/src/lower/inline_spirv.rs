@@ -3,11 +3,12 @@
 
 use hlslsmith_hlsl::diagnostic::Code;
 use hlslsmith_hlsl::program::{self, Instruction};
-use hlslsmith_hlsl::types::{Resource, Scalar, Type};
+use hlslsmith_hlsl::types::{Resource, Type};
 use rspirv::grammar::{OperandKind, reflect};
 use rspirv::spirv::Op;
 
 use super::Lowerer;
+use super::handle::is_handle;
 use super::location::Location;
 use crate::grammar::grammar;
 use crate::ir::{Operand, Statement, Value};
@@ -20,17 +21,13 @@ enum Argument {
     Image(Location),
 }
 
-fn is_handle(ty: Type) -> bool {
-    matches!(ty, Type::Pointer(..) | Type::Resource(_))
-}
-
 impl Lowerer<'_> {
     pub(super) fn inline_instruction(&mut self, instruction: &Instruction, result: Type) -> Value {
         let op = if instruction.set.is_some() { Some(Op::ExtInst) } else { Op::from_u32(instruction.opcode) };
         let Some(op) = op else {
             return self.refuse(Code::Unsupported, format!("SPIR-V has no opcode {}", instruction.opcode), result);
         };
-        if let Some(value) = self.on_handles(op, &instruction.operands, result) {
+        if let Some(value) = self.compare_pointers(op, &instruction.operands, result) {
             return value;
         }
         let name = grammar(op).opname;
@@ -65,25 +62,14 @@ impl Lowerer<'_> {
         self.undefined(result)
     }
 
-    /// The instructions that would need variable pointers, which handles do without.
-    fn on_handles(&mut self, op: Op, operands: &[program::Operand], result: Type) -> Option<Value> {
-        use program::Operand::Value as Id;
-        Some(match (op, operands) {
-            (Op::Select, [Id(condition), Id(then), Id(otherwise)])
-                if is_handle(result) && (condition.ty, then.ty, otherwise.ty) == (Type::BOOL, result, result) =>
-            {
-                let [condition, arms @ ..] = [condition, then, otherwise].map(|operand| self.value(operand));
-                self.choose(condition, result, |_, arm| arms[arm])
-            }
-            (Op::PtrEqual | Op::PtrNotEqual, [Id(left), Id(right)])
-                if is_handle(left.ty) && (right.ty, result) == (left.ty, Type::BOOL) =>
-            {
-                let handles = [left, right].map(|operand| self.value(operand));
-                let equal = self.handles_equal(handles[0], handles[1], left.ty);
-                let wanted = self.module.scalar(Scalar::Bool, (op == Op::PtrEqual).into());
-                self.same(Op::LogicalEqual, &[equal, wanted])
-            }
-            _ => return None,
+    /// `OpPtrEqual` and `OpPtrNotEqual` would need variable pointers, which handles do without.
+    fn compare_pointers(&mut self, op: Op, operands: &[program::Operand], result: Type) -> Option<Value> {
+        let [program::Operand::Value(left), program::Operand::Value(right)] = operands else { return None };
+        let fits = is_handle(left.ty) && (right.ty, result) == (left.ty, Type::BOOL);
+        (fits && matches!(op, Op::PtrEqual | Op::PtrNotEqual)).then(|| {
+            let handles = [left, right].map(|operand| self.value(operand));
+            let equal = self.handles_equal(handles[0], handles[1], left.ty);
+            if op == Op::PtrEqual { equal } else { self.same(Op::LogicalNot, &[equal]) }
         })
     }
 

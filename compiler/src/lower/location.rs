@@ -4,10 +4,11 @@
 //! and logical pointers go where SPIR-V's pointers may not: the operands travel as values, and the path does not travel.
 
 use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Place, PlaceKind};
-use hlslsmith_hlsl::types::{Scalar, Shape, Type, TypeId};
+use hlslsmith_hlsl::types::{Scalar, Shape, Space, Type, TypeId};
 use rspirv::spirv::Op;
 
 use super::Lowerer;
+use super::handle::is_handle;
 use super::lvalue::Lvalue;
 use super::variables::Home;
 use crate::ir::Value;
@@ -67,9 +68,17 @@ impl Lowerer<'_> {
     pub(super) fn location(&mut self, place: &Place) -> Location {
         let variable = |home| Location::new(Root::Variable(home), None, place.ty);
         match &place.kind {
-            PlaceKind::Local(local) => variable(Home::Local(self.frame.source, *local)),
+            PlaceKind::Local(local) => {
+                let home = Home::Local(self.frame.source, *local);
+                if is_handle(place.ty) {
+                    self.handles.keep_in_memory(home);
+                }
+                variable(home)
+            }
             PlaceKind::Global(global) => variable(Home::Global(*global)),
             PlaceKind::This => self.frame.this.clone().expect("only a method names `this`"),
+            // A pointer to an image names what the image itself names.
+            PlaceKind::Temporary(image) if place.space == Space::UniformConstant => self.referent(image),
             PlaceKind::Temporary(value) => {
                 let home = Home::Temporary(std::ptr::from_ref::<Expr>(value).addr(), place.ty);
                 let (value, access) = (self.value(value), self.own(home));
@@ -102,6 +111,8 @@ impl Lowerer<'_> {
             (ExprKind::Descriptor(id, index), _) => {
                 Location::new(Root::Descriptor(*id), index.as_ref().map(|index| self.index(index)), expr.ty)
             }
+            (ExprKind::Load(image), _) if image.space == Space::UniformConstant => self.location(image),
+            (ExprKind::Load(place), _) if let Some(location) = self.alias(place) => location,
             (ExprKind::AddressOf(place), _) => {
                 let mut location = self.location(place);
                 location.path.pointer = Some(location.path.steps.len());
@@ -120,10 +131,7 @@ impl Lowerer<'_> {
     /// Evaluates an index as a `uint`: SPIR-V would read a narrower one as signed.
     pub(super) fn index(&mut self, index: &Expr) -> Value {
         let value = self.value(index);
-        match self.module.values.bits(value) {
-            Some(bits) => self.module.scalar(Scalar::U32, bits),
-            None => self.cast(value, Scalar::U32),
-        }
+        self.cast(value, Scalar::U32)
     }
 
     /// The type of an element of an array, a row of a matrix or a component of a vector.

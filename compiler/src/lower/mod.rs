@@ -70,6 +70,8 @@ struct Frame {
     source: program::FunctionId,
     this: Option<Location>,
     owned: Vec<VariableId>,
+    /// The aliases in scope.
+    aliases: Vec<(program::LocalId, Location)>,
 }
 
 pub fn lower(program: &Program) -> Result<Module, Diagnostic> {
@@ -98,7 +100,7 @@ impl<'a> Lowerer<'a> {
             variables: FxHashMap::default(),
             instances: FxHashMap::default(),
             pending: Vec::new(),
-            frame: Frame { source: program.entry.function, this: None, owned: Vec::new() },
+            frame: Frame { source: program.entry.function, this: None, owned: Vec::new(), aliases: Vec::new() },
             block: Block::new(),
             span: program.functions[program.entry.function].span,
         }

@@ -7,12 +7,13 @@ use hlslsmith_hlsl::types::Type;
 use rspirv::spirv::Op;
 
 use super::Lowerer;
-use super::variables::Home;
 use crate::ir::{Block, Case, Statement};
 
 impl Lowerer<'_> {
     pub(super) fn statements(&mut self, statements: &[Stmt]) {
+        let outer = self.frame.aliases.len();
         statements.iter().for_each(|statement| self.statement(statement));
+        self.frame.aliases.truncate(outer);
     }
 
     fn block_of(&mut self, statements: &[Stmt]) -> Block {
@@ -22,11 +23,11 @@ impl Lowerer<'_> {
     fn statement(&mut self, statement: &Stmt) {
         let lowered = match statement {
             Stmt::Declare(_, None) => return,
-            Stmt::Declare(local, Some(value)) => {
-                let (value, variable) = (self.value(value), self.access(Home::Local(self.frame.source, *local)));
-                return self.write(variable, value);
+            Stmt::Declare(local, Some(value)) => return self.initialize(*local, value),
+            Stmt::Eval(expr) => {
+                self.value(expr);
+                return;
             }
-            Stmt::Eval(expr) => return self.discard(expr),
             Stmt::If { condition, then, otherwise } => Statement::If {
                 condition: self.value(condition),
                 then: self.block_of(then),
@@ -75,7 +76,9 @@ impl Lowerer<'_> {
         });
         let mut repeat_while = None;
         let step = self.nested(|this| {
-            step.into_iter().for_each(|step| this.discard(step));
+            if let Some(step) = step {
+                this.value(step);
+            }
             repeat_while = after.map(|condition| this.value(condition));
         });
         if step.iter().any(|statement| statement.contains(&|inner| matches!(inner, Statement::Stop(_)))) {

@@ -125,7 +125,7 @@ impl Forwarder<'_> {
 
     /// The operands of an extraction, perhaps with no index, that gives what a load would.
     fn extraction(&mut self, variable: VariableId, indices: &[Value]) -> Option<Vec<Operand>> {
-        let (whole, rest) = self.memory.recall(variable, indices)?;
+        let (whole, rest) = self.memory.recall(variable, indices, &self.module.values)?;
         let (mut ty, mut operands) = (self.module.values.ty(whole), vec![whole.into()]);
         for &index in rest {
             // A chain may be out of bounds in code that never runs, but an extraction may not.

@@ -7,10 +7,14 @@ use crate::ir::{Value, Values, VariableId};
 /// Facts kept for one variable. The bound keeps a long run of stores into one array from taking quadratic time.
 const MOST_FACTS: usize = 64;
 
-/// The part of a variable at `indices` holds `value`.
+/// Holes kept for one fact, for the same reason.
+const MOST_HOLES: usize = 16;
+
+/// The part of a variable at `indices` holds `value`, but for the parts of it that were stored to since.
 struct Fact {
     indices: Vec<Value>,
     value: Value,
+    holes: Vec<Vec<Value>>,
     /// The block that it was learned in. Outside that it may not hold, and `value` may not be visible.
     depth: usize,
 }
@@ -40,20 +44,36 @@ impl Memory {
         if facts.len() == MOST_FACTS {
             facts.remove(0);
         }
-        facts.push(Fact { indices: indices.to_vec(), value, depth: self.scopes.len() });
+        facts.push(Fact { indices: indices.to_vec(), value, holes: Vec::new(), depth: self.scopes.len() });
         self.scopes.last_mut().into_iter().for_each(|scope| scope.push(variable));
     }
 
-    /// Forgets all that a store at `indices` may change. Only two different constants are sure to differ.
+    /// Forgets all that a store at `indices` may change.
     pub fn overwrite(&mut self, variable: VariableId, indices: &[Value], values: &Values) {
-        let differ = |(&a, &b): (&Value, &Value)| values.bits(a).zip(values.bits(b)).is_some_and(|(a, b)| a != b);
-        self.facts.entry(variable).or_default().retain(|fact| fact.indices.iter().zip(indices).any(differ));
+        self.facts.entry(variable).or_default().retain_mut(|fact| {
+            if are_apart(&fact.indices, indices, values) {
+                return true;
+            }
+            fact.holes.push(indices.to_vec());
+            indices.len() > fact.indices.len() && fact.holes.len() <= MOST_HOLES
+        });
     }
 
     /// The smallest known value that holds the part at `indices`, and the indices that lead from it to that part.
-    pub fn recall<'a>(&self, variable: VariableId, indices: &'a [Value]) -> Option<(Value, &'a [Value])> {
-        let around = self.facts.get(&variable)?.iter();
+    pub fn recall<'a>(
+        &self,
+        variable: VariableId,
+        indices: &'a [Value],
+        values: &Values,
+    ) -> Option<(Value, &'a [Value])> {
+        let intact = |fact: &&Fact| fact.holes.iter().all(|hole| are_apart(hole, indices, values));
+        let around = self.facts.get(&variable)?.iter().filter(intact);
         let around = around.filter_map(|fact| Some((fact.value, indices.strip_prefix(&fact.indices[..])?)));
         around.min_by_key(|(_, rest)| rest.len())
     }
+}
+
+/// Whether two chains into one variable cannot overlap. Only two different constants are sure to differ.
+fn are_apart(left: &[Value], right: &[Value], values: &Values) -> bool {
+    left.iter().zip(right).any(|(&a, &b)| values.bits(a).zip(values.bits(b)).is_some_and(|(a, b)| a != b))
 }

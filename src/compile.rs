@@ -1,0 +1,180 @@
+//! `hlslsmith compile`: the built-in compiler behind DXC's command line.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use hlslsmith_compiler::OptLevel;
+use hlslsmith_hlsl::diagnostic::Diagnostic;
+use hlslsmith_hlsl::layout::LayoutRules;
+use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::source::Sources;
+use hlslsmith_spirv::{BlockLayout, Environment, VulkanVersion};
+
+use crate::{Error, Status, terminal};
+
+const FLAGS: &str = "\
+Flags, as DXC spells them:
+  -T PROFILE                cs_6_6 (the default), vs_6_6, ps_6_6, or another shader model
+  -E NAME                   the entry point [default: main]
+  -Fo FILE                  write the module
+  -Fc FILE                  write its disassembly; with neither flag, that goes to standard output
+  -O0 -O1 -O2 -O3 -Od       how hard to optimise [default: -O3]; -fcgl is -O0
+  -Vd                       do not validate the module
+  -D NAME[=TEXT], -I DIR    for the preprocessor
+  -HV 2021|202x             the version of the language
+  -enable-16bit-types       make `half` 16 bits wide, and allow the other 16-bit types
+  -Zpr -Zpc                 make matrices row-major, or column-major
+  -fspv-target-env=ENV      vulkan1.0, vulkan1.1, vulkan1.1spirv1.4, vulkan1.2 or vulkan1.3 (the default)
+  -fvk-use-{gl,dx,scalar}-layout, -fspv-use-legacy-buffer-matrix-order
+  -fvk-{b,s,t,u}-shift N SPACE, -auto-binding-space N
+  -Wdeprecated, -WX, -no-warnings
+  -spirv, and flags for debug information and other warnings, are accepted and change nothing.
+
+Exit status: 0 compiled; 1 the shader is refused; 2 the job could not be done.";
+
+/// Flags that ask for what always holds, or for what only helps a debugger.
+const IGNORED: [&str; 10] =
+    ["-spirv", "-nologo", "-Zi", "-Zs", "-Ges", "-Gfa", "-Gfp", "-Qembed_debug", "-Qunused-arguments", "-fspv-reflect"];
+const IGNORED_PREFIXES: [&str; 3] = ["-W", "-fspv-extension=", "-fspv-debug="];
+
+/// Compile a shader to SPIR-V with the built-in compiler; takes DXC's flags
+#[derive(clap::Args)]
+#[command(after_help = FLAGS, override_usage = "hlslsmith compile FILE [FLAG]...")]
+pub struct Args {
+    /// The shader and the flags, in any order
+    #[arg(value_name = "FILE | FLAG", required = true, allow_hyphen_values = true, trailing_var_arg = true)]
+    words: Vec<String>,
+}
+
+#[derive(Default)]
+struct Request {
+    options: Options,
+    level: OptLevel,
+    inputs: Vec<PathBuf>,
+    module: Option<PathBuf>,
+    listing: Option<PathBuf>,
+    skips_validation: bool,
+    hides_warnings: bool,
+    warnings_are_errors: bool,
+}
+
+pub fn run(args: Args) -> Result<Status, Error> {
+    if args.words.iter().any(|word| word == "--version") {
+        terminal::line(concat!("hlslsmith ", env!("CARGO_PKG_VERSION")))?;
+        return Ok(Status::Clean);
+    }
+    let request = Request::parse(&args.words)?;
+    let mut sources = match &request.inputs[..] {
+        [input] => Sources::read(input)?,
+        [] => return Err("no shader to compile is named".into()),
+        [first, second, ..] => {
+            return Err(format!("one shader at a time, not `{}` and `{}`", first.display(), second.display()).into());
+        }
+    };
+    let Some(module) = request.compile(&mut sources) else { return Ok(Status::Found) };
+    request.write(&module, &sources)?;
+    Ok(Status::Clean)
+}
+
+impl Request {
+    fn parse(words: &[String]) -> Result<Request, Error> {
+        let (mut request, mut rest, mut words) = (Request::default(), Vec::new(), words.iter());
+        // The outputs come first, since the name of one may look like a flag.
+        while let Some(word) = words.next() {
+            let (slot, joined) = match word.split_at_checked(3) {
+                Some(("-Fo", joined)) => (&mut request.module, joined),
+                Some(("-Fc", joined)) => (&mut request.listing, joined),
+                _ => {
+                    rest.push(word);
+                    continue;
+                }
+            };
+            let path = if joined.is_empty() { words.next().map(String::as_str) } else { Some(joined) };
+            *slot = Some(path.ok_or_else(|| format!("`{word}` needs a file name"))?.into());
+        }
+        for word in request.options.apply_flags(&rest)? {
+            request.apply(&word)?;
+        }
+        Ok(request)
+    }
+
+    fn apply(&mut self, word: &str) -> Result<(), Error> {
+        match word {
+            _ if let Some(level) = OptLevel::from_flag(word) => self.level = level,
+            "-fcgl" => self.level = OptLevel::O0,
+            "-Vd" => self.skips_validation = true,
+            "-no-warnings" => self.hides_warnings = true,
+            "-WX" | "-Werror" => self.warnings_are_errors = true,
+            _ if IGNORED.contains(&word) || IGNORED_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) => {}
+            _ if word.starts_with('-') => {
+                return Err(format!("unknown flag `{word}`; `hlslsmith compile --help` lists the flags").into());
+            }
+            _ => self.inputs.push(word.into()),
+        }
+        Ok(())
+    }
+
+    /// The module's bytes; or nothing, once the reason has been printed.
+    fn compile(&self, sources: &mut Sources) -> Option<Vec<u8>> {
+        let analyzed = hlslsmith_hlsl::analyze(sources, &self.options);
+        let show = |diagnostic: &Diagnostic| terminal::note(diagnostic.render(sources, terminal::colour()).trim_end());
+        let program = analyzed.inspect_err(|rejection| rejection.errors.iter().for_each(show)).ok()?;
+        if !self.hides_warnings && !program.warnings.is_empty() {
+            program.warnings.iter().for_each(show);
+            if self.warnings_are_errors {
+                terminal::error("warnings are treated as errors");
+                return None;
+            }
+        }
+        let words = hlslsmith_compiler::compile(&program, self.level).inspect_err(show).ok()?;
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        if !self.skips_validation
+            && let Err(violation) = hlslsmith_spirv::validate(&bytes, &self.environment())
+        {
+            // In DXC's words, which its users' tools look for.
+            terminal::note(format_args!("fatal error: generated SPIR-V is invalid: {violation}"));
+            return None;
+        }
+        Some(bytes)
+    }
+
+    fn environment(&self) -> Environment {
+        let is_dense = matches!(self.options.layout, LayoutRules::DirectX | LayoutRules::Scalar);
+        Environment {
+            vulkan: VulkanVersion::from_name(self.options.vulkan.name()).unwrap_or_default(),
+            layout: if is_dense { BlockLayout::Scalar } else { BlockLayout::Relaxed },
+        }
+    }
+
+    fn write(&self, module: &[u8], sources: &Sources) -> Result<(), Error> {
+        let listing = || hlslsmith_spirv::disassemble(module).map(|lines| lines.join("\n") + "\n");
+        let mut outputs = Vec::from_iter(self.module.as_deref().map(|path| (path, module.to_vec())));
+        match &self.listing {
+            Some(path) if Some(path) == self.module.as_ref() => return Err("`-Fo` and `-Fc` name the same file".into()),
+            Some(path) => outputs.push((path, listing()?.into_bytes())),
+            None if outputs.is_empty() => return terminal::print(listing()?),
+            None => {}
+        }
+        let inputs: Vec<PathBuf> = sources.names().filter_map(|name| fs::canonicalize(name).ok()).collect();
+        let is_input = |path: &Path| fs::canonicalize(path).is_ok_and(|real| inputs.contains(&real));
+        if let Some((path, _)) = outputs.iter().find(|(path, _)| is_input(path)) {
+            return Err(format!("`{}` is an input, and is not overwritten", path.display()).into());
+        }
+        outputs.iter().try_for_each(|(path, bytes)| {
+            replace(path, bytes).map_err(|error| format!("cannot write `{}`: {error}", path.display()).into())
+        })
+    }
+}
+
+/// Gives `path` these contents or leaves it as it was. A device or a pipe is written to, not replaced.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut partial = tempfile::Builder::new().prefix(".hlslsmith-").make_in(folder, |name| File::create_new(name))?;
+    partial.write_all(bytes)?;
+    partial.persist(&path).map(drop).map_err(|failure| failure.error)
+}
