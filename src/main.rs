@@ -1,8 +1,23 @@
 //! The `hlslsmith` binary: a file per subcommand, each with its `Args` and a `run`. They parse and print; the work is
 //! done in the other crates.
 
+#[cfg(wip)]
+mod check;
+mod compile;
 mod completions;
+mod doctor;
+mod fuzz;
+mod r#gen;
+mod merge;
+mod progress;
+mod report;
+mod selection;
+mod summary;
+mod run;
+mod setup;
 mod terminal;
+mod validate;
+mod vulkan_child;
 
 use std::process::ExitCode;
 
@@ -19,12 +34,37 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Fuzz(fuzz::Args),
+    Gen(r#gen::Args),
+    #[cfg(wip)]
+    Check(check::Args),
+    Compile(compile::Args),
+    Run(run::Args),
+    Validate(validate::Args),
+    Report(report::Args),
+    Merge(merge::Args),
+    Doctor(doctor::Args),
+    Setup(setup::Args),
     Completions(completions::Args),
+    #[command(name = hlslsmith_harness::vulkan::SUBCOMMAND, hide = true)]
+    VulkanChild(vulkan_child::Args),
 }
 
 impl Command {
     fn run(self) -> Result<Status, Error> {
         match self {
+            Self::Fuzz(args) => fuzz::run(args),
+            Self::Gen(args) => r#gen::run(args),
+            Self::Compile(args) => compile::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Merge(args) => merge::run(args),
+            #[cfg(wip)]
+            Self::Check(args) => check::run(args),
+            Self::Run(args) => run::run(args),
+            Self::Validate(args) => validate::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::VulkanChild(args) => vulkan_child::run(args),
+            Self::Setup(args) => setup::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }
@@ -48,6 +88,9 @@ type Error = Box<dyn std::error::Error + Send + Sync>;
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
+    if let Ok(program) = std::env::current_exe() {
+        hlslsmith_harness::vulkan::use_child(program);
+    }
     let status = with_large_stack(command).unwrap_or_else(|error| {
         terminal::error(error);
         Status::Failed

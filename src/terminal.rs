@@ -57,6 +57,7 @@ pub fn interrupted() -> &'static AtomicBool {
             if FLAG.swap(true, Ordering::SeqCst) {
                 std::process::exit(Status::Failed as i32);
             }
+            hlslsmith_harness::judge::interrupt();
         });
     });
     &FLAG

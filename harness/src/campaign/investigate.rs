@@ -1,0 +1,132 @@
+//! The costly work on one failure: reducing it, and finding out all that a report can say.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use hlslsmith_hlsl::case;
+use hlslsmith_hlsl::source::Sources;
+
+use super::Context;
+use super::lineup::{Failure, guarded, standing};
+use crate::findings::{Draft, Standing};
+use crate::judge::{Judge, JudgeError, Subject};
+use crate::verdict::{Judgement, Verdict};
+use interim::{Budget, contrast, reduce_finding};
+
+/// Runs of the compiler for one reduction. Each that keeps a hang costs a time-out.
+const MOST_TESTS: u32 = 1_000;
+const MOST_TESTS_OF_A_HANG: u32 = 40;
+/// For one reduction in a campaign that is limited by time.
+const MOST_TIME: Duration = Duration::from_secs(180);
+
+pub(super) struct Investigation {
+    pub draft: Draft,
+    pub compiles: u64,
+}
+
+struct Smaller {
+    subject: Subject,
+    /// The reducer ran to its end.
+    is_reduced: bool,
+    tests: u32,
+}
+
+impl Context<'_> {
+    /// Once `stop` is set it hands in the best so far, with no more than a verdict.
+    pub(super) fn investigate(&self, met: &Failure, stop: &AtomicBool) -> Result<Investigation, JudgeError> {
+        let judge = &self.lineup.targets[met.target];
+        let Smaller { subject, is_reduced, tests } = self.shrink(met, stop)?;
+        let is_hurried = stop.load(Ordering::SeqCst);
+        let judgement = if is_hurried { judge.judge(&subject)? } else { judge.examine(&subject)? };
+        let mut compiles = u64::from(tests + judgement.compiles);
+        let is_final = is_reduced && !is_hurried;
+        let Some(judgement) = as_filed(judgement, &met.judgement, is_final) else {
+            let mut draft = self.draft_as_met(met);
+            draft.finding.evidence.notes.push("The failure did not repeat when the case was tried again.".into());
+            return Ok(Investigation { draft, compiles });
+        };
+
+        let others = self.lineup.opinions(met.target, &subject, judgement.features)?;
+        let shown = Failure { text: subject.text().into(), judgement, others, ..*met };
+        let mut draft = self.draft(met, &shown);
+        draft.finding.reduced = is_final;
+        if matches!(shown.judgement.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
+            draft.finding.evidence.test = offload_test(judge, &shown.text)?;
+        }
+        if is_final && draft.finding.standing == Standing::Bug {
+            let budget = Budget { stop: Some(stop), ..Budget::default() };
+            if let Some(contrast) = guarded("the reducer", || contrast(judge, &subject, &budget)).ok().transpose()? {
+                compiles += u64::from(contrast.tests);
+                draft.finding.evidence.passing = contrast.passing;
+            }
+        }
+        Ok(Investigation { draft, compiles })
+    }
+
+    fn shrink(&self, met: &Failure, stop: &AtomicBool) -> Result<Smaller, JudgeError> {
+        let subject = Subject::new("case.hlsl", met.text.as_str());
+        let tests = if met.judgement.verdict == Verdict::Hang { MOST_TESTS_OF_A_HANG } else { MOST_TESTS };
+        let deadline = (!self.plan.is_exact()).then(|| Instant::now() + MOST_TIME);
+        let budget = Budget { tests: Some(tests), deadline, stop: Some(stop), ..Budget::default() };
+        let reduce = || reduce_finding(&self.lineup.targets[met.target], &subject, &met.judgement, &budget);
+        // A panic of the reducer is printed, and costs only the reduction.
+        let reduction = self.plan.reduce.then(|| guarded("the reducer", reduce).ok()).flatten().transpose()?;
+        Ok(match reduction {
+            Some(reduction) => Smaller {
+                subject: subject.with_text(reduction.text),
+                is_reduced: reduction.is_minimal || reduction.tests >= MOST_TESTS,
+                tests: reduction.tests,
+            },
+            None => Smaller { subject, is_reduced: false, tests: 0 },
+        })
+    }
+}
+
+/// The `judgement` on a reduced case, with the signature that it is filed under; `None` if the failure is gone.
+fn as_filed(mut judgement: Judgement, met: &Judgement, is_final: bool) -> Option<Judgement> {
+    if !met.provisional {
+        return judgement.same_bug(met).then_some(judgement);
+    }
+    match standing(&judgement)? {
+        // The features of a case that is still large say nothing about its bug.
+        Standing::Bug if !is_final && judgement.verdict == met.verdict => {
+            judgement.signature.clone_from(&met.signature);
+            judgement.needed = Default::default();
+        }
+        Standing::Bug | Standing::Disagreement | Standing::OwnFault => {}
+    }
+    Some(judgement)
+}
+
+/// The case as a test of the offload-test-suite, where that suite can express it.
+fn offload_test(judge: &Judge, text: &str) -> Result<Option<String>, JudgeError> {
+    let case = case::load(Sources::new("case.hlsl", text), &judge.support()?.options).well_formed().ok();
+    Ok(case.and_then(|case| interim::write(&case, &hlslsmith_interpreter::run(&case).ok()?).ok()))
+}
+
+#[allow(dead_code)]
+mod interim {
+    use super::*;
+    pub fn write<A, B>(_: A, _: B) -> Result<String, ()> {
+        Err(())
+    }
+    #[derive(Default)]
+    pub struct Budget<'a> {
+        pub tests: Option<u32>,
+        pub deadline: Option<Instant>,
+        pub jobs: usize,
+        pub stop: Option<&'a AtomicBool>,
+    }
+    pub struct Reduction {
+        pub text: String,
+        pub tests: u32,
+        pub is_minimal: bool,
+        pub passing: Option<String>,
+    }
+    pub fn reduce_finding(_: &Judge, s: &Subject, _: &Judgement, _: &Budget) -> Result<Reduction, JudgeError> {
+        Ok(Reduction { text: s.text().into(), tests: 0, is_minimal: false, passing: None })
+    }
+    pub fn contrast(j: &Judge, s: &Subject, b: &Budget) -> Result<Reduction, JudgeError> {
+        reduce_finding(j, s, &Judgement::default(), b)
+    }
+}

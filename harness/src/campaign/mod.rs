@@ -1,0 +1,206 @@
+//! Campaigns: many generated cases, taken to their verdicts on all cores, with one stored finding for each bug.
+//!
+//! A campaign of so many cases is *exact*: case *k* depends on the seed, the probes and the [`Plan`] alone, and its
+//! counts and findings are the same for any number of jobs, and however often it is stopped and started again. One
+//! that is limited by time gives that up, to steer around the bugs that it knows.
+
+pub mod artifact;
+mod attribution;
+mod books;
+mod draft;
+mod investigate;
+mod lineup;
+mod recipe;
+mod resume;
+mod schedule;
+mod shard;
+mod steering;
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use books::Books;
+use hlslsmith_hlsl::limits::STACK_BYTES;
+pub use lineup::Lineup;
+pub use recipe::{Recipe, Selection};
+pub use resume::random_seed;
+use schedule::Schedule;
+pub use shard::Shard;
+
+use crate::config::Config;
+use crate::findings::{Run, Standing, Store, StoreError, Summary, TurnedDown};
+use crate::judge::JudgeError;
+use crate::verdict::Verdict;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    /// Cases 0 up to this number, of which a shard takes its share.
+    Cases(u64),
+    /// Counted from the end of the probing.
+    Time(Duration),
+}
+
+/// What the user asks of a campaign.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub length: Length,
+    /// Without one: that of the same campaign if it is unfinished in `out`, else 0 for a shard, else a random one.
+    pub seed: Option<u64>,
+    /// At least 1.
+    pub jobs: usize,
+    pub selection: Selection,
+    pub shard: Shard,
+    pub out: PathBuf,
+    pub reduce: bool,
+    /// The flags that the judges were opened with, and whether they run every module on a driver.
+    pub flags: Vec<String>,
+    pub vulkan: bool,
+}
+
+impl Plan {
+    /// Every feature, on all cores, with reduction.
+    pub fn new(length: Length, out: impl Into<PathBuf>) -> Plan {
+        Plan {
+            length,
+            seed: None,
+            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            selection: Selection::default(),
+            shard: Shard::default(),
+            out: out.into(),
+            reduce: true,
+            flags: Vec::new(),
+            vulkan: false,
+        }
+    }
+
+    fn is_exact(&self) -> bool {
+        matches!(self.length, Length::Cases(_))
+    }
+}
+
+/// News from a running campaign.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// A target is being probed, unless its results are cached.
+    Probing { target: String, version: String },
+    /// Something that limits what the campaign can find.
+    Warning(String),
+    /// `done` cases were tested by an earlier start.
+    Started { seed: u64, done: u64 },
+    /// The folder has something that it did not have.
+    Found { standing: Standing, target: String, verdict: Verdict, signature: String },
+    /// The campaign goes on with the new build of this target.
+    Rebuilt(String),
+    /// Several times a second.
+    Progress(Progress),
+}
+
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub cases: u64,
+    /// How many there will be, if that is known.
+    pub total: Option<u64>,
+    pub seconds: f64,
+    pub verdicts: Vec<(Verdict, u64)>,
+    pub findings: usize,
+    /// Failures that are being reduced right now.
+    pub reducing: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CampaignError {
+    #[error("{0}")]
+    Selection(String),
+    #[error(transparent)]
+    Judge(#[from] JudgeError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error("{0}; this is a bug in hlslsmith")]
+    Internal(String),
+}
+
+/// What stays the same for as long as no target is rebuilt.
+struct Context<'a> {
+    plan: &'a Plan,
+    lineup: &'a Lineup,
+    seed: u64,
+}
+
+/// Runs a campaign until it is over or `stop` is set. `config` tells which bugs are known.
+pub fn run(
+    plan: &Plan,
+    mut lineup: Lineup,
+    config: &Config,
+    stop: &AtomicBool,
+    observe: &mut dyn FnMut(Event),
+) -> Result<Summary, CampaignError> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(plan.jobs).stack_size(STACK_BYTES).build()?;
+    Recipe::new(plan.selection, &[])?;
+    let mut store = Store::open(&plan.out)?;
+    for judge in lineup.all() {
+        observe(Event::Probing { target: judge.name().into(), version: judge.version().into() });
+        judge.warnings().into_iter().map(Event::Warning).for_each(&mut *observe);
+        pool.install(|| judge.support().map(drop))?;
+    }
+    let mut run = resume::run_for(plan, &lineup, &store);
+    observe(Event::Started { seed: run.seed, done: run.cases });
+
+    let mut rebuilds = Vec::new();
+    loop {
+        let context = Context { plan, lineup: &lineup, seed: run.seed };
+        match context.run_one_build(&mut store, &mut run, &pool, stop, observe)? {
+            Ending::Over(steering) => {
+                let mut summary = Summary { steering, ..Summary::new(&store, &[&run], run.hit_ids(), config) };
+                summary.warnings.extend(rebuilds);
+                return Ok(summary);
+            }
+            Ending::Rebuilt(target) => {
+                rebuilds
+                    .push(format!("`{target}` was rebuilt after {} cases; each finding names its build", run.cases));
+                observe(Event::Rebuilt(target));
+                lineup = lineup.reopen()?;
+                run.probed = false;
+            }
+        }
+    }
+}
+
+enum Ending {
+    Over(Vec<TurnedDown>),
+    Rebuilt(String),
+}
+
+impl Context<'_> {
+    fn run_one_build(
+        &self,
+        store: &mut Store,
+        run: &mut Run,
+        pool: &rayon::ThreadPool,
+        stop: &AtomicBool,
+        observe: &mut dyn FnMut(Event),
+    ) -> Result<Ending, CampaignError> {
+        let probe = || self.lineup.all().try_for_each(|judge| judge.support().map(drop)).map_err(CampaignError::from);
+        let mut books = match pool.install(|| probe().and_then(|()| Books::open(self, store, run))) {
+            Err(CampaignError::Judge(JudgeError::Rebuilt(target))) => return Ok(Ending::Rebuilt(target)),
+            books => books?,
+        };
+        books.save()?;
+        let (mut books, error) = Schedule::run(self, books, pool, stop, observe);
+        let ending = match error {
+            // The books may be half-way through a case. The ledger on disk is not.
+            Some(error @ (CampaignError::Store(_) | CampaignError::Internal(_))) => return Err(error),
+            None | Some(CampaignError::Judge(JudgeError::Interrupted)) => Ok(Ending::Over(books.turned_down())),
+            Some(CampaignError::Judge(JudgeError::Rebuilt(target))) => Ok(Ending::Rebuilt(target)),
+            Some(error) => Err(error),
+        };
+        if !self.plan.is_exact() || matches!(ending, Ok(Ending::Rebuilt(_))) {
+            books.give_up_waiting()?;
+        }
+        books.save()?;
+        books.publish_hits()?;
+        ending
+    }
+}

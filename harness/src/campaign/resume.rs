@@ -1,0 +1,70 @@
+//! Which run in the ledger a campaign is, and so where it starts.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::SystemTime;
+
+use super::{Length, Lineup, Plan};
+use crate::findings::{Run, Store, digest};
+use crate::judge::Judge;
+use crate::report::without_local_folders;
+
+/// A campaign of so many cases goes on with the run of the same setup, seed and shard. If that run is complete but was
+/// made with another build, it is done again and replaced. A campaign that is limited by time is always a new run, which
+/// starts where those ended.
+pub(super) fn run_for(plan: &Plan, lineup: &Lineup, store: &Store) -> Run {
+    let (setup, builds, shard) = (setup(plan, lineup), builds(lineup), plan.shard);
+    let limit = match plan.length {
+        Length::Cases(limit) => Some(limit),
+        Length::Time(_) => None,
+    };
+    let alike = || store.runs().filter(|run| run.setup == setup && run.shard == shard);
+    let unfinished = alike().find(|run| run.limit == limit && run.builds == builds && !run.is_finished());
+    // Shards must agree on a seed without talking to each other.
+    let fresh = || if shard.count() > 1 { 0 } else { random_seed() };
+    let seed = plan.seed.or(unfinished.map(|run| run.seed)).unwrap_or_else(fresh);
+
+    let earlier = || alike().filter(|run| run.seed == seed);
+    let is_within = |run: &&Run| run.limit.is_some() && limit.is_some_and(|limit| run.numbers.end <= limit);
+    let now = SystemTime::now();
+    let new_id = |distinction: String| digest(&[&setup, &seed.to_string(), &shard.to_string(), &distinction]);
+    let (id, start) = match earlier().filter(is_within).max_by_key(|run| run.cases) {
+        Some(run) if run.builds == builds || !run.is_finished() => return Run { limit, ..run.clone() },
+        Some(run) => (run.id.clone(), 0),
+        // A shard that starts afresh in another folder gets the same id, so that `merge` counts the two as one.
+        None if limit.is_some() => (new_id(earlier().count().to_string()), 0),
+        None => {
+            let ends = earlier().filter(|run| run.builds == builds).map(|run| run.numbers.end);
+            (new_id(format!("{now:?}")), ends.max().unwrap_or(0))
+        }
+    };
+    let targets = lineup.targets.iter().map(|judge| (judge.kind().into(), without_local_folders(judge.version())));
+    let started = humantime::format_rfc3339_seconds(now).to_string();
+    Run {
+        id,
+        setup,
+        builds,
+        seed,
+        shard,
+        limit,
+        numbers: start..start,
+        started,
+        targets: targets.collect(),
+        ..Run::default()
+    }
+}
+
+/// A seed that is short enough to type.
+pub fn random_seed() -> u64 {
+    RandomState::new().hash_one(()) % 1_000_000_000
+}
+
+fn setup(plan: &Plan, lineup: &Lineup) -> String {
+    let choices = format!("{:?}", (plan.selection, plan.reduce, plan.vulkan, &plan.flags, lineup.targets.len()));
+    digest(&lineup.all().map(Judge::name).chain([choices.as_str()]).collect::<Vec<_>>())
+}
+
+/// Our own program counts, since it holds the generator and any compiler that runs in this process.
+fn builds(lineup: &Lineup) -> String {
+    let program = std::env::current_exe().and_then(std::fs::metadata).map(|file| (file.len(), file.modified().ok()));
+    digest(&lineup.all().map(Judge::build).chain([format!("{:?}", program.ok()).as_str()]).collect::<Vec<_>>())
+}

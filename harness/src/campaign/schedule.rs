@@ -1,0 +1,235 @@
+//! The threads of a campaign. Each worker takes either the next case or a failure to reduce; the calling thread keeps
+//! the time, reports progress and saves the ledger. Both queues are bounded, so memory stays flat.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::books::{Books, JobState};
+use super::lineup::{Failure, guarded};
+use super::{CampaignError, Context, Event, Length, Progress, Recipe};
+
+const TICK: Duration = Duration::from_millis(100);
+const TICKS_PER_SAVE: u32 = 10;
+/// Counts in the findings' own files are a convenience, and cost a write each.
+const TICKS_PER_PUBLICATION: u32 = 100;
+/// No case is generated while this many failures wait to be reduced, or this many cases wait for a slow one.
+const MOST_JOBS: usize = 100;
+const MOST_EARLY: usize = 2_000;
+/// The share of the workers' time that goes to reducing new failures while time is plenty, and to checking guesses.
+const REDUCTION_SHARE: f64 = 0.6;
+const AUDIT_SHARE: f64 = 0.25;
+
+enum Work {
+    Test(u64, Arc<Recipe>),
+    Investigate(Arc<Failure>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Fuzzing,
+    /// The last part of the time, in which what has been found is reduced before anything else.
+    Closing,
+    /// The time is up. Reductions get a little longer.
+    Draining,
+    Stopped,
+}
+
+impl Phase {
+    fn at(elapsed: Duration, length: Length) -> Phase {
+        let Length::Time(time) = length else { return Phase::Fuzzing };
+        let grace = (time / 10).clamp(Duration::from_secs(3), Duration::from_secs(30));
+        match elapsed.checked_sub(time) {
+            Some(over) if over >= grace => Phase::Stopped,
+            Some(_) => Phase::Draining,
+            None if elapsed >= time - time / 4 => Phase::Closing,
+            None => Phase::Fuzzing,
+        }
+    }
+}
+
+struct State<'a> {
+    books: Books<'a>,
+    phase: Phase,
+    /// Workers that have work.
+    active: usize,
+    /// Sums over the ticks so far, of the workers that had work and of those that were reducing.
+    worked: usize,
+    reduced: usize,
+    error: Option<CampaignError>,
+}
+
+impl State<'_> {
+    fn reducing_share(&self) -> f64 {
+        self.reduced as f64 / self.worked.max(1) as f64
+    }
+
+    fn take_work(&mut self) -> Option<Work> {
+        let is_timed = self.books.run.limit.is_none();
+        let may_test = self.phase < Phase::Draining
+            && self.books.run.limit.is_none_or(|limit| self.books.next < limit)
+            && self.books.jobs.len() < MOST_JOBS
+            && self.books.early.len() < MOST_EARLY;
+        let has_had_its_share = is_timed && self.phase == Phase::Fuzzing && self.reducing_share() > REDUCTION_SHARE;
+        let books = &mut self.books;
+        // Until a failure is attributed, its bug is neither reported nor steered around.
+        let ready = books.jobs.iter_mut().filter(|job| job.state == JobState::Ready);
+        match ready.min_by_key(|job| !job.failure.judgement.provisional) {
+            Some(job) if !(may_test && has_had_its_share) => {
+                job.state = JobState::Busy;
+                Some(Work::Investigate(job.failure.clone()))
+            }
+            _ if may_test => {
+                let number = books.next;
+                books.next = number.saturating_add(books.run.shard.count());
+                Some(Work::Test(number, books.recipe.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    fn fail(&mut self, error: CampaignError) {
+        self.error.get_or_insert(error);
+        self.phase = Phase::Stopped;
+    }
+
+    fn progress(&self, reducing: usize) -> Progress {
+        let run = &self.books.run;
+        Progress {
+            cases: run.cases,
+            total: run.limit.map(|limit| run.shard.share_of(limit)),
+            seconds: run.seconds,
+            verdicts: run
+                .verdicts
+                .iter()
+                .map(|(&verdict, &count)| (verdict, count))
+                .filter(|&(_, count)| count > 0)
+                .collect(),
+            findings: self.books.findings(),
+            reducing,
+        }
+    }
+}
+
+pub(super) struct Schedule<'a> {
+    context: &'a Context<'a>,
+    state: Mutex<State<'a>>,
+    changed: Condvar,
+    /// Tells reductions to hand in what they have.
+    cut_short: AtomicBool,
+}
+
+impl<'a> Schedule<'a> {
+    /// Works until the campaign is over or `stop` is set, and gives back the books with what ended it early.
+    pub fn run(
+        context: &'a Context<'a>,
+        books: Books<'a>,
+        pool: &rayon::ThreadPool,
+        stop: &AtomicBool,
+        observe: &mut dyn FnMut(Event),
+    ) -> (Books<'a>, Option<CampaignError>) {
+        let state = State { books, phase: Phase::Fuzzing, active: 0, worked: 0, reduced: 0, error: None };
+        let schedule = Schedule { context, state: Mutex::new(state), changed: Condvar::new(), cut_short: false.into() };
+        let (alive, all_gone) = mpsc::channel::<()>();
+        pool.in_place_scope(|scope| {
+            let schedule = &schedule;
+            for alive in vec![alive; context.plan.jobs] {
+                scope.spawn(move |_| {
+                    if let Err(message) = guarded("a worker", || schedule.work()) {
+                        schedule.lock().fail(CampaignError::Internal(message));
+                    }
+                    schedule.changed.notify_all();
+                    drop(alive);
+                });
+            }
+            let mut last = Instant::now();
+            for tick in 1.. {
+                let is_over = all_gone.recv_timeout(TICK) == Err(RecvTimeoutError::Disconnected);
+                let now = Instant::now();
+                schedule.tick(tick, now - last, stop).into_iter().for_each(&mut *observe);
+                last = now;
+                if is_over {
+                    break;
+                }
+            }
+        });
+        let state = schedule.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (state.books, state.error)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State<'a>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn work(&self) {
+        let mut state = self.lock();
+        while state.phase != Phase::Stopped {
+            let Some(work) = state.take_work() else {
+                if state.active == 0 {
+                    return;
+                }
+                state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+                continue;
+            };
+            state.active += 1;
+            drop(state);
+            state = self.perform(work);
+            state.active -= 1;
+            self.changed.notify_all();
+        }
+    }
+
+    /// Does `work` without the lock, and takes the lock to enter the result.
+    fn perform(&self, work: Work) -> MutexGuard<'_, State<'a>> {
+        match work {
+            Work::Test(number, recipe) => {
+                let tested = self.context.lineup.test(&recipe, self.context.seed, number);
+                self.enter(|books| Ok(books.enter_case(number, tested?)?))
+            }
+            Work::Investigate(failure) => {
+                let investigation = self.context.investigate(&failure, &self.cut_short);
+                // A campaign of so many cases does the whole reduction when it goes on.
+                let is_void = self.context.plan.is_exact() && self.cut_short.load(Ordering::SeqCst);
+                self.enter(
+                    |books| if is_void { Ok(()) } else { Ok(books.enter_investigation(&failure, investigation?)?) },
+                )
+            }
+        }
+    }
+
+    fn enter(&self, change: impl FnOnce(&mut Books) -> Result<(), CampaignError>) -> MutexGuard<'_, State<'a>> {
+        let mut state = self.lock();
+        if let Err(error) = change(&mut state.books) {
+            // What went wrong with the books matters more than why the campaign was ending anyway.
+            state.error.take_if(|_| matches!(error, CampaignError::Store(_)));
+            state.fail(error);
+        }
+        state
+    }
+
+    fn tick(&self, tick: u32, passed: Duration, stop: &AtomicBool) -> Vec<Event> {
+        let mut state = self.lock();
+        state.books.run.seconds += passed.as_secs_f64();
+        let by_clock = Phase::at(Duration::from_secs_f64(state.books.run.seconds), self.context.plan.length);
+        state.phase = if stop.load(Ordering::SeqCst) { Phase::Stopped } else { state.phase.max(by_clock) };
+
+        let reducing = state.books.jobs.iter().filter(|job| job.state == JobState::Busy).count();
+        state.reduced += reducing;
+        state.worked += state.active;
+        state.books.may_audit = state.phase == Phase::Fuzzing && state.reducing_share() < AUDIT_SHARE;
+
+        if tick.is_multiple_of(TICKS_PER_SAVE) && state.error.is_none() {
+            let publish = |books: &mut Books| {
+                if tick.is_multiple_of(TICKS_PER_PUBLICATION) { books.publish_hits() } else { Ok(()) }
+            };
+            if let Err(error) = state.books.save().and_then(|()| publish(&mut state.books)) {
+                state.fail(error.into());
+            }
+        }
+        self.cut_short.store(state.phase == Phase::Stopped, Ordering::SeqCst);
+        self.changed.notify_all();
+        let progress = Event::Progress(state.progress(reducing));
+        state.books.events.drain(..).chain([progress]).collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! Making a bug's triggers rarer once it is well known, so that it does not hide the others.
+//!
+//! A bug needs all of its triggers, so one at a time is turned down: the feature that is most surely in its hits and
+//! least often in other cases. If the bug stays common, that happens again. No feature is ever turned off.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hlslsmith_generator::Weights;
+use hlslsmith_hlsl::features::{Feature, FeatureSet};
+
+use crate::findings::{Id, TurnedDown, key_features};
+
+/// A bug is left alone while fewer of the cases than this hit it.
+const TOLERATED_SHARE: f32 = 0.01;
+/// Hits to go by, with a reduced case and without one.
+const ENOUGH_HITS: [u32; 2] = [4, 10];
+const STEP: f32 = 0.25;
+const LOWEST_WEIGHT: f32 = 0.01;
+/// About how many of the latest cases tell how common a feature is.
+const MEMORY: f32 = 200.0;
+
+/// The steering of one target.
+pub(super) struct Steering {
+    weights: Weights,
+    causes: BTreeMap<Feature, BTreeSet<Id>>,
+    /// The share of recent cases with each feature.
+    shares: [f32; Feature::COUNT],
+    cases: f32,
+    /// How many cases had been drawn when the steering began.
+    start: u64,
+    watches: BTreeMap<Id, Watch>,
+}
+
+/// The hits on one finding since it last changed the weights.
+struct Watch {
+    since: u64,
+    hits: u32,
+    with_feature: [u32; Feature::COUNT],
+}
+
+impl Watch {
+    fn since(since: u64) -> Watch {
+        Watch { since, hits: 0, with_feature: [0; Feature::COUNT] }
+    }
+}
+
+/// A hit on a finding. Cases are counted in the order in which they are drawn.
+pub(super) struct Hit<'a> {
+    pub finding: &'a Id,
+    /// What the finding's case uses, once it is reduced.
+    pub triggers: Option<FeatureSet>,
+    pub features: FeatureSet,
+    pub position: u64,
+    /// How many cases have been drawn by now. New weights reach only later ones.
+    pub drawn: u64,
+}
+
+impl Steering {
+    /// Features whose probes fail start one step down.
+    pub fn new(broken: FeatureSet, start: u64) -> Steering {
+        let mut weights = Weights::default();
+        broken.iter().for_each(|feature| weights.set(feature, STEP));
+        let causes = broken.iter().map(|feature| (feature, BTreeSet::new())).collect();
+        Steering { weights, causes, shares: [0.0; Feature::COUNT], cases: 0.0, start, watches: BTreeMap::new() }
+    }
+
+    pub fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
+    pub fn see_case(&mut self, features: FeatureSet) {
+        self.cases = (self.cases + 1.0).min(MEMORY);
+        for (share, feature) in self.shares.iter_mut().zip(Feature::all()) {
+            *share += (f32::from(features.contains(feature)) - *share) / self.cases;
+        }
+    }
+
+    /// Returns whether the weights changed. A feature in `fixed` is never turned down.
+    pub fn see_hit(&mut self, hit: &Hit, fixed: FeatureSet) -> bool {
+        let watch = self.watches.entry(hit.finding.clone()).or_insert_with(|| Watch::since(self.start));
+        let Some(span) = hit.position.checked_sub(watch.since) else { return false };
+        watch.hits += 1;
+        hit.features.iter().for_each(|feature| watch.with_feature[feature as usize] += 1);
+        if watch.hits < ENOUGH_HITS[usize::from(hit.triggers.is_none())] {
+            return false;
+        }
+        let is_common = watch.hits as f32 > TOLERATED_SHARE * span as f32;
+        let candidates = hit.triggers.unwrap_or_else(|| Feature::all().collect()).difference(fixed);
+        let Some(feature) = self.best_lever(&self.watches[hit.finding], candidates).filter(|_| is_common) else {
+            return false;
+        };
+        self.watches.insert(hit.finding.clone(), Watch::since(hit.drawn));
+        self.weights.set(feature, (self.weights.get(feature) * STEP).max(LOWEST_WEIGHT));
+        self.causes.entry(feature).or_default().insert(hit.finding.clone());
+        true
+    }
+
+    fn best_lever(&self, watch: &Watch, candidates: FeatureSet) -> Option<Feature> {
+        let key = key_features(candidates);
+        let score = |feature: Feature| {
+            let in_hits = watch.with_feature[feature as usize] as f32 / watch.hits as f32;
+            // Much else goes when plumbing is turned down.
+            let score = in_hits * (1.0 - self.shares[feature as usize]) * if key.contains(feature) { 1.0 } else { 0.4 };
+            (in_hits >= 0.7 && in_hits > self.shares[feature as usize]).then_some((feature, score))
+        };
+        let scored = candidates.iter().filter(|&feature| self.weights.get(feature) > LOWEST_WEIGHT).filter_map(score);
+        scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(feature, _)| feature)
+    }
+
+    pub fn turned_down(&self, target: &str) -> Vec<TurnedDown> {
+        let row = |(&feature, causes): (&Feature, &BTreeSet<Id>)| TurnedDown {
+            target: target.into(),
+            feature: feature.name(),
+            weight: self.weights.get(feature),
+            findings: causes.iter().cloned().collect(),
+        };
+        self.causes.iter().map(row).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The weights after 2,000 cases, of which each `period`th hits a bug that needs structs and bit-fields.
+    fn steer(period: u64, is_reduced: bool) -> Weights {
+        let (mut steering, id) = (Steering::new(FeatureSet::default(), 0), Id::default());
+        let triggers = FeatureSet::from_iter([Feature::Struct, Feature::BitField]);
+        for position in 1..=2000 {
+            let is_hit = position % period == 0 && steering.weights.get(Feature::BitField) == 1.0;
+            let mut features = FeatureSet::from_iter([Feature::Struct, Feature::Shift]);
+            features = if is_hit { features.union(triggers) } else { features };
+            steering.see_case(features);
+            if is_hit {
+                let hit =
+                    Hit { finding: &id, triggers: is_reduced.then_some(triggers), features, position, drawn: position };
+                steering.see_hit(&hit, FeatureSet::default());
+            }
+        }
+        steering.weights
+    }
+
+    #[test]
+    fn only_the_rarest_trigger_of_a_common_bug_is_turned_down() {
+        let mut expected = Weights::default();
+        expected.set(Feature::BitField, STEP);
+        assert_eq!(steer(5, true), expected);
+        assert_eq!(steer(5, false), expected);
+    }
+
+    #[test]
+    fn a_rare_bug_is_left_alone() {
+        assert_eq!(steer(150, true), Weights::default());
+    }
+}

@@ -1,0 +1,167 @@
+//! `report.md`: a bug report that can be pasted into the compiler's tracker as it is. It holds no counts, so it is
+//! written once and is the user's from then on.
+
+use super::explorer;
+use super::text::{block, prose, shell_line, span};
+use crate::findings::{Finding, Standing};
+use crate::verdict::Verdict;
+
+/// How a project wants its reports.
+struct Tracker {
+    compiler: &'static str,
+    /// What its titles start with.
+    tags: &'static str,
+    /// Its headings for the description, the steps, the expected and the actual behaviour, and the environment.
+    headings: [&'static str; 5],
+}
+
+impl Tracker {
+    fn of(kind: &str) -> Tracker {
+        let mut headings = ["Description", "Steps to Reproduce", "Expected Behavior", "Actual Behavior", "Environment"];
+        let (compiler, tags) = match kind {
+            "dxc" => ("DXC", "[SPIR-V] "),
+            "clang" => ("Clang", "[HLSL][SPIR-V] "),
+            "glslang" => ("glslang", "HLSL: "),
+            "spirv-opt" => ("spirv-opt", "spirv-opt: "),
+            "slang" => {
+                headings[..2].copy_from_slice(&["Issue Description", "Reproducer Code"]);
+                ("Slang", "")
+            }
+            _ => ("The compiler", ""),
+        };
+        Tracker { compiler, tags, headings }
+    }
+}
+
+/// What happened, as the start of a title and as the end of a sentence about the compiler; and what should have.
+fn wording(finding: &Finding) -> [&'static str; 3] {
+    const VALID: &str = "The shader compiles to a valid module.";
+    const LOCATED: &str = "An error, or a note to it, on a line that the `expect error at` comment names.";
+    if finding.standing == Standing::Disagreement {
+        let what = "gives a module on which hlslsmith and an outside tool disagree. This does not count against it.";
+        return ["Tools disagree", what, "All tools agree."];
+    }
+    match finding.verdict {
+        Verdict::Crash => ["Crash", "crashes on this shader.", "A module or a diagnostic, and no crash."],
+        Verdict::Hang => ["Hang", "does not finish compiling this shader.", "The compiler finishes."],
+        Verdict::Invalid => ["Invalid SPIR-V", "generates an invalid module for this shader.", VALID],
+        Verdict::WrongCode => [
+            "Wrong code",
+            "miscompiles this shader, which has no undefined behavior.",
+            "The module computes what the shader says. Inputs are in the `input` comments, and are otherwise 0.",
+        ],
+        Verdict::WrongLayout => [
+            "Wrong layout",
+            "lays out a buffer of this shader against its documented rules.",
+            "Offsets, strides and matrix orientation follow the documented rules.",
+        ],
+        Verdict::AcceptsInvalid => ["Ill-formed shader is accepted", "accepts this ill-formed shader.", LOCATED],
+        Verdict::BadDiagnostic => [
+            "Error lacks the right location",
+            "refuses this ill-formed shader without saying where it is wrong.",
+            LOCATED,
+        ],
+        Verdict::RejectsValid => ["Valid shader is rejected", "refuses this well-formed shader.", VALID],
+        Verdict::Pass | Verdict::Unsupported | Verdict::Undefined | Verdict::BadCase => [
+            "Bug in hlslsmith",
+            "is not at fault: hlslsmith cannot stand by this case of its own.",
+            "Every generated case is well-formed and has no undefined behavior.",
+        ],
+    }
+}
+
+/// The report on `finding`, whose shader is `case`.
+pub(crate) fn markdown(finding: &Finding, case: &str) -> String {
+    let tracker = Tracker::of(&finding.kind);
+    let [title, what, expected] = wording(finding);
+    let shader = finding.evidence.rewritten.as_deref().unwrap_or(case);
+    let sections = [
+        description(finding, &format!("{} {what}", tracker.compiler)),
+        steps(finding, shader),
+        vec![expected.to_owned()],
+        actual(finding),
+        vec![environment(finding)],
+    ];
+    let mut paragraphs = vec![format!("# {}{title}: {}", tracker.tags, span(&finding.signature))];
+    for (heading, section) in tracker.headings.into_iter().zip(sections) {
+        paragraphs.push(format!("**{heading}**"));
+        paragraphs.extend(section);
+    }
+    paragraphs.extend(appendix(finding));
+    paragraphs.join("\n\n") + "\n"
+}
+
+fn description(finding: &Finding, sentence: &str) -> Vec<String> {
+    let evidence = &finding.evidence;
+    let facts = [
+        ("Lowest optimization level that fails", evidence.level.as_deref().map(span)),
+        ("At fault", evidence.component.as_deref().map(prose)),
+        ("First pass after which it fails", evidence.pass.as_deref().map(span)),
+    ];
+    let facts = facts.into_iter().filter_map(|(label, value)| Some(format!("- {label}: {}", value?)));
+    let remarks = evidence.confirmation.iter().chain(&evidence.notes).map(|note| format!("- {}", prose(note)));
+    let list: Vec<String> = facts.chain(remarks).collect();
+    [sentence.to_owned(), list.join("\n")].into_iter().filter(|paragraph| !paragraph.is_empty()).collect()
+}
+
+fn steps(finding: &Finding, shader: &str) -> Vec<String> {
+    let mut steps = vec!["`case.hlsl`:".to_owned(), block("hlsl", shader)];
+    if !finding.evidence.command.is_empty() {
+        let mut commands = shell_line(&finding.evidence.command);
+        if let Some(validation) = &finding.evidence.validation {
+            commands = format!("{commands}\n{}", shell_line(validation));
+        }
+        steps.push(block("sh", &commands));
+    }
+    if finding.evidence.command.is_empty() || matches!(finding.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
+        steps.push(format!("To run it and compare the results: {}", span(&finding.evidence.replay)));
+    }
+    steps.extend(explorer::link(finding, shader).map(|(link, is_own_compiler)| {
+        let caveat = if is_own_compiler { "" } else { " (opens on DXC, for comparison)" };
+        format!("[Compiler Explorer]({link}){caveat}")
+    }));
+    steps
+}
+
+fn actual(finding: &Finding) -> Vec<String> {
+    let evidence = &finding.evidence;
+    let quotes = [
+        ("The compiler prints:", evidence.output.clone()),
+        ("`spirv-val` prints:", evidence.spirv_val.clone().unwrap_or_default()),
+        ("The top of the stack:", evidence.frames.join("\n")),
+        ("The instruction at fault, after those that it refers to:", evidence.spirv.join("\n")),
+    ];
+    let quotes = quotes.into_iter().filter(|(_, text)| !text.trim().is_empty());
+    let detail = if finding.detail.is_empty() { &finding.signature } else { &finding.detail };
+    [block("text", detail)]
+        .into_iter()
+        .chain(quotes.flat_map(|(lead, text)| [lead.into(), block("text", &text)]))
+        .collect()
+}
+
+fn environment(finding: &Finding) -> String {
+    let evidence = &finding.evidence;
+    let version = |version: &str| if version.is_empty() { "unknown".into() } else { span(version) };
+    let mut lines = vec![format!("- {} version: {}", prose(&finding.kind), version(&finding.version))];
+    lines.push(format!("- Host operating system: {}", prose(&evidence.host)));
+    lines.extend(evidence.others.iter().map(|other| {
+        format!("- On {}, version {}: `{}`", prose(&other.target), version(&other.version), other.verdict)
+    }));
+    lines.push(format!(
+        "- Found by hlslsmith {}, finding {}",
+        prose(&evidence.hlslsmith),
+        span(&finding.id.to_string())
+    ));
+    lines.join("\n")
+}
+
+fn appendix(finding: &Finding) -> Vec<String> {
+    let parts = [
+        ("**A nearly identical shader that passes**", "hlsl", &finding.evidence.passing),
+        ("**As a test for LLVM's offload-test-suite**", "text", &finding.evidence.test),
+    ];
+    let part = |(heading, language, text): (&str, &str, &Option<String>)| {
+        Some([heading.into(), block(language, text.as_ref()?)])
+    };
+    parts.into_iter().filter_map(part).flatten().collect()
+}

@@ -1,0 +1,47 @@
+//! A summary in Markdown, for the page of a CI job.
+
+use super::text::{prose, span};
+use crate::findings::{Listed, Summary};
+
+/// GitHub shows no summary at all if it is very long.
+const MOST_ROWS: usize = 200;
+
+pub fn overview(summary: &Summary) -> String {
+    let verdicts: Vec<String> =
+        summary.verdicts.iter().map(|(verdict, count)| format!("{count} `{verdict}`")).collect();
+    let new = summary.findings.iter().filter(|finding| finding.new && !finding.known).count();
+    let mut paragraphs = vec![
+        format!("## hlslsmith: {} findings, {new} new", summary.findings.len()),
+        format!("{} cases in {:.0} s: {}.", summary.cases, summary.seconds, verdicts.join(", ")),
+    ];
+    let lists = [
+        ("Findings", &summary.findings),
+        ("Disagreements between tools", &summary.disagreements),
+        ("Bugs in hlslsmith", &summary.own_faults),
+    ];
+    for (heading, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+        paragraphs.push(format!("### {heading}"));
+        paragraphs.push(table(list));
+    }
+    paragraphs.extend(summary.warnings.iter().map(|warning| format!("**Warning:** {}", prose(warning))));
+    paragraphs.join("\n\n") + "\n"
+}
+
+fn table(list: &[Listed]) -> String {
+    let mut list: Vec<&Listed> = list.iter().collect();
+    list.sort_by_key(|finding| (finding.known, !finding.new));
+    let mut rows = vec!["| state | target | verdict | signature | hits | id |\n|---|---|---|---|--:|---|".to_owned()];
+    for finding in list.iter().take(MOST_ROWS) {
+        let state = match (finding.known, finding.new) {
+            (true, _) => format!("known {}", prose(finding.link.as_deref().unwrap_or(""))),
+            (false, true) => "**new**".into(),
+            (false, false) => "seen before".into(),
+        };
+        let cell = |text: &str| span(text).replace('|', r"\|");
+        let target = cell(finding.target.split('=').next().unwrap_or_default());
+        let (signature, id) = (cell(&finding.signature), cell(&finding.id.to_string()));
+        rows.push(format!("| {state} | {target} | {} | {signature} | {} | {id} |", finding.verdict, finding.hits));
+    }
+    rows.extend((list.len() > MOST_ROWS).then(|| format!("| and {} more | | | | | |", list.len() - MOST_ROWS)));
+    rows.join("\n")
+}

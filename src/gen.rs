@@ -1,0 +1,76 @@
+//! `hlslsmith gen`.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use hlslsmith_harness::campaign::Recipe;
+use hlslsmith_harness::config::Config;
+use hlslsmith_harness::judge::{Judge, Settings};
+use rayon::prelude::*;
+
+use crate::{Error, Status, selection, terminal};
+
+/// Print a generated case, or write many to a folder
+///
+/// They are the cases that `fuzz --cases` tests with the same seed, targets and features.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Which cases [default: a random seed, which is printed]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// How many cases to write
+    #[arg(long, value_name = "N", requires = "out")]
+    count: Option<u64>,
+    /// The folder to write them to, as SEED-NUMBER.hlsl
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    selection: selection::Args,
+    /// Keep to what this compiler supports [repeatable]
+    #[arg(long, value_name = "T")]
+    target: Vec<String>,
+    /// A flag for the compiler [repeatable]
+    #[arg(long, value_name = "F", allow_hyphen_values = true)]
+    flag: Vec<String>,
+    /// The configuration [default: the nearest hlslsmith.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+pub fn run(mut args: Args) -> Result<Status, Error> {
+    let config = Config::load(args.config.as_deref())?;
+    if args.target.is_empty() && !args.flag.is_empty() {
+        args.target.push("builtin".into());
+    }
+    let settings = Settings { flags: args.flag, ..Settings::default() };
+    let judges: Vec<Judge> =
+        args.target.iter().map(|spec| Judge::open(spec, &config, &settings)).collect::<Result<_, _>>()?;
+    let recipe = Recipe::new(args.selection.into(), &judges)?;
+    let seed = args.seed.unwrap_or_else(|| {
+        let seed = hlslsmith_harness::campaign::random_seed();
+        terminal::note(format_args!("seed {seed}"));
+        seed
+    });
+    let Some(out) = args.out else {
+        terminal::print(recipe.case(seed, 0))?;
+        return Ok(Status::Clean);
+    };
+    fs::create_dir_all(&out).map_err(|error| format!("cannot create the folder `{}`: {error}", out.display()))?;
+    (0..args.count.unwrap_or(1)).into_par_iter().try_for_each(|number| {
+        let path = out.join(format!("{seed}-{number:06}.hlsl"));
+        write_new(&path, &recipe.case(seed, number))
+            .map_err(|error| format!("cannot write `{}`: {error}", path.display()))
+    })?;
+    Ok(Status::Clean)
+}
+
+/// Writes a file that does not exist yet, or that holds this very text.
+fn write_new(path: &Path, text: &str) -> std::io::Result<()> {
+    match File::create_new(path) {
+        Ok(mut file) => file.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(path))),
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
+        Err(_) if fs::read(path)? == text.as_bytes() => Ok(()),
+        Err(_) => Err(std::io::Error::other("it exists with other contents, and is left as it is")),
+    }
+}
