@@ -117,6 +117,8 @@ pub struct Judgement {
     pub detail: String,
     /// What the case uses; empty if it is outside our language.
     pub features: FeatureSet,
+    /// The features that a final signature names.
+    pub needed: FeatureSet,
     /// For `unsupported` after a refusal: the features of the case that the target's probes show it to lack.
     pub lacking: FeatureSet,
     /// The lowest optimisation level that gives this verdict; `None` if no compiler ran.
@@ -126,7 +128,7 @@ pub struct Judgement {
     pub command: Vec<String>,
     /// The shader as the target got it, where its dialect needed changes. Line numbers are the case's.
     pub rewritten: Option<String>,
-    /// What the compiler printed, word for word.
+    /// What the compiler printed, word for word. Where the case itself is at fault, our own diagnostic.
     pub output: String,
     /// The module, for a finding that has one.
     pub module: Option<Vec<u8>>,
@@ -144,11 +146,27 @@ pub struct Judgement {
     pub notes: Vec<String>,
     /// How often the compiler ran for this judgement, probes aside.
     pub compiles: u32,
+    /// For `unsupported`: it is the target that lacks something, not our own tools.
+    pub(crate) is_declined: bool,
+    /// For wrong code: the module did something undefined, which a driver may get away with.
+    pub(crate) is_undefined: bool,
 }
 
 impl Judgement {
     pub(crate) fn new(verdict: Verdict, signature: impl Into<String>, detail: impl Into<String>) -> Self {
         Judgement { verdict, signature: signature.into(), detail: detail.into(), ..Self::default() }
+    }
+
+    /// The target lacks `what`.
+    pub(crate) fn declined(what: impl Into<String>, detail: impl Into<String>) -> Self {
+        Judgement { is_declined: true, ..Self::new(Verdict::Unsupported, what, detail) }
+    }
+
+    /// Another tool disagrees with ours, so this is no finding. The signature and the evidence stay.
+    pub(crate) fn dispute(&mut self, how: String) {
+        self.detail = format!("{how}, but to our own tools it is {}: {}", self.verdict, self.detail);
+        self.verdict = Verdict::Unsupported;
+        self.confirmation = Confirmation::Disputed(how);
     }
 
     /// Whether both show the same bug, as far as signatures can tell.

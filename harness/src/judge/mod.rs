@@ -1,14 +1,34 @@
 //! Takes one case and one target to a verdict.
 
-use std::path::Path;
+mod build;
+mod examine;
+mod hearing;
+mod oracles;
+mod panics;
+mod patience;
+mod refusal;
+mod run;
+mod subject;
+
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use hlslsmith_hlsl::features::{Feature, FeatureSet};
-use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::features::Feature;
+pub(crate) use oracles::environment;
+pub use oracles::{Validity, validate};
+pub use run::{Ran, Runner, Values, run};
+pub use subject::Subject;
 
-use crate::config::Config;
-use crate::target::{Builtin, Target};
+use crate::config::{Config, Entry};
+use crate::flags::Flags;
+use crate::probe::Probes;
+pub use crate::probe::{ProbeFinding, Support};
+use crate::target::{Level, Target};
 use crate::verdict::Judgement;
+use build::Build;
+pub(crate) use build::{hash, stamp};
+use hearing::Hearing;
+use patience::Patience;
 
 /// Why there is no verdict. None of these is the fault of a case or a finding against a target.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,7 +46,9 @@ pub enum JudgeError {
 }
 
 /// Ends every compiler that this process is running, and makes all further runs of one fail. For a Ctrl-C handler.
-pub fn interrupt() {}
+pub fn interrupt() {
+    crate::process::interrupt();
+}
 
 /// How cases are judged.
 #[derive(Clone, Debug, Default)]
@@ -41,77 +63,63 @@ pub struct Settings {
     pub vulkan: bool,
 }
 
-/// A case as text. What the reference makes of it is worked out once, however many targets judge it.
-pub struct Subject {
-    text: String,
-}
-
-impl Subject {
-    /// `name` is for diagnostics.
-    pub fn new(_name: &str, text: impl Into<String>) -> Subject {
-        Subject { text: text.into() }
-    }
-
-    /// Reads a shader, or an offload-test-suite `.test` file, in any encoding that editors save.
-    pub fn read(path: &Path) -> Result<Subject, JudgeError> {
-        Err(JudgeError::Failed(path.display().to_string()))
-    }
-
-    /// The same case with other text: includes are looked for in the same folder.
-    pub fn with_text(&self, text: impl Into<String>) -> Subject {
-        Subject { text: text.into() }
-    }
-
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-}
-
-/// What a target's probes and dialect say of the features.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Support {
-    /// What the generator may use. Includes `broken`.
-    pub features: FeatureSet,
-    /// The features whose probe is a finding. A campaign that wants to get past them uses them rarely.
-    pub broken: FeatureSet,
-    /// Each other feature, with the refusal or the dialect's reason.
-    pub lacking: Vec<(Feature, String)>,
-    pub findings: Vec<ProbeFinding>,
-    /// What a case with no `flags` line means to this target, with the user's flags.
-    pub options: Options,
-    /// The flags that the generator may put in a header: the target takes them and the user has not settled them.
-    pub drawn_flags: Vec<String>,
-}
-
-/// A probe that crashed or was miscompiled.
-#[derive(Clone, Debug)]
-pub struct ProbeFinding {
-    /// `None` for the probe that uses no feature.
-    pub feature: Option<Feature>,
-    pub text: String,
-    pub judgement: Judgement,
-}
-
 /// One build of one target with one set of flags. Share it between threads; each needs `limits::STACK_BYTES` of stack.
 pub struct Judge {
-    target: std::sync::Arc<dyn Target>,
-    support: Support,
+    pub(crate) target: Arc<dyn Target>,
+    settings: Settings,
+    /// What `hlslsmith.toml` says of the target.
+    pub(crate) entry: Entry,
+    /// The target's own flags, the file's and the user's.
+    pub(crate) flags: Flags,
+    pub(crate) build: Build,
+    pub(crate) probes: Probes,
+    levels: Vec<Level>,
+    patience: Patience,
+    version: OnceLock<String>,
+    /// The time that the last run under a debugger took.
+    debugger_time: std::sync::Mutex<Duration>,
 }
 
 impl Judge {
     /// The target that `--target` names: a kind, `KIND=PATH`, or a name in `config`.
-    pub fn open(_spec: &str, _config: &Config, settings: &Settings) -> Result<Judge, JudgeError> {
-        Judge::new(Builtin, settings)
+    pub fn open(spec: &str, config: &Config, settings: &Settings) -> Result<Judge, JudgeError> {
+        let (target, entry) = config.target(spec).map_err(JudgeError::Failed)?;
+        Judge::configured(target, entry, settings)
     }
 
-    pub fn new(target: impl Target + 'static, _settings: &Settings) -> Result<Judge, JudgeError> {
-        Ok(Judge { target: std::sync::Arc::new(target), support: Support::default() })
+    pub fn new(target: impl Target + 'static, settings: &Settings) -> Result<Judge, JudgeError> {
+        Judge::configured(Arc::new(target), Entry::default(), settings)
     }
 
-    /// A judge of the same target as it is now, after [`JudgeError::Rebuilt`].
+    /// A judge of the same target as it is now, after [`JudgeError::Rebuilt`]. Waits until its files stop changing.
     pub fn reopen(&self) -> Result<Judge, JudgeError> {
-        Ok(Judge { target: self.target.clone(), support: Support::default() })
+        Build::await_quiet(&*self.target)?;
+        Judge::configured(self.target.clone(), self.entry.clone(), &self.settings)
+    }
+
+    fn configured(target: Arc<dyn Target>, entry: Entry, settings: &Settings) -> Result<Judge, JudgeError> {
+        let failed = |message| JudgeError::Failed(format!("{}: {message}", target.name()));
+        let (dialect, words) = (target.dialect(), [&entry.flags[..], &settings.flags].concat());
+        let mut flags = Flags::default();
+        flags.add_users(&target.own_flags(), dialect).map_err(failed)?;
+        flags.passed.clear();
+        flags.add_users(&words, dialect).map_err(failed)?;
+        (dialect.adapt)(&mut flags.options.clone()).map_err(|flag| failed(format!("it has nothing like `{flag}`")))?;
+        if dialect.is_complete {
+            flags.refuse_unknown().map_err(failed)?;
+        }
+        Ok(Judge {
+            build: Build::of(&*target, &words),
+            levels: entry.levels.clone().unwrap_or_else(|| target.levels()),
+            patience: Patience::new(settings.timeout.or(entry.timeout)),
+            settings: settings.clone(),
+            probes: Probes::default(),
+            version: OnceLock::new(),
+            debugger_time: Default::default(),
+            target,
+            entry,
+            flags,
+        })
     }
 
     /// As the user gave it: `dxc=/opt/dxc`.
@@ -124,29 +132,61 @@ impl Judge {
         self.target.kind()
     }
 
-    /// One line, as the compiler prints it.
+    /// One line, as the compiler prints it; empty if it prints none.
     pub fn version(&self) -> &str {
-        ""
+        self.version.get_or_init(|| self.target.version())
     }
 
-    /// A short hash of the binary, its libraries and its flags.
+    /// A short hash of the binary, its libraries and its flags, as they are on this machine.
     pub fn build(&self) -> &str {
-        ""
+        &self.build.id
+    }
+
+    /// The compiler's program, unless it is in this process.
+    pub fn program(&self) -> Option<&std::path::Path> {
+        self.build.program()
+    }
+
+    /// What the user should hear before a run: that a flag rules out comparing values, that `spirv-val` is missing.
+    pub fn warnings(&self) -> Vec<String> {
+        let flag = self.flags.unmodelled.as_ref().map(|flag| {
+            format!("the reference cannot follow `{flag}`, so only crashes and invalid modules will be found")
+        });
+        let validator = (self.program().is_some() && oracles::spirv_val().is_none())
+            .then(|| "no recent spirv-val was found to confirm findings; `hlslsmith setup` installs one".to_owned());
+        flag.into_iter().chain(validator).collect()
     }
 
     /// Probes every feature, in parallel, unless this build's results are cached.
     pub fn support(&self) -> Result<&Support, JudgeError> {
-        Ok(&self.support)
+        self.probes.support(self)
     }
 
-    /// The verdict, at the least cost. For campaigns, and for a reducer's predicate with [`Judgement::same_bug`].
-    pub fn judge(&self, _subject: &Subject) -> Result<Judgement, JudgeError> {
-        Ok(Judgement::new(crate::verdict::Verdict::Pass.precedence().checked_sub(8).map_or_else(Default::default, |_| crate::verdict::Verdict::Unsupported), "", ""))
+    /// The text of the probe for `feature`: of several, one that this target declines if there is any.
+    pub fn probe(&self, feature: Feature) -> Option<String> {
+        self.probes.text(feature)
+    }
+
+    /// The verdict, at the least cost. For campaigns.
+    pub fn judge(&self, subject: &Subject) -> Result<Judgement, JudgeError> {
+        Hearing::open(self, subject).map_or_else(|early| Ok(*early), |hearing| hearing.verdict())
+    }
+
+    /// The verdict as far as is needed to tell, by [`Judgement::same_bug`], whether `subject` shows what [`Self::judge`]
+    /// gave as `known`. The compiler runs once, at the level that failed. For a reducer's predicate.
+    pub fn judge_again(&self, subject: &Subject, known: &Judgement) -> Result<Judgement, JudgeError> {
+        Hearing::open(self, subject).map_or_else(|early| Ok(*early), |hearing| hearing.verdict_like(known))
     }
 
     /// The verdict, and for a finding all that can be found out: whether it repeats, the blame, a driver's confirmation
     /// and the final signature. Costs many runs. For `check`, and for a finding once it is reduced.
     pub fn examine(&self, subject: &Subject) -> Result<Judgement, JudgeError> {
-        self.judge(subject)
+        Hearing::open(self, subject).map_or_else(|early| Ok(*early), |hearing| hearing.examine())
+    }
+
+    /// As [`Self::judge`], but no refusal is excused by a probe.
+    pub(crate) fn judge_probe(&self, text: &str) -> Result<Judgement, JudgeError> {
+        let subject = Subject::new("probe.hlsl", text);
+        Hearing::open(self, &subject).map_or_else(|early| Ok(*early), |hearing| hearing.as_probe().verdict())
     }
 }

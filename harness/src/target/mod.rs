@@ -1,11 +1,35 @@
 //! The compilers under test, behind one trait. A target only compiles and says how that ended; what that means for the
 //! case is for [`crate::judge`] to say.
 
-use std::path::Path;
+mod builtin;
+mod clang;
+mod dxc;
+mod executable;
+mod glslang;
+mod pasted;
+mod slang;
+mod spirv_opt;
+mod template;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+pub use builtin::Builtin;
 pub use hlslsmith_compiler::OptLevel as Level;
 use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::program::Program;
+pub use pasted::pasted;
+pub(crate) use template::Template;
+
+use crate::dialect::Dialect;
+use crate::tools::Tool;
+use crate::verdict::Blame;
+use executable::Executable;
+
+/// What every compiler calls the shader, and its module.
+pub(crate) const SHADER: &str = "case.hlsl";
+pub(crate) const MODULE: &str = "case.spv";
 
 /// A compiler from HLSL to SPIR-V. Only the first two methods are needed; the defaults describe a compiler that gives
 /// HLSL the meaning and the buffer layout that DXC documents.
@@ -25,6 +49,56 @@ pub trait Target: Send + Sync {
     fn levels(&self) -> Vec<Level> {
         vec![Level::O3]
     }
+
+    /// One line that names its version.
+    fn version(&self) -> String {
+        String::new()
+    }
+
+    /// The files that make up this build: its program, then its libraries. None for a compiler in this process.
+    fn files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Whatever else than its files and flags decides what it does, such as a command line.
+    fn identity(&self) -> String {
+        String::new()
+    }
+
+    fn dialect(&self) -> &Dialect {
+        &Dialect::PLAIN
+    }
+
+    /// Flags that it passes by itself, in DXC's spelling, so that the reference can follow them.
+    fn own_flags(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// For a tool that works on another compiler's module: that module. What is wrong there is not held against it.
+    fn upstream(&self, _job: &Job<'_>) -> Option<Compilation> {
+        None
+    }
+
+    /// Narrows down the cause of a failure of `job`, by compiling it in other ways. `trial` says what such a
+    /// compilation shows.
+    fn blame(&self, _job: &Job<'_>, _trial: &dyn Fn(Compilation) -> Trial) -> Blame {
+        Blame::default()
+    }
+
+    /// Sentences that every report on this target must pass on.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// What another way of compiling a failing case shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trial {
+    /// The same failure.
+    Fails,
+    Passes,
+    /// Something else, such as a refusal of the flags or a module that is not finished.
+    Unclear,
 }
 
 /// One run of a compiler.
@@ -37,8 +111,113 @@ pub struct Job<'a> {
     pub folder: Option<&'a Path>,
     /// The stage, the entry point, and what the flags that change the meaning add up to.
     pub options: &'a Options,
+    /// As `-T` takes it: `cs_6_6`.
+    pub profile: &'a str,
+    /// The flags that `options` do not cover.
+    pub flags: &'a [String],
     pub level: Level,
     pub timeout: Duration,
+    pub(crate) memory: u64,
+    /// The checked shader, where it is well-formed.
+    pub(crate) program: Option<&'a Program>,
+    /// Run the compiler under a debugger, whose backtrace becomes the output.
+    pub(crate) debug: bool,
+}
+
+impl Job<'_> {
+    /// `-D` and `-I`, which every compiler spells alike.
+    fn preprocessor_flags(&self) -> Vec<String> {
+        let defines = self.options.defines.iter().map(|(name, text)| format!("-D{name}={text}"));
+        let own_folder = self.folder.filter(|_| self.source.contains("include"));
+        let folders = own_folder.into_iter().chain(self.options.include_dirs.iter().map(PathBuf::as_path));
+        defines.chain(folders.map(|folder| format!("-I{}", folder.display()))).collect()
+    }
+
+    /// The stage that the profile names, as in `cs`.
+    fn stage_prefix(&self) -> &str {
+        self.profile.split('_').next().unwrap_or_default()
+    }
+}
+
+pub(crate) fn level_flag(level: Level) -> &'static str {
+    match level {
+        Level::O0 => "-O0",
+        Level::O1 => "-O1",
+        Level::O2 => "-O2",
+        Level::O3 => "-O3",
+    }
+}
+
+/// The least count from 0 to `most` for which `fails` holds, given that it holds for `most` and for all in between.
+fn first_failing(most: usize, fails: impl Fn(usize) -> bool) -> usize {
+    (0..most).collect::<Vec<_>>().partition_point(|&count| !fails(count))
+}
+
+/// The compilers that need no configuration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Builtin,
+    Dxc,
+    Clang,
+    Slang,
+    Glslang,
+    SpirvOpt,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 6] = [Self::Builtin, Self::Dxc, Self::Clang, Self::Slang, Self::Glslang, Self::SpirvOpt];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Builtin => "builtin",
+            Self::Dxc => "dxc",
+            Self::Clang => "clang",
+            Self::Slang => "slang",
+            Self::Glslang => "glslang",
+            Self::SpirvOpt => "spirv-opt",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Kind> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    pub fn tool(self) -> Option<Tool> {
+        match self {
+            Self::Builtin => None,
+            Self::Dxc => Some(Tool::Dxc),
+            Self::Clang => Some(Tool::Clang),
+            Self::Slang => Some(Tool::Slang),
+            Self::Glslang => Some(Tool::Glslang),
+            Self::SpirvOpt => Some(Tool::SpirvOpt),
+        }
+    }
+
+    pub(crate) fn dialect(self) -> &'static Dialect {
+        match self {
+            Self::Builtin | Self::SpirvOpt => &Dialect::PLAIN,
+            Self::Dxc => &dxc::DIALECT,
+            Self::Clang => &clang::DIALECT,
+            Self::Slang => &slang::DIALECT,
+            Self::Glslang => &glslang::DIALECT,
+        }
+    }
+
+    /// The build at `path`, or else the one that is installed, under the user's `name` for it.
+    pub(crate) fn open(self, name: &str, path: Option<&Path>) -> Result<Arc<dyn Target>, String> {
+        let Some(tool) = self.tool() else {
+            let builtin = path.is_none().then(|| Arc::new(Builtin) as _);
+            return builtin.ok_or_else(|| "`builtin` is part of this program, and takes no path".into());
+        };
+        let executable = Executable::of_tool(name, tool, path)?;
+        Ok(match self {
+            Self::Clang => Arc::new(clang::Clang::new(executable)),
+            Self::Slang => Arc::new(slang::Slang::new(executable)),
+            Self::Glslang => Arc::new(glslang::Glslang(executable)),
+            Self::SpirvOpt => Arc::new(spirv_opt::SpirvOpt(executable)),
+            Self::Dxc | Self::Builtin => Arc::new(dxc::Dxc(executable)),
+        })
+    }
 }
 
 /// How a run of a compiler ended.
@@ -59,11 +238,15 @@ pub enum Ending {
     Module(Vec<u8>),
     /// It reports an error in the shader.
     Refused,
-    /// It made a module that its own validator refused.
-    SelfInvalid,
+    /// Its own validator refused the module that it made, which is here if it could be had.
+    SelfInvalid(Option<Vec<u8>>),
+    /// It says that it lacks the named construct, and is believed.
+    Lacks(String),
     /// It died or reported an internal error. The text says how, such as `SIGSEGV`.
     Crashed(String),
     TimedOut,
+    /// It printed without end.
+    Flooded,
     /// It could not be run, through no fault of its own.
     NotRun(String),
 }
@@ -79,18 +262,5 @@ impl Compilation {
 
     pub fn refused(diagnostics: impl Into<String>) -> Self {
         Self::new(Ending::Refused, diagnostics)
-    }
-}
-
-/// Our own compiler, in this process.
-pub struct Builtin;
-
-impl Target for Builtin {
-    fn name(&self) -> &str {
-        "builtin"
-    }
-
-    fn compile(&self, _job: &Job<'_>) -> Compilation {
-        Compilation::new(Ending::NotRun("not written yet".into()), "")
     }
 }

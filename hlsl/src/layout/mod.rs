@@ -1,4 +1,6 @@
 //! Where the scalars of a type lie in a buffer.
+//!
+//! The compiler and the packer share these rules, so the harness's tests hold them to offsets recorded from real compilers.
 
 mod rule;
 
@@ -15,6 +17,10 @@ pub enum LayoutRules {
     Gl,
     DirectX,
     Scalar,
+    /// glslang's own, which no flag selects.
+    Glslang,
+    /// Slang's default, which no flag selects: strict std140 and std430, and dense byte-address buffers.
+    Slang,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,7 +42,8 @@ pub struct Layout {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Parts {
-    /// Scalars side by side: a scalar, a vector, a matrix with one row or one column, an address.
+    /// Scalars side by side: a scalar, a vector, an address, or a matrix with one row or one column. In a DirectX
+    /// constant buffer, such a matrix that stores several vectors of one scalar is a [`Parts::Matrix`].
     Dense,
     /// `stride` separates the rows of a row-major matrix, and the columns of a column-major one.
     Matrix {
@@ -62,6 +69,11 @@ impl Layout {
     /// The layout of a constant buffer's struct, of push constants, or of what an address or an offset points to.
     pub fn of(types: &Types, ty: Type, memory: Memory, options: &Options) -> Layout {
         rule::lay_out(types, ty, memory, options, false).0
+    }
+
+    /// As [`Layout::of`] for [`Memory::Storage`], except under glslang's rules, which treat push constants apart.
+    pub fn of_push_constants(types: &Types, ty: Type, options: &Options) -> Layout {
+        rule::push_constants(types, ty, options)
     }
 
     /// The layout of a structured buffer's element, and the stride between elements.

@@ -2,7 +2,7 @@
 
 use super::{Layout, LayoutRules, Memory, Parts};
 use crate::options::Options;
-use crate::types::{Orientation, Scalar, Shape, StructId, Type, Types};
+use crate::types::{Member, Orientation, Scalar, Shape, StructId, Type, Types};
 
 /// The size of a constant register, which a vector may not straddle.
 const ROW: u32 = 16;
@@ -17,20 +17,32 @@ struct Rule {
     row_aggregates: bool,
     /// The next member may use the padding at the end of an aggregate.
     shares_tail: bool,
+    /// glslang's mixture. Vector members are packed, but a struct is as large as if they were not; and in a constant
+    /// buffer the next member may use the padding at the end of a matrix or of an array of numbers.
+    is_glslang: bool,
 }
 
 impl Rule {
+    const DENSE: Rule = Rule {
+        wide_vectors: false,
+        packs_vectors: false,
+        row_aggregates: false,
+        shares_tail: false,
+        is_glslang: false,
+    };
+
     fn of(rules: LayoutRules, memory: Memory) -> Rule {
         let constant = memory == Memory::Constant;
-        let dense = Rule { wide_vectors: false, packs_vectors: false, row_aggregates: false, shares_tail: false };
+        let strict = Rule { wide_vectors: true, row_aggregates: constant, ..Rule::DENSE };
         match rules {
-            _ if memory == Memory::ByteAddress => dense,
-            LayoutRules::Relaxed => Rule { wide_vectors: true, packs_vectors: true, row_aggregates: constant, ..dense },
-            LayoutRules::Gl => Rule { wide_vectors: true, row_aggregates: constant, ..dense },
+            _ if memory == Memory::ByteAddress => Rule::DENSE,
+            LayoutRules::Relaxed => Rule { packs_vectors: true, ..strict },
+            LayoutRules::Glslang => Rule { packs_vectors: true, is_glslang: true, ..strict },
+            LayoutRules::Gl | LayoutRules::Slang => strict,
             LayoutRules::DirectX if constant => {
-                Rule { packs_vectors: true, row_aggregates: true, shares_tail: true, ..dense }
+                Rule { packs_vectors: true, row_aggregates: true, shares_tail: true, ..Rule::DENSE }
             }
-            LayoutRules::DirectX | LayoutRules::Scalar => dense,
+            LayoutRules::DirectX | LayoutRules::Scalar => Rule::DENSE,
         }
     }
 }
@@ -38,6 +50,9 @@ impl Rule {
 struct Packer<'a> {
     types: &'a Types,
     rule: Rule,
+    /// Where it is not `rule`, the rule that places the members of structs and gives their size. DXC reads the arrays
+    /// and matrices of a byte-address buffer densely, but finds a member where a structured buffer would have it.
+    member_rule: Option<Rule>,
     /// Structs whose packed vectors would straddle a row somewhere in this buffer, and so are not packed.
     strict: Vec<StructId>,
 }
@@ -49,17 +64,35 @@ pub(super) fn lay_out(types: &Types, ty: Type, memory: Memory, options: &Options
         Memory::ByteAddress => Orientation::ColumnMajor,
         _ => options.orientation,
     };
-    let mut packer = Packer { types, rule: Rule::of(options.layout, memory), strict: Vec::new() };
+    let has_member_rule =
+        memory == Memory::ByteAddress && matches!(options.layout, LayoutRules::Relaxed | LayoutRules::Gl);
+    let member_rule = has_member_rule.then(|| Rule::of(options.layout, Memory::Storage));
+    let mut packer = Packer { types, rule: Rule::of(options.layout, memory), member_rule, strict: Vec::new() };
+    // glslang keeps to plain std140 in the block that gathers the loose uniform variables.
+    if let (true, Type::Struct(id)) = (packer.rule.is_glslang, ty) {
+        packer.strict.extend((types[id].name == "$Globals").then_some(id));
+    }
     loop {
         let layout = packer.layout(ty, orientation);
         let stride = layout.size.next_multiple_of(layout.alignment);
-        let may_straddle = packer.rule.wide_vectors && packer.rule.packs_vectors;
+        let may_straddle = options.layout == LayoutRules::Relaxed && memory != Memory::ByteAddress;
         let copies = if repeats { ROW } else { 1 };
         let found = may_straddle.then(|| packer.straddling_in_array(ty, &layout, 0, stride, copies)).flatten();
         match found {
             Some(id) => packer.strict.push(id),
             None => return (layout, stride),
         }
+    }
+}
+
+/// glslang places the block's own members by plain std430, and only those of the structs inside by its own rule.
+pub(super) fn push_constants(types: &Types, ty: Type, options: &Options) -> Layout {
+    match ty {
+        Type::Struct(id) if options.layout == LayoutRules::Glslang => {
+            Packer { types, rule: Rule::of(options.layout, Memory::Storage), member_rule: None, strict: vec![id] }
+                .members(id)
+        }
+        _ => lay_out(types, ty, Memory::Storage, options, false).0,
     }
 }
 
@@ -83,7 +116,7 @@ impl Packer<'_> {
                 let (size, alignment, stride) = self.repeated(&element, length);
                 Layout { size, alignment, parts: Parts::Array { element: Box::new(element), stride } }
             }
-            Type::Struct(id) => self.members(id),
+            Type::Struct(id) => self.structure(id),
             Type::Numeric(scalar, Shape::Matrix(rows, columns)) => self.matrix(scalar, rows, columns, orientation),
             Type::Spirv(id) => {
                 let (size, alignment) = self.types.spirv[id].storage.unwrap_or((0, 1));
@@ -103,7 +136,8 @@ impl Packer<'_> {
 
     fn matrix(&self, scalar: Scalar, rows: u8, columns: u8, orientation: Orientation) -> Layout {
         let (count, length) = if orientation == Orientation::RowMajor { (rows, columns) } else { (columns, rows) };
-        if count == 1 || length == 1 {
+        // DirectX gives each stored vector a row of its own, even a vector of one scalar.
+        if count == 1 || length == 1 && !self.rule.shares_tail {
             return self.vector(scalar, (count * length).into());
         }
         let (size, alignment, stride) = self.repeated(&self.vector(scalar, length.into()), count.into());
@@ -122,6 +156,41 @@ impl Packer<'_> {
         if self.rule.row_aggregates { alignment.max(ROW) } else { alignment }
     }
 
+    fn under(&self, rule: Rule) -> Packer<'_> {
+        Packer { types: self.types, rule, member_rule: None, strict: Vec::new() }
+    }
+
+    fn structure(&self, id: StructId) -> Layout {
+        let mut layout = self.members(id);
+        if self.rule.is_glslang {
+            let unpacked = self.under(Rule { packs_vectors: false, is_glslang: false, ..self.rule }).members(id);
+            layout.size = layout.size.max(unpacked.size);
+        }
+        let placed = self.member_rule.map(|rule| self.under(rule).members(id));
+        if let (Some(Layout { size, parts: Parts::Struct(places), .. }), Parts::Struct(parts)) =
+            (placed, &mut layout.parts)
+        {
+            parts.iter_mut().zip(places).for_each(|((offset, _), (place, _))| *offset = place);
+            layout.size = size;
+        }
+        layout
+    }
+
+    /// The bytes at the end of a member that glslang lets the next one use: it takes each row to hold four scalars.
+    fn glslang_tail(&self, member: &Member, layout: &Layout) -> u32 {
+        let (scalar, length) = match self.types.innermost(member.ty).numeric() {
+            _ if !(self.rule.is_glslang && self.rule.row_aggregates) || layout.parts == Parts::Dense => return 0,
+            Some((scalar, Shape::Matrix(_, columns))) if member.orientation == Orientation::RowMajor => {
+                (scalar, columns.into())
+            }
+            Some((scalar, Shape::Matrix(rows, _))) => (scalar, rows.into()),
+            Some((scalar, shape)) => (scalar, shape.components()),
+            None => return 0,
+        };
+        let used = scalar.bytes() * length;
+        (scalar.bytes() * (4 - length)).min(used.next_multiple_of(ROW) - used)
+    }
+
     fn members(&self, id: StructId) -> Layout {
         let packs = self.rule.packs_vectors && !self.strict.contains(&id);
         let (mut end, mut size, mut alignment, mut parts) = (0u32, 0, 1, Vec::new());
@@ -137,8 +206,8 @@ impl Packer<'_> {
                 }
             }
             let offset = member.offset.unwrap_or(offset);
-            end = offset + layout.size;
-            size = size.max(end);
+            end = offset + layout.size - if packs { self.glslang_tail(member, &layout) } else { 0 };
+            size = size.max(offset + layout.size);
             alignment = alignment.max(layout.alignment);
             parts.push((offset, layout));
         }

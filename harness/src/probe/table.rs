@@ -1,0 +1,50 @@
+//! The probes' texts.
+
+use std::sync::LazyLock;
+
+use hlslsmith_hlsl::features::Feature;
+
+const TABLE: &str = include_str!("probes.txt");
+const DATA: &str =
+    "// hlslsmith: input data = [1, 2, 3, 4, 5, 6, 7, 8]\n[[vk::binding(0)]] RWStructuredBuffer<uint> data;\n";
+const POINTER: &str = "template <uint Class, typename T>\n\
+    using Pointer = vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<uint, Class> >, T>;\n";
+
+/// Every feature's probes, in the table's order.
+pub(super) fn all() -> &'static [(Feature, String)] {
+    static ALL: LazyLock<Vec<(Feature, String)>> = LazyLock::new(|| {
+        let probe = |section: &str| {
+            let (name, rest) = section.split_once('\n')?;
+            Some((Feature::named(name.trim())?, expand(rest)))
+        };
+        TABLE.split("\n== ").skip(1).map(|section| probe(section).expect("a probe names a feature")).collect()
+    });
+    &ALL
+}
+
+/// A case that uses no feature, under these header flags.
+pub(super) fn plain(flags: &[String]) -> String {
+    let header = if flags.is_empty() { String::new() } else { format!("// hlslsmith: flags {}\n", flags.join(" ")) };
+    expand(&format!("{header}> data[8] = data[1] + 5u;"))
+}
+
+/// A mistake that any compiler should refuse, and place.
+pub(super) fn mistake() -> String {
+    expand("// hlslsmith: expect error at 6\n> data[8] = data[1] +;")
+}
+
+fn expand(rows: &str) -> String {
+    let (body, declarations): (Vec<&str>, Vec<&str>) =
+        rows.lines().filter(|line| !line.is_empty()).partition(|line| line.starts_with("> "));
+    let (header, declarations): (Vec<&str>, Vec<&str>) = declarations.iter().partition(|line| line.starts_with("//"));
+    let mut text: String = header.iter().flat_map(|line| [line, "\n"]).collect();
+    text += if rows.contains("data") { DATA } else { "" };
+    text += if rows.contains(" Pointer<") { POINTER } else { "" };
+    text.extend(declarations.iter().flat_map(|line| [line, "\n"]));
+    if !body.is_empty() {
+        text += "[numthreads(1, 1, 1)]\nvoid main() {\n";
+        text.extend(body.iter().flat_map(|line| [" ", &line[1..], "\n"]));
+        text += "}\n";
+    }
+    text
+}

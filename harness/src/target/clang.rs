@@ -1,0 +1,150 @@
+//! Clang's HLSL front end with LLVM's SPIR-V back end.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::layout::LayoutRules;
+use hlslsmith_hlsl::options::{Language, Options, Vulkan};
+use hlslsmith_hlsl::types::Orientation;
+use hlslsmith_interpreter::Avoided;
+
+use super::executable::{Executable, scratch};
+use super::{Compilation, Ending, Job, Level, MODULE, SHADER, Target, Trial, first_failing, level_flag};
+use crate::dialect::Dialect;
+use crate::verdict::Blame;
+
+/// Stands in for `hlsl.h`, which packaged builds leave out.
+const PRELUDE: &str = include_str!("prelude.hlsli");
+const PRELUDE_FILE: &str = "prelude.hlsli";
+
+pub(super) static DIALECT: Dialect = Dialect {
+    adapt,
+    differs: &[(
+        &[Feature::Instruction, Feature::Decorate, Feature::ExplicitOffset],
+        "Clang does not know this attribute, and ignores it",
+    )],
+    undefined: &[Avoided::SignedOverflow],
+    limits: &[
+        ("use of undeclared identifier|no member named '[A-Z]|no template named", "Clang's library is not complete"),
+        ("call to '[a-z0-9]+' is ambiguous", "Clang documents that it resolves overloads more strictly than DXC"),
+    ],
+    own_bindings: true,
+    keeps_matrices: false,
+    ..Dialect::PLAIN
+};
+
+fn adapt(options: &mut Options) -> Result<(), &'static str> {
+    let unmatched = [
+        (options.layout == LayoutRules::Gl).then_some("-fvk-use-gl-layout"),
+        (options.layout == LayoutRules::Scalar).then_some("-fvk-use-scalar-layout"),
+        options.legacy_buffer_matrix_order.then_some("-fspv-use-legacy-buffer-matrix-order"),
+        (options.vulkan < Vulkan::V1_2).then_some("-fspv-target-env before vulkan1.2"),
+    ];
+    options.layout = LayoutRules::DirectX;
+    options.language = Language::Hlsl202x;
+    unmatched.into_iter().flatten().next().map_or(Ok(()), Err)
+}
+
+pub(super) struct Clang {
+    executable: Executable,
+    /// Known after the first run.
+    needs_prelude: OnceLock<bool>,
+}
+
+impl Clang {
+    pub fn new(executable: Executable) -> Self {
+        Clang { executable, needs_prelude: OnceLock::new() }
+    }
+
+    fn run(&self, job: &Job<'_>, with_prelude: bool, extra: &[String]) -> Compilation {
+        let mut words = vec!["--no-default-config", "--driver-mode=dxc", "-T", job.profile, "-E", &job.options.entry];
+        let environment = format!("-fspv-target-env={}", job.options.vulkan.name());
+        let level = if job.level == Level::O0 { "-Od" } else { level_flag(job.level) };
+        words.extend(["-spirv", &environment, "-Vd", level, "-fno-crash-diagnostics"]);
+        words.extend(job.options.enable_16bit_types.then_some("-enable-16bit-types"));
+        words.extend((job.options.orientation == Orientation::RowMajor).then_some("-Zpr"));
+        let prelude = scratch(PRELUDE_FILE);
+        let mut files = vec![(SHADER, job.source.as_bytes())];
+        if with_prelude {
+            words.extend(["-hlsl-no-stdinc", "-Xclang", "-include", "-Xclang", &prelude]);
+            files.push((PRELUDE_FILE, PRELUDE.as_bytes()));
+        }
+        let mut arguments: Vec<String> = words.into_iter().map(String::from).collect();
+        arguments.extend(job.preprocessor_flags().into_iter().chain(job.flags.iter().chain(extra).cloned()));
+        arguments.extend([scratch(SHADER), "-Fo".into(), scratch(MODULE)]);
+        self.executable.run(job, arguments, &files)
+    }
+
+    fn run_as_needed(&self, job: &Job<'_>, extra: &[String]) -> Compilation {
+        let Some(&with_prelude) = self.needs_prelude.get() else {
+            let plain = self.run(job, false, extra);
+            let is_missing = plain.output.contains("'hlsl.h' file not found");
+            if is_missing || matches!(plain.ending, Ending::Module(_)) {
+                self.needs_prelude.get_or_init(|| is_missing);
+            }
+            return if is_missing { self.run(job, true, extra) } else { plain };
+        };
+        self.run(job, with_prelude, extra)
+    }
+}
+
+impl Target for Clang {
+    fn name(&self) -> &str {
+        &self.executable.name
+    }
+
+    fn kind(&self) -> &str {
+        "clang"
+    }
+
+    fn compile(&self, job: &Job<'_>) -> Compilation {
+        let mut compilation = self.run_as_needed(job, &[]);
+        // An error that leads into the prelude may be the prelude's own.
+        let from_first_error = compilation.output.split_once("error: ").map_or("", |(_, rest)| rest);
+        let first_error = from_first_error.split(" error: ").next().unwrap_or_default();
+        let is_in_prelude = |line: &str| line.starts_with(PRELUDE_FILE) && line.contains(" error: ");
+        let is_ours =
+            first_error.lines().any(|line| line.starts_with(PRELUDE_FILE) && line.contains("note: candidate"));
+        if compilation.ending == Ending::Refused && (is_ours || compilation.output.lines().any(is_in_prelude)) {
+            let message = first_error.lines().next().unwrap_or_default();
+            compilation.ending = Ending::Lacks(format!("our stand-in for hlsl.h is not complete: {message}"));
+        }
+        compilation
+    }
+
+    fn version(&self) -> String {
+        self.executable.version()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.executable.files()
+    }
+
+    fn dialect(&self) -> &Dialect {
+        &DIALECT
+    }
+
+    /// LLVM can skip every optional pass after the first few. Its back end needs some of them, so only a failure that
+    /// turns into a pass is put down to one.
+    fn blame(&self, job: &Job<'_>, trial: &dyn Fn(Compilation) -> Trial) -> Blame {
+        let limited = |limit: usize| self.run_as_needed(job, &["-mllvm".into(), format!("-opt-bisect-limit={limit}")]);
+        let count = limited(i32::MAX as usize).output.lines().filter_map(bisected_pass).map(|(number, _)| number).max();
+        let first = first_failing(count.unwrap_or(0), |limit| trial(limited(limit)) == Trial::Fails);
+        let is_culprit = first > 0 && trial(limited(first - 1)) == Trial::Passes;
+        let name = || limited(first).output.lines().filter_map(bisected_pass).find(|pass| pass.0 == first);
+        Blame { component: None, pass: is_culprit.then(name).flatten().map(|(_, name)| name) }
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let note = "This Clang has no hlsl.h, so prelude.hlsli, a small stand-in from hlslsmith, declared the types and \
+                    intrinsics. With a build from source, leave out `-hlsl-no-stdinc` and the four words after it.";
+        Vec::from_iter((self.needs_prelude.get() == Some(&true)).then(|| note.into()))
+    }
+}
+
+/// Reads `BISECT: running pass (12) sroa on main`.
+fn bisected_pass(line: &str) -> Option<(usize, String)> {
+    let (number, rest) = line.strip_prefix("BISECT: running pass (")?.split_once(") ")?;
+    Some((number.parse().ok()?, rest.split(" on ").next()?.into()))
+}

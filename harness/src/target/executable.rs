@@ -1,0 +1,158 @@
+//! What the outside compilers share: running a program on a scratch copy of the shader, and reading how it ended.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::process::Command;
+
+use super::{Compilation, Ending, Job, MODULE, SHADER};
+use crate::process::{self, Exit, Finished, Limits};
+use crate::tools::Tool;
+use crate::{debugger, platform, signature};
+
+/// More than any real module; a larger one is cut off, and so invalid.
+const MODULE_BYTES: u64 = 256 << 20;
+/// In an argument, stands for the scratch folder and a separator.
+pub(super) const SCRATCH: &str = "\0";
+
+pub(super) struct Executable {
+    /// The target's name.
+    pub name: String,
+    pub path: PathBuf,
+    /// The program's name in reports.
+    shown: String,
+    tool: Option<Tool>,
+    /// Where it runs; here, if `None`.
+    folder: Option<PathBuf>,
+}
+
+/// An argument that names this file in the scratch folder.
+pub(super) fn scratch(file: &str) -> String {
+    format!("{SCRATCH}{file}")
+}
+
+/// A program by its path, or by its name on `PATH`, as seen from `folder`.
+fn locate(program: &Path, folder: &Path) -> Result<PathBuf, String> {
+    let found = which::which_in(program, std::env::var_os("PATH"), folder).ok();
+    found.or_else(|| which::which(folder.join(program)).ok()).ok_or_else(|| {
+        let exists = folder.join(program).exists();
+        format!("`{}` {}", program.display(), if exists { "is not a program that can be run" } else { "was not found" })
+    })
+}
+
+fn here() -> PathBuf {
+    std::env::current_dir().unwrap_or_default()
+}
+
+impl Executable {
+    /// `path` may also be the folder of a build or an installation.
+    pub fn of_tool(name: &str, tool: Tool, path: Option<&Path>) -> Result<Self, String> {
+        let path = match path {
+            None => tool.find().ok_or_else(|| format!("{} was not found: {}", tool.program(), tool.advice()))?,
+            Some(folder) if folder.is_dir() => locate(&folder.join("bin").join(tool.program()), &here())
+                .or_else(|_| locate(&folder.join(tool.program()), &here()))?,
+            Some(path) => locate(path, &here())?,
+        };
+        Ok(Executable { name: name.into(), path, shown: tool.program().into(), tool: Some(tool), folder: None })
+    }
+
+    pub fn of_command(name: &str, program: &str, tool: Option<Tool>, folder: Option<&Path>) -> Result<Self, String> {
+        let installed = || Tool::ALL.into_iter().find(|tool| tool.program() == program)?.find();
+        let path = locate(Path::new(program), &folder.map_or_else(here, Into::into))
+            .or_else(|error| installed().ok_or(error))?;
+        let shown = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Executable { name: name.into(), path, shown, tool, folder: folder.map(Into::into) })
+    }
+
+    pub fn version(&self) -> String {
+        self.tool.and_then(|tool| tool.version(&self.path)).unwrap_or_default()
+    }
+
+    /// The program, the programs that it names if it is a script, and the libraries near each of them.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut programs = vec![self.path.clone()];
+        programs.extend(named_by_script(&self.path));
+        let prefixes = self.tool.map_or(&[][..], Tool::libraries);
+        let searched = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        let folders = programs.iter().filter_map(|program| Some(program.canonicalize().ok()?.parent()?.to_owned()));
+        let folders = folders.flat_map(|bin| [bin.join("../lib"), bin.join("../lib64"), bin]);
+        let entries = folders.chain(std::env::split_paths(&searched)).flat_map(fs::read_dir).flatten().flatten();
+        let is_library = |name: &str| {
+            let is_shared = [".so", ".dylib", ".dll"].iter().any(|suffix| name.contains(suffix));
+            is_shared && prefixes.iter().any(|prefix| name.trim_start_matches("lib").starts_with(prefix))
+        };
+        let mut libraries: Vec<PathBuf> = entries
+            .filter(|entry| is_library(&entry.file_name().to_string_lossy()))
+            .map(|entry| entry.path())
+            .collect();
+        libraries.sort();
+        programs.into_iter().chain(libraries).collect()
+    }
+
+    /// Compiles the job's shader, which `arguments` name by [`scratch`]`(`[`SHADER`]`)`, into [`MODULE`].
+    pub fn compile(&self, job: &Job<'_>, arguments: Vec<String>) -> Compilation {
+        self.run(job, arguments, &[(SHADER, job.source.as_bytes())])
+    }
+
+    /// As [`Self::compile`], with these files in the scratch folder.
+    pub fn run(&self, job: &Job<'_>, arguments: Vec<String>, files: &[(&str, &[u8])]) -> Compilation {
+        let mut compilation = self.try_run(job, &arguments, files).unwrap_or_else(|error| {
+            Compilation::new(Ending::NotRun(format!("cannot run {}: {error}", self.path.display())), "")
+        });
+        let shown = arguments.iter().map(|argument| argument.replace(SCRATCH, ""));
+        compilation.command = std::iter::once(self.shown.clone()).chain(shown).collect();
+        compilation
+    }
+
+    fn try_run(&self, job: &Job<'_>, arguments: &[String], files: &[(&str, &[u8])]) -> io::Result<Compilation> {
+        let in_temp = |error: io::Error| {
+            io::Error::new(error.kind(), format!("cannot write to {}: {error}", std::env::temp_dir().display()))
+        };
+        let folder = tempfile::Builder::new().prefix("hlslsmith-").tempdir().map_err(in_temp)?;
+        files.iter().try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes)).map_err(in_temp)?;
+        let prefix = format!("{}{MAIN_SEPARATOR}", std::path::absolute(folder.path())?.display());
+        let mut command =
+            if job.debug { debugger::command(&self.path, folder.path())? } else { Command::new(&self.path) };
+        command.args(arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)));
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        let finished = process::run(&mut command, Limits { time: job.timeout, memory: job.memory })?;
+        let output = signature::without_colour(&finished.output()).replace(&prefix, "");
+        Ok(Compilation::new(ending(&finished, &output, &folder.path().join(MODULE)), output))
+    }
+}
+
+fn ending(finished: &Finished, output: &str, module: &Path) -> Ending {
+    match &finished.exit {
+        Exit::TimedOut => Ending::TimedOut,
+        Exit::EndlessOutput => Ending::Flooded,
+        Exit::OutOfMemory => Ending::Crashed(signature::MEMORY_CAP.into()),
+        Exit::Code(0) if !signature::has_sanitizer_report(output) => Ending::Module(read_module(module)),
+        _ if output.contains("No space left on device") => {
+            Ending::NotRun(format!("the disk is full: {}", output.trim()))
+        }
+        Exit::Killed(signal) => Ending::Crashed(signal.clone()),
+        // What a shell or the dynamic loader says of a program that it cannot start.
+        Exit::Code(126 | 127) => Ending::NotRun(format!("the compiler cannot start: {}", output.trim())),
+        Exit::Code(code) if signature::reports_crash(output) => Ending::Crashed(format!("exit status {code}")),
+        Exit::Code(_) if signature::reports_invalid_module(output) => Ending::SelfInvalid(None),
+        Exit::Code(_) => Ending::Refused,
+    }
+}
+
+/// Empty where the compiler wrote none.
+fn read_module(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let read = path.is_file().then(|| fs::File::open(path)?.take(MODULE_BYTES).read_to_end(&mut bytes));
+    if matches!(read, Some(Ok(_))) { bytes } else { Vec::new() }
+}
+
+/// The programs that a wrapper script names by an absolute path.
+fn named_by_script(path: &Path) -> Vec<PathBuf> {
+    let text = platform::script_text(path).unwrap_or_default();
+    let words = text.split(|c: char| c.is_whitespace() || "\"'=(),;[]".contains(c)).map(Path::new);
+    let is_program =
+        |path: &&Path| path.is_absolute() && path.metadata().is_ok_and(|file| platform::is_executable(&file));
+    words.filter(is_program).map(Into::into).collect()
+}

@@ -1,0 +1,88 @@
+//! SPIRV-Tools' optimiser, run on what the built-in compiler makes at `-O0`.
+
+use std::path::PathBuf;
+
+use super::executable::{Executable, scratch};
+use super::{Builtin, Compilation, Ending, Job, Level, MODULE, Target, Trial, first_failing};
+use crate::judge::environment;
+use crate::verdict::Blame;
+
+const INPUT: &str = "input.spv";
+
+pub(super) struct SpirvOpt(pub Executable);
+
+impl SpirvOpt {
+    fn optimise(&self, job: &Job<'_>, passes: &[String]) -> Compilation {
+        let unoptimised = Builtin.compile(&Job { level: Level::O0, ..*job });
+        let Ending::Module(input) = &unoptimised.ending else {
+            let is_well_formed = job.program.is_some();
+            let lacks = || Compilation::new(Ending::Lacks("the built-in compiler refuses the case".into()), "");
+            return if is_well_formed { lacks() } else { unoptimised };
+        };
+        let environment = environment(job.options);
+        let [_, version, layout] = environment.spirv_val_arguments();
+        let mut arguments = vec![format!("--target-env={version}"), layout.into()];
+        arguments.extend(passes.iter().cloned().chain([scratch(INPUT), "-o".into(), scratch(MODULE)]));
+        let mut compilation = self.0.run(job, arguments, &[(INPUT, input)]);
+        let first_step =
+            unoptimised.command.iter().map(|word| if word == MODULE { INPUT.into() } else { word.clone() });
+        compilation.command.splice(..0, first_step.chain(["&&".into()]));
+        compilation
+    }
+
+    /// The user's passes, or else those for performance.
+    fn passes(job: &Job<'_>) -> Vec<String> {
+        let is_option = |flag: &String| {
+            ["--preserve-", "--relax-", "--max-", "--validate-"].iter().any(|start| flag.starts_with(start))
+        };
+        let default = job.flags.iter().all(is_option).then(|| "-O".to_owned());
+        job.flags.iter().cloned().chain(default).collect()
+    }
+
+    /// The passes one by one. `--help` lists those that `-O` and `-Os` stand for, each after two tabs.
+    fn pass_list(&self, job: &Job<'_>) -> Vec<String> {
+        let help = self.0.run(job, vec!["--help".into()], &[]).output;
+        let expand = |flag: String| {
+            let after =
+                help.lines().skip_while(|line| line.trim() != flag).take_while(|line| !line.starts_with("  --"));
+            let listed = after.skip_while(|line| !line.contains("\t\t")).take_while(|line| line.contains("\t\t"));
+            let passes: Vec<String> = listed.map(|line| format!("--{}", line.trim())).collect();
+            if flag.starts_with("-O") && !passes.is_empty() { passes } else { vec![flag] }
+        };
+        Self::passes(job).into_iter().flat_map(expand).collect()
+    }
+}
+
+impl Target for SpirvOpt {
+    fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    fn kind(&self) -> &str {
+        "spirv-opt"
+    }
+
+    fn compile(&self, job: &Job<'_>) -> Compilation {
+        self.optimise(job, &Self::passes(job))
+    }
+
+    fn version(&self) -> String {
+        self.0.version()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.0.files()
+    }
+
+    fn upstream(&self, job: &Job<'_>) -> Option<Compilation> {
+        Some(Builtin.compile(&Job { level: Level::O0, ..*job }))
+    }
+
+    /// The shortest failing start of the list of passes ends in the culprit.
+    fn blame(&self, job: &Job<'_>, trial: &dyn Fn(Compilation) -> Trial) -> Blame {
+        let passes = self.pass_list(job);
+        let fails = |count: usize| trial(self.optimise(job, &passes[..count])) == Trial::Fails;
+        let culprit = fails(passes.len()).then(|| passes[..first_failing(passes.len(), fails)].last()).flatten();
+        Blame { component: None, pass: culprit.map(|flag| flag.trim_start_matches('-').into()) }
+    }
+}

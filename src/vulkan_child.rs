@@ -1,0 +1,16 @@
+//! The hidden subcommand in which a Vulkan driver runs, so that its crash costs only a child process.
+
+use std::path::PathBuf;
+
+use crate::{Error, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Holds the request, and gets the reply
+    folder: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<Status, Error> {
+    hlslsmith_harness::vulkan::serve(&args.folder)?;
+    Ok(Status::Clean)
+}
