@@ -98,9 +98,8 @@ impl Draft {
         if draft.header.error_lines.is_empty() {
             return Some(draft.upgraded(settings));
         }
-        let Loaded::IllFormed(refused) = case::load(Sources::new(settings.name, text), &settings.options) else {
-            return None;
-        };
+        let sources = Sources::new(settings.name, text);
+        let refused = refusal(case::load_with(sources, header::bare(&draft.header), &settings.options), settings)?;
         let reasons = refused.rejection.errors.iter().map(|error| (error.code, shape(&error.message))).collect();
         let is_marked = |(line, _): &(u32, String)| draft.header.error_lines.contains(line);
         let marked = places(&refused).filter(is_marked).map(|(_, shape)| shape).collect();
@@ -184,7 +183,7 @@ impl Draft {
         match &*self.standard {
             Standard::Free => header::rename(&mut parts.header, new_names),
             Standard::IllFormed { reasons, marked } => {
-                let Loaded::Outside(refused) = load(&parts)? else { return None };
+                let refused = refusal(load(&parts)?, settings)?;
                 parts.header = ill_formed_header(&parts.header, &refused, reasons, marked)?;
             }
             standard => {
@@ -195,6 +194,19 @@ impl Draft {
             }
         }
         Some(Draft::new(parts, case, Rc::clone(&self.standard), self.options.clone()))
+    }
+}
+
+/// Why a shader that was loaded with no `expect error at` is ill-formed.
+fn refusal(loaded: Loaded, settings: &Settings) -> Option<Box<Refused>> {
+    match loaded {
+        Loaded::Outside(refused) => Some(refused),
+        Loaded::WellFormed(case) => {
+            let Case { sources, header, program, .. } = *case;
+            let rejection = settings.back_end_error?(&program)?.into();
+            Some(Box::new(Refused { sources, header, options: program.options, rejection }))
+        }
+        Loaded::IllFormed(_) | Loaded::BadHeader(_) => None,
     }
 }
 

@@ -21,8 +21,10 @@ mod weight;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use hlslsmith_hlsl::diagnostic::Diagnostic;
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::program::Program;
 
 /// What the test says of a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +46,8 @@ pub struct Settings<'a> {
     pub guess_options: bool,
     /// A defined shader must stay defined. It always must if it has `expect` lines.
     pub keep_defined: bool,
+    /// Finds the errors that only show when a program is compiled, which `expect error at` may point to.
+    pub back_end_error: Option<fn(&Program) -> Option<Diagnostic>>,
     /// Tests to run at once; 0 counts as 1.
     pub jobs: usize,
     /// The most candidates to judge. Those that several jobs test in vain are not counted.

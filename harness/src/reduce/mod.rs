@@ -1,0 +1,110 @@
+//! Reduction against a real compiler: what counts as the same bug, for a target, a pasted command or a script.
+//!
+//! The shrinking itself is [`hlslsmith_reducer`]'s. Each kind of test here remembers how the original failed, and finds
+//! a candidate interesting only if it fails in the same way.
+
+mod command;
+mod finding;
+mod fold;
+mod script;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Instant;
+
+pub use command::reduce_command;
+pub use finding::{Contrast, contrast, reduce_case, reduce_finding};
+use hlslsmith_reducer::{self as reducer, Answer};
+pub use script::reduce_script;
+
+use crate::judge::JudgeError;
+
+/// When to give up and keep the best so far. The default is never.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Budget<'a> {
+    /// Candidates to judge. With this limit alone, the result is the same on every run and for any number of jobs.
+    pub tests: Option<u32>,
+    pub deadline: Option<Instant>,
+    /// Candidates to judge at once; 0 counts as 1.
+    pub jobs: usize,
+    pub stop: Option<&'a AtomicBool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reduction {
+    /// Fails as the original does.
+    pub text: String,
+    /// Every run of the compiler or the script.
+    pub tests: u32,
+    /// False where the budget ran out or the work was stopped.
+    pub is_minimal: bool,
+}
+
+/// What a reduction tells its user on the way.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// How the original fails, which is what will be kept.
+    Failure(&'a str),
+    /// The best shader so far.
+    Best { text: &'a str, pass: &'a str, tests: u32 },
+}
+
+/// Counts the runs of a test, and keeps the first error that ends it.
+#[derive(Default)]
+struct Tally {
+    runs: AtomicU32,
+    error: Mutex<Option<JudgeError>>,
+}
+
+type Test<'a> = &'a (dyn Fn(&str) -> Result<bool, JudgeError> + Sync);
+
+impl Tally {
+    fn count(&self, runs: u32) {
+        self.runs.fetch_add(runs, Ordering::Relaxed);
+    }
+
+    fn runs(&self) -> u32 {
+        self.runs.load(Ordering::Relaxed)
+    }
+
+    /// Runs the reducer on `text`, which passes `test`. An interrupt is no error: it leaves the best so far.
+    fn reduce(
+        &self,
+        text: &str,
+        test: Test,
+        settings: &reducer::Settings,
+        budget: &Budget,
+        tell: &dyn Fn(Event),
+    ) -> Result<Reduction, JudgeError> {
+        let error = || self.error.lock().unwrap_or_else(|poison| poison.into_inner());
+        let answer = |candidate: &str| match test(candidate) {
+            Ok(true) => Answer::Interesting,
+            Ok(false) => Answer::Boring,
+            Err(cause) => {
+                error().get_or_insert(cause);
+                Answer::Stop
+            }
+        };
+        let progress = |text: &str, pass: &str| tell(Event::Best { text, pass, tests: self.runs() });
+        progress(text, "start");
+        let Budget { tests, deadline, jobs, stop } = *budget;
+        let settings = reducer::Settings { tests, deadline, jobs, stop, progress: Some(&progress), ..settings.clone() };
+        let reduced = reducer::reduce(text, &answer, &settings);
+        match error().take() {
+            // An error in a test that was only run ahead harms nothing.
+            Some(cause) if cause != JudgeError::Interrupted && !reduced.is_minimal => Err(cause),
+            _ => Ok(Reduction { text: reduced.text, tests: self.runs(), is_minimal: reduced.is_minimal }),
+        }
+    }
+}
+
+fn failed(message: impl Into<String>) -> JudgeError {
+    JudgeError::Failed(message.into())
+}
+
+fn io_error(what: &str, error: std::io::Error) -> JudgeError {
+    match error.kind() {
+        std::io::ErrorKind::Interrupted => JudgeError::Interrupted,
+        _ => failed(format!("{what}: {error}")),
+    }
+}
