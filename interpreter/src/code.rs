@@ -293,11 +293,6 @@ pub enum Op {
         dst: Slot,
         address: Address,
     },
-    /// A logical pointer to a word of a byte-address buffer.
-    Word {
-        dst: Slot,
-        address: Address,
-    },
     Follow {
         dst: Slot,
         pointer: Slot,

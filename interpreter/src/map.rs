@@ -1,8 +1,7 @@
 //! Where the objects of a case lie among the cells: the read-only ones first.
 //!
-//! An object has a cell for each stored scalar, unless it is *raw*, so that a shader may read it as any type. A
-//! byte-address buffer has a cell for each word, since DXC stores a 16-bit value by rewriting its word; a region has
-//! one for every two bytes.
+//! An object has a cell for each stored scalar, unless it is *raw*, so that a shader may read it as any type: a
+//! byte-address buffer and a region have a cell for every two bytes.
 
 use hlslsmith_hlsl::case::{Case, Home, Object, Stored, region_layout};
 use hlslsmith_hlsl::layout::Layout;
@@ -11,6 +10,9 @@ use hlslsmith_hlsl::types::{Resource, Type, Types};
 use crate::code::RawScalar;
 use crate::number::mask;
 use crate::{Limits, Stop, StopKind};
+
+/// Bytes in a cell of a raw object.
+pub const RAW_BYTES: u32 = 2;
 
 pub struct Map {
     /// One for each object of the case.
@@ -27,8 +29,7 @@ pub struct Map {
 pub struct Block {
     pub start: u32,
     pub cells: u32,
-    /// Bytes in a cell of a raw object; else 0.
-    pub granule: u32,
+    pub is_raw: bool,
 }
 
 impl Map {
@@ -43,12 +44,12 @@ impl Map {
         for writable in [false, true] {
             map.writable_start = map.end;
             for (index, object) in case.objects.iter().enumerate().filter(|(_, object)| object.writable == writable) {
-                let (cells, granule) = size(case, object);
+                let (cells, is_raw) = size(case, object);
                 if u64::from(map.end) + cells > limits.scalars.into() {
                     let detail = format!("`{}` takes memory past {} scalars", object.name, limits.scalars);
                     return Err(Stop::new(StopKind::MemoryLimit, Default::default(), detail));
                 }
-                map.blocks[index] = Block { start: map.end, cells: cells as u32, granule };
+                map.blocks[index] = Block { start: map.end, cells: cells as u32, is_raw };
                 map.end += cells as u32;
                 if let Home::Descriptor(id, position) = object.home {
                     map.descriptors[id.index()] = (index as u32 - position, position + 1);
@@ -64,17 +65,17 @@ impl Map {
     }
 }
 
-/// The cells and the granule of an object.
-fn size(case: &Case, object: &Object) -> (u64, u32) {
+/// The cells of an object, and whether it is raw.
+fn size(case: &Case, object: &Object) -> (u64, bool) {
     match object.home {
         Home::Region(_) => {
             let stride = region_layout(&case.program, object.ty).1;
-            ((u64::from(stride) * object.extent.count() as u64).div_ceil(2), 2)
+            ((u64::from(stride) * object.extent.count() as u64).div_ceil(RAW_BYTES.into()), true)
         }
         Home::Descriptor(id, _) if matches!(case.program.descriptors[id].resource, Resource::ByteAddress { .. }) => {
-            (object.initial.len() as u64, 4)
+            (object.initial.len() as u64 * u64::from(4 / RAW_BYTES), true)
         }
-        _ => (object.initial.len() as u64, 0),
+        _ => (object.initial.len() as u64, false),
     }
 }
 

@@ -255,8 +255,7 @@ impl Lowerer<'_> {
         let address = location.address;
         let op = match (&location.raw, place.space) {
             (Some(raw), Space::Device) => Op::DevicePointer { dst, address, via: raw.pointer },
-            (Some(_), _) if matches!(place.ty, Type::INT | Type::UINT) => Op::Word { dst, address },
-            (Some(_), _) => return self.unsupported(Type::UINT, span, "a pointer to more than a word of raw bytes"),
+            (Some(_), _) => return self.unsupported(Type::UINT, span, "a pointer into a byte-address buffer"),
             (None, _) => Op::Pointer { dst, address },
         };
         self.emit(op, span);

@@ -6,6 +6,7 @@ use super::Machine;
 use super::race::Access;
 use crate::cell::{Cell, Mark};
 use crate::code::{Address, Base, Field, Part, Reference, Slot};
+use crate::map::RAW_BYTES;
 use crate::number::mask;
 use crate::{Avoided, Stop, Undefined};
 
@@ -179,9 +180,9 @@ impl Machine<'_> {
         let types = &self.case.program.types;
         if let Some(at) = self.map.object_at(index) {
             let (object, block) = (&self.case.objects[at], self.map.blocks[at]);
-            return match block.granule {
-                0 => format!("`{}`", object.place(types, (index - block.start) as usize)),
-                granule => format!("byte {} of `{}`", (index - block.start) * granule, object.name),
+            return match block.is_raw {
+                false => format!("`{}`", object.place(types, (index - block.start) as usize)),
+                true => format!("byte {} of `{}`", (index - block.start) * RAW_BYTES, object.name),
             };
         }
         let (variables, offset) = match index < self.threads_start {

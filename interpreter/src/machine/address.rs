@@ -39,7 +39,6 @@ impl Machine<'_> {
                 let index = self.resolve(address);
                 (dst, index | u64::from(self.lives_at(index as u32)) << 32)
             }
-            Op::Word { dst, address } => (dst, self.word(self.resolve(address))?.into()),
             Op::Follow { dst, pointer, count } => (dst, self.follow(pointer, count)?.into()),
             Op::FollowDevice { dst, pointer, alignment } => (dst, self.follow_device(pointer, alignment)?),
             Op::DevicePointer { dst, address, via } => {
@@ -90,7 +89,7 @@ impl Machine<'_> {
 
     fn size(&mut self, dst: Slot, resource: Slot, count: u32) -> Result<(), Stop> {
         let object = self.object(resource)?;
-        let unit = self.map.blocks[object].granule.max(1);
+        let unit = if self.map.blocks[object].is_raw { 4 } else { 1 };
         for (dst, side) in (dst..dst + count).zip(sides(self.case.objects[object].extent)) {
             self.set(dst, Cell::new((side * unit).into()));
         }

@@ -6,18 +6,18 @@ use super::Machine;
 use super::race::Access;
 use crate::cell::{Cell, Mark};
 use crate::code::{Raw, RawScalar, Slot, Via};
+use crate::map::RAW_BYTES;
 use crate::number::{self};
 use crate::{Avoided, Stop, Undefined};
+
+const CELL_BITS: u32 = RAW_BYTES * 8;
+const CELL_MASK: u64 = (1 << CELL_BITS) - 1;
 
 /// The cells that one scalar lies in.
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
     pub start: u32,
     pub cells: u32,
-    /// The bits in a cell.
-    width: u32,
-    /// For a scalar narrower than its cell, the bit at which it starts.
-    shift: u32,
 }
 
 /// The last access to a cell through a pointer variable.
@@ -39,42 +39,33 @@ impl Machine<'_> {
     pub(super) fn spot(&self, address: u64, scalar: &RawScalar) -> Result<Spot, Stop> {
         let (object, bytes) = ((address >> 32) as usize, scalar.scalar.bytes());
         let offset = u64::from(address as u32) + u64::from(scalar.offset);
-        let Some(&block) = self.map.blocks.get(object).filter(|block| block.granule != 0) else {
+        let Some(&block) = self.map.blocks.get(object).filter(|block| block.is_raw) else {
             return Err(self.ledger.stop(Undefined::OutOfBounds, "the address lies outside its memory"));
         };
-        let size = u64::from(block.cells) * u64::from(block.granule);
+        let size = u64::from(block.cells) * u64::from(RAW_BYTES);
         if offset + u64::from(bytes) > size {
             let name = &self.case.objects[object].name;
             let detail = format!("{bytes} bytes at offset {offset} are not inside `{name}`, which has {size}");
             return Err(self.ledger.stop(Undefined::OutOfBounds, detail));
         }
         self.require_aligned(offset, bytes)?;
-        let (offset, granule) = (offset as u32, block.granule);
-        let (start, cells) = (block.start + offset / granule, bytes.div_ceil(granule));
-        Ok(Spot { start, cells, width: granule * 8, shift: offset % granule * 8 })
-    }
-
-    /// The cell of a word in a byte-address buffer.
-    pub(super) fn word(&self, address: u64) -> Result<u32, Stop> {
-        Ok(self.spot(address, &RawScalar { offset: 0, scalar: Scalar::U32, used: 0 })?.start)
+        Ok(Spot { start: block.start + offset as u32 / RAW_BYTES, cells: bytes / RAW_BYTES })
     }
 
     /// The scalar at `spot` as it lies there, and which of its bits hold no value.
     pub(super) fn gather(&mut self, spot: Spot, scalar: Scalar) -> (Cell, u64) {
-        let all = u64::MAX >> (64 - scalar.bits());
         let first = self.cells[spot.start as usize];
         let (mut bits, mut unset, mut marks) = (0, 0, (Mark::ADDRESS, Mark::CLEAN));
         for piece in 0..spot.cells {
             let cell = self.cells[(spot.start + piece) as usize];
-            let place = |bits: u64| (bits & u64::MAX >> (64 - spot.width)) >> spot.shift << (piece * spot.width) & all;
-            let holes = if cell.mark.is_clean() { 0 } else { self.ledger.unset_bits(cell.mark) };
+            let holes = if cell.mark.is_clean() { 0 } else { self.ledger.unset_bits(cell.mark) & CELL_MASK };
             let mark = if holes == 0 { cell.mark } else { Mark::CLEAN };
-            (bits, unset) = (bits | place(cell.bits), unset | place(holes));
+            bits |= cell.bits << (piece * CELL_BITS);
+            unset |= holes << (piece * CELL_BITS);
             marks = (marks.0.min(mark), marks.1.max(mark));
         }
         let cell = match marks {
             (Mark::CLEAN, Mark::ADDRESS) => self.ledger.derived(Mark::ADDRESS),
-            (_, mark) if scalar.bits() < spot.width => Cell::marked(bits, mark),
             (_, mark) => Cell { bits, mark, exponent: if scalar.is_float() { first.exponent } else { 0 }, ..first },
         };
         (cell, unset)
@@ -88,7 +79,7 @@ impl Machine<'_> {
             unset if scalar.scalar.is_float() && unset == sign_bit(scalar.scalar) && cell.bits & !unset == 0 => {
                 Ok(number::computed_zero(cell.bits))
             }
-            // Only the store of a computed zero leaves nothing but the top bit of a 16-bit piece without a value.
+            // The sign of a computed zero that was stored as a float.
             unset if unset & !0x8000_8000_8000_8000 == 0 => {
                 self.ledger.avoid(Avoided::SignedZero);
                 Ok(cell)
@@ -102,19 +93,10 @@ impl Machine<'_> {
         let is_loose =
             scalar.scalar.is_float() && value.mark.is_clean() && number::is_computed_zero(scalar.scalar, value);
         let unset = if is_loose { sign_bit(scalar.scalar) } else { all & !scalar.used };
-        let whole = u64::MAX >> (64 - spot.width);
         for piece in 0..spot.cells {
-            let place = |bits: u64| bits >> (piece * spot.width) << spot.shift & whole;
-            let (index, kept) = ((spot.start + piece) as usize, whole & !place(all));
-            let old = self.cells[index];
-            let mark = match (value.mark, old.mark) {
-                (_, Mark::ADDRESS) | (Mark::ADDRESS, _) if kept != 0 => self.ledger.derived(Mark::ADDRESS).mark,
-                (Mark::CLEAN, old) if kept != 0 && self.ledger.reason(old).is_some() => old,
-                (Mark::CLEAN, old) => self.ledger.partial(self.ledger.unset_bits(old) & kept | place(unset)),
-                (mark, _) => mark,
-            };
-            let value = if kept == 0 { value } else { Cell::new(value.bits) };
-            self.cells[index] = Cell { bits: old.bits & kept | place(value.bits), mark, ..value };
+            let [bits, unset] = [value.bits, unset].map(|bits| bits >> (piece * CELL_BITS) & CELL_MASK);
+            let mark = if value.mark.is_clean() { self.ledger.partial(unset) } else { value.mark };
+            self.cells[(spot.start + piece) as usize] = Cell { bits, mark, ..value };
         }
     }
 

@@ -10,8 +10,8 @@ use crate::map::raw_scalars;
 use crate::{Final, Stop, Undefined};
 
 impl Machine<'_> {
-    /// Where each scalar of a region lies.
-    fn region_scalars(&self, object: &Object) -> impl Iterator<Item = RawScalar> + use<> {
+    /// Where each scalar of a raw object lies.
+    fn raw_scalars(&self, object: &Object) -> impl Iterator<Item = RawScalar> + use<> {
         let (layout, stride) = region_layout(&self.case.program, object.ty);
         let scalars = raw_scalars(&self.case.program.types, object.ty, &layout);
         (0..object.initial.len()).map(move |index| {
@@ -32,8 +32,8 @@ impl Machine<'_> {
             };
             match object.home {
                 Home::Global(_) if object.writable => {}
-                Home::Region(_) => {
-                    for (index, scalar) in self.region_scalars(object).enumerate() {
+                _ if block.is_raw => {
+                    for (index, scalar) in self.raw_scalars(object).enumerate() {
                         let spot = self.spot((at as u64) << 32, &scalar)?;
                         self.write_raw(spot, &scalar, cell(index));
                     }
@@ -54,11 +54,11 @@ impl Machine<'_> {
 
     fn finals_of(&mut self, at: usize) -> Result<Vec<Final>, Stop> {
         let (object, block) = (&self.case.objects[at], self.map.blocks[at]);
-        let mut region = matches!(object.home, Home::Region(_)).then(|| self.region_scalars(object));
+        let mut raw = block.is_raw.then(|| self.raw_scalars(object));
         let is_dropped = self.discarded && object.writable && matches!(object.home, Home::Global(_));
         let mut finals = Vec::with_capacity(object.initial.len());
         for (index, stored) in (0..object.initial.len()).zip(object.stored(&self.case.program.types)) {
-            let (cell, unset) = match region.as_mut().and_then(Iterator::next) {
+            let (cell, unset) = match raw.as_mut().and_then(Iterator::next) {
                 _ if is_dropped => (Cell::new(0), u64::MAX),
                 Some(scalar) => self.gather(self.spot((at as u64) << 32, &scalar)?, stored.scalar),
                 None => {
@@ -78,7 +78,8 @@ impl Machine<'_> {
     /// An output may hold a whole address, but no part of one and no unspecified value.
     fn check_output(&self, at: usize, index: usize, stored: Stored, mark: Mark) -> Result<(), Stop> {
         let object = &self.case.objects[at];
-        let is_whole = matches!(stored.scalar, Scalar::U64 | Scalar::I64) || self.map.blocks[at].granule == 4;
+        let is_whole = matches!(stored.scalar, Scalar::U64 | Scalar::I64)
+            || (self.map.blocks[at].is_raw && matches!(object.home, Home::Descriptor(..)));
         let mut stop = match self.ledger.reason(mark) {
             Some(stop) => stop.clone(),
             None if mark == Mark::ADDRESS && !is_whole => Stop::new(

@@ -229,5 +229,6 @@ fn arithmetic(ledger: &mut Ledger, multiply: bool, scalar: Scalar, left: (Cell, 
     if scalar == Scalar::F64 && !terms.fit(Scalar::F32) {
         ledger.avoid(Avoided::DoublePrecision);
     }
-    terms.cell(bits)
+    // A product of single terms is a single term.
+    if multiply && is_alone && result != 0.0 { Cell::new(bits) } else { terms.cell(bits) }
 }

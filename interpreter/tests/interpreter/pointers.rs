@@ -23,7 +23,8 @@ const LIST: &str = "
 fn pointers_end_with_their_variables() {
     shader(LOGICAL, "int x = 1; Pointer<7, int> p = vk::addrof(x); { int y = 2; store(p, y); } r[0] = x;").gives(&[2]);
     shader(LOGICAL, "r[0] = load(escape());").stops(DanglingPointer, "escape()");
-    shader(LOGICAL, "Pointer<7, int> p; { int y = 2; p = vk::addrof(y); } r[0] = load(p);").stops(DanglingPointer, "p");
+    shader(LOGICAL, "Pointer<7, int> p; if (n[1]) { int y = 2; p = vk::addrof(y); } r[0] = load(p);")
+        .stops(DanglingPointer, "p");
     let rounds =
         "Pointer<7, int> p; for (int i = 0; i < 2; i++) { int y = i; if (i) r[0] = load(p); p = vk::addrof(y); }";
     shader(LOGICAL, rounds).stops(DanglingPointer, "p");
@@ -53,10 +54,10 @@ fn linked_structures() {
 fn bad_addresses() {
     shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 40);").gives(&[30]);
     shader(LIST, "r[0] = Link(address + 16).Get().next.Get().value;").stops(BadAddress, "Get()");
-    shader(LIST, "r[0] = vk::RawBufferLoad<int>(0x100000008ull);").stops(BadAddress, "RawBufferLoad");
-    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 48);").stops(OutOfBounds, "RawBufferLoad");
-    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 8, 16);").stops(Misaligned, "RawBufferLoad");
-    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 12);").stops(Uninitialised, "RawBufferLoad");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(0x100000008ull);").stops(BadAddress, "0x1");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 48);").stops(OutOfBounds, "address");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 8, 16);").stops(Misaligned, "address");
+    shader(LIST, "r[0] = vk::RawBufferLoad<int>(address + 12);").stops(Uninitialised, "address");
 }
 
 #[test]
@@ -78,7 +79,8 @@ fn restrict_pointers_may_not_overlap() {
     both("[[vk::aliased_pointer]]", "Link(address)").gives(&[1]);
     both("", "Link(address + 16)").gives(&[20]);
     both("", "a").gives(&[1]);
-    shader(LIST, "{ Link a = head; a.Get().value = 1; } Link b = Link(address); r[0] = b.Get().value;").gives(&[1]);
+    shader(LIST, "if (n[1]) { Link a = head; a.Get().value = 1; } Link b = Link(address); r[0] = b.Get().value;")
+        .gives(&[1]);
 }
 
 #[test]

@@ -46,8 +46,8 @@ fn some_stores_rewrite_their_neighbours() {
     group(2, items, "texels[0][t] = 1;").stops(DataRace, "texels[0]");
     group(2, items, "if (t) f[0].a = 1; else f[0].c = 2;").gives(&[]);
     group(2, items, "if (t) f[0].a = 1; else f[0].b = 2;").stops(DataRace, "f[0].a");
-    group(2, items, "bytes.Store<uint16_t>(t * 4, 1);").gives(&[]);
-    group(2, items, "bytes.Store<uint16_t>(t * 2, 1);").stops(DataRace, "bytes");
+    group(2, items, "bytes.Store<uint16_t>(t * 2, 1);").gives(&[]);
+    group(2, items, "if (t) bytes.Store<uint16_t>(2, 1); else bytes.Store(0, 1);").stops(DataRace, "bytes");
 }
 
 #[test]
