@@ -62,7 +62,7 @@ impl Context<'_> {
                 others: shown.others.clone(),
                 replay,
                 validation: validation(judge, shown),
-                ..evidence(judgement)
+                ..evidence(judge, judgement)
             },
             ..Finding::new(kind, judgement.verdict, signature)
         };
@@ -97,7 +97,7 @@ fn validation(judge: &Judge, shown: &Failure) -> Option<Vec<String>> {
     Some(words.map(String::from).collect())
 }
 
-fn evidence(judgement: &Judgement) -> Evidence {
+fn evidence(judge: &Judge, judgement: &Judgement) -> Evidence {
     let public = |lines: &[String]| lines.iter().map(|line| without_local_folders(line)).collect();
     let confirmation = match &judgement.confirmation {
         Confirmation::Confirmed(sentence) | Confirmation::Disputed(sentence) => Some(without_local_folders(sentence)),
@@ -105,7 +105,7 @@ fn evidence(judgement: &Judgement) -> Evidence {
     };
     Evidence {
         command: public(&judgement.command),
-        level: judgement.level.map(|level| level_flag(level).into()),
+        level: judgement.level.filter(|_| judge.levels().len() > 1).map(|level| level_flag(level).into()),
         component: judgement.blame.component.clone(),
         pass: judgement.blame.pass.clone(),
         output: quoted(&judgement.output),

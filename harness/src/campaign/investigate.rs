@@ -10,8 +10,8 @@ use super::Context;
 use super::lineup::{Failure, guarded, standing};
 use crate::findings::{Draft, Standing};
 use crate::judge::{Judge, JudgeError, Subject};
+use crate::reduce::{Budget, contrast, reduce_finding};
 use crate::verdict::{Judgement, Verdict};
-use interim::{Budget, contrast, reduce_finding};
 
 /// Runs of the compiler for one reduction. Each that keeps a hang costs a time-out.
 const MOST_TESTS: u32 = 1_000;
@@ -101,32 +101,5 @@ fn as_filed(mut judgement: Judgement, met: &Judgement, is_final: bool) -> Option
 /// The case as a test of the offload-test-suite, where that suite can express it.
 fn offload_test(judge: &Judge, text: &str) -> Result<Option<String>, JudgeError> {
     let case = case::load(Sources::new("case.hlsl", text), &judge.support()?.options).well_formed().ok();
-    Ok(case.and_then(|case| interim::write(&case, &hlslsmith_interpreter::run(&case).ok()?).ok()))
-}
-
-#[allow(dead_code)]
-mod interim {
-    use super::*;
-    pub fn write<A, B>(_: A, _: B) -> Result<String, ()> {
-        Err(())
-    }
-    #[derive(Default)]
-    pub struct Budget<'a> {
-        pub tests: Option<u32>,
-        pub deadline: Option<Instant>,
-        pub jobs: usize,
-        pub stop: Option<&'a AtomicBool>,
-    }
-    pub struct Reduction {
-        pub text: String,
-        pub tests: u32,
-        pub is_minimal: bool,
-        pub passing: Option<String>,
-    }
-    pub fn reduce_finding(_: &Judge, s: &Subject, _: &Judgement, _: &Budget) -> Result<Reduction, JudgeError> {
-        Ok(Reduction { text: s.text().into(), tests: 0, is_minimal: false, passing: None })
-    }
-    pub fn contrast(j: &Judge, s: &Subject, b: &Budget) -> Result<Reduction, JudgeError> {
-        reduce_finding(j, s, &Judgement::default(), b)
-    }
+    Ok(case.and_then(|case| crate::offload::write(&case, &hlslsmith_interpreter::run(&case).ok()?).ok()))
 }

@@ -121,7 +121,7 @@ pub(crate) struct Evidence {
     pub validation: Option<Vec<String>>,
     /// The `hlslsmith check` command line, for a reader who has the compiler on PATH.
     pub replay: String,
-    /// The lowest optimisation level that fails.
+    /// The lowest optimisation level that fails, if several were tried.
     pub level: Option<String>,
     pub component: Option<String>,
     pub pass: Option<String>,
