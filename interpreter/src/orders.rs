@@ -1,7 +1,8 @@
 //! Decides whether a result depends on the order of threads.
 //!
 //! Races are found in any one order, so only atomics can make two orders differ, and only those that do not commute or
-//! whose old values are used. Where threads contend for such an atomic, the case runs again in other orders.
+//! whose old values are used. Where threads contend for such an atomic, the case runs again in other orders. So
+//! it does after a race that its header allows.
 
 use hlslsmith_hlsl::source::Span;
 
@@ -15,20 +16,24 @@ const MOST: usize = 128;
 const BUDGET: u64 = 2_000_000;
 
 pub fn run(plan: Plan, observations: &mut Observations) -> Result<Outcome, Stop> {
-    let Finished { mut outcome, contended } = execute(plan, Order::From(0), observations)?;
-    let Some(atomic) = contended else { return Ok(outcome) };
+    let Finished { mut outcome, contended, race } = execute(plan, Order::From(0), observations)?;
+    let (avoided, span) = match (&race, contended) {
+        (Some(race), _) => (Avoided::AllowedRace, race.diagnostic.span),
+        (None, Some(atomic)) => (Avoided::ContendedAtomics, atomic),
+        (None, None) => return Ok(outcome),
+    };
     let size: u32 = plan.case.program.entry.threads.iter().product();
     let widest = plan.case.header.groups().iter().product::<u32>().max(size);
     // Each thread gets to be first, and its neighbour to be last.
     let varied = (1..widest.max(8)).flat_map(|turn| [Order::Random(turn.into()), Order::From(turn)]);
     let count = ((BUDGET / outcome.steps.max(1)) as usize).clamp(FEWEST, MOST);
     for order in [Order::Backward, Order::Lockstep].into_iter().chain(varied).take(count) {
-        let other = execute(plan, order, observations)?.outcome;
-        compare(plan, &outcome, &other, atomic)?;
+        let Finished { outcome: other, race: later, .. } = execute(plan, order, observations)?;
+        compare(plan, &outcome, &other, span).map_err(|stop| race.clone().or(later).unwrap_or(stop))?;
         let news: Vec<_> = other.avoided.into_iter().filter(|&(kind, _)| !outcome.has(kind)).collect();
         outcome.avoided.extend(news);
     }
-    outcome.avoided.push((Avoided::ContendedAtomics, atomic));
+    outcome.avoided.push((avoided, span));
     Ok(outcome)
 }
 

@@ -102,6 +102,8 @@ pub enum Avoided {
     NonUniformIndex,
     /// Threads could see the order of their atomics, and the results were the same in every order that was tried.
     ContendedAtomics,
+    /// Under `allow races`: threads raced, and the results were the same in every order that was tried.
+    AllowedRace,
 }
 
 impl Avoided {
@@ -120,6 +122,7 @@ impl Avoided {
             Self::DoublePrecision => "more than single precision",
             Self::NonUniformIndex => "a non-uniform index of resources or push constants",
             Self::ContendedAtomics => "atomics whose order threads can see",
+            Self::AllowedRace => "a data race that the header allows",
         }
     }
 
@@ -128,7 +131,14 @@ impl Avoided {
         use Avoided::*;
         matches!(
             self,
-            NonFinite | Denormal | SignedZero | FloatDivision | DoublePrecision | NonUniformIndex | ContendedAtomics
+            NonFinite
+                | Denormal
+                | SignedZero
+                | FloatDivision
+                | DoublePrecision
+                | NonUniformIndex
+                | ContendedAtomics
+                | AllowedRace
         )
     }
 }

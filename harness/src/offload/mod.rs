@@ -31,7 +31,9 @@ pub enum Error {
 pub fn read(name: &str, text: &str, base: &Options) -> Result<String, Error> {
     let script = script::Script::parse(text)?;
     let pipeline = pipeline::Pipeline::parse(&script.pipeline)?;
-    let mut header = Header { dispatch: pipeline.groups(), flags: script.flags, ..Header::default() };
+    // Many tests let threads store one value to one place, or read beside an atomic, and record what every order gives.
+    let mut header =
+        Header { dispatch: pipeline.groups(), flags: script.flags, allows_races: true, ..Header::default() };
     header.flags.extend(pipeline.entry()?.filter(|&entry| entry != "main").map(|entry| format!("-E{entry}")));
     let case = match case::load_with(Sources::new(name, script.shader.as_str()), header.clone(), base) {
         Loaded::WellFormed(case) => case,

@@ -13,6 +13,8 @@ pub struct Header {
     pub dispatch: Option<[u32; 3]>,
     /// The words of all `flags` lines, in order.
     pub flags: Vec<String>,
+    /// `allow races`: a data race is no fault where every order of the threads gives one result.
+    pub allows_races: bool,
     pub regions: Vec<Region>,
     /// `size NAME = [8]`: the exact number of elements of a buffer, or the extent of an image.
     pub sizes: Vec<Line>,
@@ -89,6 +91,9 @@ impl fmt::Display for Header {
         }
         if !self.flags.is_empty() {
             line(format_args!("flags {}", self.flags.join(" ")))?;
+        }
+        if self.allows_races {
+            line(format_args!("allow races"))?;
         }
         for Region { name, element, count, .. } in &self.regions {
             line(format_args!("memory {name} : {element}[{count}]"))?;

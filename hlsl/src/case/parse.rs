@@ -6,7 +6,7 @@ use crate::options::{Options, Stage};
 use crate::source::Span;
 
 const PREFIX: &str = "hlslsmith";
-const DIRECTIVES: [&str; 7] = ["stage", "dispatch", "flags", "memory", "size", "input", "expect"];
+const DIRECTIVES: [&str; 8] = ["stage", "dispatch", "flags", "allow", "memory", "size", "input", "expect"];
 /// What Vulkan promises for each dimension of a dispatch.
 const MAX_GROUPS: u32 = 65535;
 /// The flags that are long enough for a near miss to be a misspelling rather than another flag.
@@ -86,6 +86,11 @@ impl Parser<'_> {
             "stage" => self.stage(rest),
             "dispatch" => self.dispatch(line, rest),
             "flags" => self.flags(line, rest),
+            "allow" if rest == "races" => {
+                self.header.allows_races = true;
+                Ok(())
+            }
+            "allow" => self.fail(line, format!("unknown allowance `{rest}`{}", suggest(rest, &["races"]))),
             "memory" => self.region(line, rest),
             "expect" if !rest.contains('=') && strsim::damerau_levenshtein(word(rest).0, "error") <= 2 => {
                 self.errors(line, rest)

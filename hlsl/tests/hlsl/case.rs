@@ -80,6 +80,7 @@ fn mistakes_are_located_and_explained() {
         ("expect error at 99", "from 1 to 7"),
         ("flags -fvk-use-scaler-layout", "did you mean `-fvk-use-scalar-layout`?"),
         ("flags -HV 2018", "2021 or 202x"),
+        ("allow race", "did you mean `races`?"),
         ("dispatch 2 2", "three workgroup counts"),
         ("dispatch 1 0 1", "from 1 to 65535"),
         ("expect resutl = [1]", "did you mean `result`?"),
@@ -167,13 +168,14 @@ proptest! {
         stage in prop::option::of(prop::sample::select(&Stage::ALL)),
         dispatch in prop::option::of([1..=65535u32, 1..9, 1..9]),
         flags in prop::sample::subsequence(&["-Zpr", "-DN=2", "-O0", "-fvk-use-gl-layout"], 0..=4),
+        allows_races: bool,
         count in prop::option::of(1..=u32::MAX),
         (sizes, inputs, expects) in (lines(), lines(), lines()),
         error_lines in prop::collection::vec(1..4u32, 0..3),
     ) {
         let flags = flags.into_iter().map(String::from).collect();
         let regions = count.map(|count| Region::new("nodes", "ns::Node", count)).into_iter().collect();
-        let header = Header { stage, dispatch, flags, regions, sizes, inputs, expects, error_lines, ..Header::default() };
+        let header = Header { stage, dispatch, flags, allows_races, regions, sizes, inputs, expects, error_lines, ..Header::default() };
         prop_assert_eq!(without_spans(Header::parse(&format!("{header}\n\n\n")).unwrap()), header);
     }
 

@@ -22,7 +22,7 @@ pub enum Order {
     /// Groups, and the threads of each, in turn from this one on.
     From(u32),
     Backward,
-    /// Threads of several groups take turns, one atomic each.
+    /// Threads of several groups take turns, one atomic or allowed race each.
     Lockstep,
     /// As `Lockstep`, with the next thread drawn from this seed.
     Random(u64),
@@ -151,7 +151,7 @@ impl Machine<'_> {
             let group = index / batch.size;
             let (arrived, first) = &mut batch.arrivals[group as usize];
             match pause {
-                Pause::AfterAtomic => {
+                Pause::Turn => {
                     batch.ready.push_back(index);
                     continue;
                 }
@@ -170,12 +170,13 @@ impl Machine<'_> {
 
     fn take_turn(&mut self, order: Order) -> Result<Pause, Stop> {
         self.steps += 8;
+        self.gives_way = false;
         if self.thread.next == UNSTARTED {
             self.start();
         }
         loop {
             match self.resume()? {
-                Pause::AfterAtomic if !order.interleaves() => {}
+                Pause::Turn if !order.interleaves() => {}
                 pause => return Ok(pause),
             }
         }

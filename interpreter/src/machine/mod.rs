@@ -39,6 +39,8 @@ pub struct Finished {
     pub outcome: Outcome,
     /// An atomic whose result, or whose effect, another order of the threads could change.
     pub contended: Option<Span>,
+    /// A race that the header allows, unless another order of the threads changes the outcome.
+    pub race: Option<Stop>,
 }
 
 #[derive(Default)]
@@ -62,7 +64,8 @@ struct Thread {
 enum Pause {
     Done,
     Barrier(Barrier),
-    AfterAtomic,
+    /// After an access whose effect the order of threads may change.
+    Turn,
 }
 
 struct Machine<'a> {
@@ -85,6 +88,8 @@ struct Machine<'a> {
     /// its turn yet would show that the fault is a race.
     early_read: Option<(u32, Stop)>,
     steps: u64,
+    /// The thread has made a plain access that may race, and others may have a turn before its next one.
+    gives_way: bool,
     discarded: bool,
     observations: &'a mut Observations,
 }
@@ -106,6 +111,7 @@ pub fn execute(plan: Plan, order: Order, observations: &mut Observations) -> Res
         uniform: FxHashMap::default(),
         early_read: None,
         steps: 0,
+        gives_way: false,
         discarded: false,
         observations,
     };
@@ -115,7 +121,7 @@ pub fn execute(plan: Plan, order: Order, observations: &mut Observations) -> Res
     let objects = machine.finals()?;
     let contended = machine.races.contended.map(|op| machine.ledger.span_of(op));
     let (discarded, avoided, steps) = (machine.discarded, machine.ledger.avoided, machine.steps);
-    Ok(Finished { outcome: Outcome { objects, discarded, avoided, steps }, contended })
+    Ok(Finished { outcome: Outcome { objects, discarded, avoided, steps }, contended, race: machine.races.allowed })
 }
 
 impl Machine<'_> {
@@ -164,6 +170,10 @@ impl Machine<'_> {
             match &ops[self.ledger.at as usize] {
                 &Op::Constant { dst, bits } => self.set(dst, Cell::new(bits)),
                 &Op::Copy { dst, src, count } => self.copy(dst, src, count),
+                Op::Load { .. } | Op::Store { .. } | Op::Atomic(_) if std::mem::take(&mut self.gives_way) => {
+                    self.thread.next -= 1;
+                    return Ok(Pause::Turn);
+                }
                 Op::Load { dst, place } => self.load(*dst, place)?,
                 Op::Store { src, place } => self.store(*src, place)?,
                 &Op::Binary { op, scalar, dst, left, right, count } => {
@@ -194,7 +204,7 @@ impl Machine<'_> {
                         return Ok(Pause::Barrier(barrier));
                     }
                 }
-                Op::Atomic(atomic) => return self.atomic(atomic).map(|()| Pause::AfterAtomic),
+                Op::Atomic(atomic) => return self.atomic(atomic).map(|()| Pause::Turn),
                 op => self.compute(op)?,
             }
         }

@@ -77,6 +77,8 @@ pub struct Races {
     index: Vec<u32>,
     histories: Vec<History>,
     pub contended: Option<u32>,
+    /// The first race, where the header allows them.
+    pub allowed: Option<Stop>,
 }
 
 impl Races {
@@ -147,11 +149,16 @@ impl Machine<'_> {
         let (record, acquired) =
             (Record { thread, group, epoch, op: self.ledger.at, family, is_group_scope }, clock.acquired[memory]);
         self.steps += u64::from(count);
+        self.gives_way = self.case.header.allows_races;
         for cell in start..(start + count).min(self.shared.end) {
             if let Some(other) = self.races.record((cell - self.shared.start) as usize, access.kind(), record, acquired)
             {
-                self.early_read.take_if(|(early, _)| *early == cell);
-                return Err(self.race(cell, access, other));
+                if self.early_read.take_if(|(early, _)| *early == cell).is_some() || !self.case.header.allows_races {
+                    return Err(self.race(cell, access, other));
+                }
+                if self.races.allowed.is_none() {
+                    self.races.allowed = Some(self.race(cell, access, other));
+                }
             }
         }
         Ok(())

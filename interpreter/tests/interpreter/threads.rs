@@ -106,3 +106,13 @@ fn indices_of_resources_should_be_uniform_or_say_that_they_are_not() {
     group(2, items, "r[t] = many[n[1]][0] + many[NonUniformResourceIndex(t)][0];").gives(&[0, 0]);
     group(2, items, "r[t] = many[t][0];").gives_by(NonUniformIndex, &[0, 0]);
 }
+
+#[test]
+fn an_allowed_race_must_not_change_the_result() {
+    let allowed = |body| group(4, "// hlslsmith: allow races", body);
+    allowed("r[t] = 1;").gives(&[1; 4]);
+    allowed("r[0] = 7;").gives_by(AllowedRace, &[7]);
+    allowed("InterlockedAdd(r[0], 1); r[t + 1] = r[0] > 0;").gives_by(AllowedRace, &[4, 1, 1, 1, 1]);
+    allowed("r[0] = t;").stops(DataRace, "r[0]");
+    allowed("r[0] += 1;").stops(DataRace, "r[0]");
+}
