@@ -52,7 +52,7 @@ impl Emitter<'_> {
 
     fn merge_at(&mut self, merge: Word) {
         self.begin(merge);
-        if !self.body.reached.contains(&merge) {
+        if !self.body.reached.contains(&merge) && !self.body.in_step {
             self.end(Op::Unreachable, Vec::new());
         }
     }
@@ -87,14 +87,11 @@ impl Emitter<'_> {
         self.begin(next);
         let repeats = self.body.reached.contains(&next);
         if repeats {
+            let outer = std::mem::replace(&mut self.body.in_step, true);
             self.block(step);
+            self.body.in_step = outer;
         }
-        // Even a step that never finishes needs its back edge, which then goes in its last block.
-        let finishes = repeats && self.body.is_open;
-        if !self.body.is_open {
-            self.reopen();
-        }
-        match repeat_while.filter(|_| finishes) {
+        match repeat_while.filter(|_| repeats) {
             Some(condition) => self.branch_on(condition, [header, merge]),
             None => self.branch(header),
         }

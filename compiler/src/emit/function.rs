@@ -21,6 +21,8 @@ pub(super) struct Body {
     pub break_to: Word,
     pub continue_to: Word,
     pub depth: usize,
+    /// Whether this is the step of a loop, where no block may be a dead end.
+    pub in_step: bool,
 }
 
 impl Emitter<'_> {
@@ -73,12 +75,6 @@ impl Emitter<'_> {
     pub(super) fn begin(&mut self, label: Word) {
         let label = Some(self.make(Op::Label, None, Some(label), Vec::new()));
         self.body.blocks.push(dr::Block { label, instructions: Vec::new() });
-        self.body.is_open = true;
-    }
-
-    /// Takes back the end of the last block.
-    pub(super) fn reopen(&mut self) {
-        self.body.blocks.last_mut().and_then(|block| block.instructions.pop());
         self.body.is_open = true;
     }
 

@@ -26,8 +26,9 @@ pub enum Ty {
         /// `None` for a runtime array.
         length: Option<u32>,
         stride: Option<u32>,
-        /// It stands for a column-major matrix of integers, and its elements are the columns.
-        is_transposed: bool,
+        /// It stands for a matrix whose plain form has other parts: it holds the columns of a matrix of integers, or
+        /// the scalars of a matrix of one row or column that lie apart.
+        is_reshaped: bool,
     },
     Struct(Struct),
     Pointer(StorageClass, TyId),
@@ -39,7 +40,7 @@ pub enum Ty {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Struct {
-    /// `None` for a struct that only wraps the contents of a buffer.
+    /// `None` for a struct that only wraps the contents of a buffer, or that stands for an array of empty structs.
     pub source: Option<StructId>,
     pub members: Vec<Member>,
     pub is_block: bool,
@@ -59,10 +60,10 @@ pub struct Member {
 pub struct Contents {
     pub has_bool: bool,
     pub has_16_bits: bool,
-    pub has_transposed: bool,
+    pub has_reshaped: bool,
     /// Something that `OpConstantNull` cannot make.
     pub lacks_null: bool,
-    /// In bytes.
+    /// In bytes; 0 for a type that stores nothing.
     pub largest_scalar: u32,
     /// Scalars, vectors and the like, counting each element of an array.
     pub leaves: u32,
@@ -78,7 +79,7 @@ impl Contents {
         Contents {
             has_bool: self.has_bool || other.has_bool,
             has_16_bits: self.has_16_bits || other.has_16_bits,
-            has_transposed: self.has_transposed || other.has_transposed,
+            has_reshaped: self.has_reshaped || other.has_reshaped,
             lacks_null: self.lacks_null || other.lacks_null,
             largest_scalar: self.largest_scalar.max(other.largest_scalar),
             leaves: self.leaves.saturating_add(other.leaves),
@@ -110,16 +111,16 @@ impl Types {
         match *ty {
             Ty::Scalar(scalar) | Ty::Vector(scalar, _) => Contents::of_scalar(scalar),
             Ty::Matrix { row, .. } => self.contents(row),
-            Ty::Array { element, length, is_transposed, .. } => {
+            Ty::Array { element, length, is_reshaped, .. } => {
                 let inner = self.contents(element);
                 let leaves = inner.leaves.max(1).saturating_mul(length.unwrap_or(1));
-                Contents { has_transposed: inner.has_transposed || is_transposed, leaves, ..inner }
+                Contents { has_reshaped: inner.has_reshaped || is_reshaped, leaves, ..inner }
             }
-            Ty::Struct(ref structure) => structure
-                .members
-                .iter()
-                .map(|member| self.contents(member.ty))
-                .fold(Contents::default(), Contents::join),
+            Ty::Struct(ref structure) => {
+                let has_reshaped = structure.source.is_none() && structure.members.is_empty();
+                let members = structure.members.iter().map(|member| self.contents(member.ty));
+                members.fold(Contents { has_reshaped, ..Contents::default() }, Contents::join)
+            }
             _ => Contents { lacks_null: true, ..Contents::of_scalar(Scalar::U64) },
         }
     }
@@ -134,7 +135,7 @@ impl Types {
     }
 
     pub fn array(&mut self, element: TyId, length: Option<u32>, stride: Option<u32>) -> TyId {
-        self.intern(Ty::Array { element, length, stride, is_transposed: false })
+        self.intern(Ty::Array { element, length, stride, is_reshaped: false })
     }
 
     /// The type of one part of a composite. Only for a struct does the index matter.

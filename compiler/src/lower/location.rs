@@ -39,7 +39,7 @@ pub(super) enum Step {
 pub(super) struct Path {
     pub root: Root,
     pub steps: Vec<Step>,
-    /// After how many steps the source last held a pointer.
+    /// After how many steps the source first held a pointer.
     pub pointer: Option<usize>,
 }
 
@@ -115,7 +115,7 @@ impl Lowerer<'_> {
             (ExprKind::Load(place), _) if let Some(location) = self.alias(place) => location,
             (ExprKind::AddressOf(place), _) => {
                 let mut location = self.location(place);
-                location.path.pointer = Some(location.path.steps.len());
+                location.path.pointer.get_or_insert(location.path.steps.len());
                 location
             }
             (_, Type::DevicePointer(target, alignment)) => {

@@ -27,6 +27,9 @@ impl Lowerer<'_> {
         if self.has_failed() {
             return self.module.undefined(plain);
         }
+        if self.is_empty(plain) {
+            return self.module.null(plain);
+        }
         if let (Root::Descriptor(_), Type::Resource(_)) = (location.path.root, location.ty) {
             return self.handle(location, location.ty);
         }
@@ -49,10 +52,10 @@ impl Lowerer<'_> {
     }
 
     fn store_known(&mut self, location: &Location, value: Value) {
-        if self.has_failed() {
+        let plain = self.plain(location.ty);
+        if self.has_failed() || self.is_empty(plain) {
             return;
         }
-        let plain = self.plain(location.ty);
         match self.target(location) {
             Target::Memory(access) if self.moves_whole(&access, plain) => {
                 let (value, alignment) = (self.change_form(value, access.ty), self.alignment(location, &access));
@@ -78,13 +81,16 @@ impl Lowerer<'_> {
         }
     }
 
+    fn is_empty(&self, ty: TyId) -> bool {
+        self.module.types.contents(ty).largest_scalar == 0
+    }
+
     /// Whether one load or store, and [`Self::change_form`], move a value between `access` and its plain type.
     fn moves_whole(&self, access: &Access, plain: TyId) -> bool {
         let types = &self.module.types;
-        let matches_logically = !types.contents(plain).has_bool && !types.contents(access.ty).has_transposed;
-        access.ty == plain
-            || matches!(types[plain], Ty::Scalar(_) | Ty::Vector(..))
-            || (matches_logically && self.program.options.vulkan >= Vulkan::V1_1Spirv1_4)
+        let can_copy = !types.contents(plain).has_bool && self.program.options.vulkan >= Vulkan::V1_1Spirv1_4;
+        let can_cast = matches!(types[plain], Ty::Scalar(_) | Ty::Vector(..));
+        access.ty == plain || (!types.contents(access.ty).has_reshaped && (can_copy || can_cast))
     }
 
     fn change_form(&mut self, value: Value, to: TyId) -> Value {

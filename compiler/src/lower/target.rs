@@ -18,7 +18,8 @@ use crate::ir::{Access, Base, Struct, Ty, Value};
 pub(super) enum Target {
     /// A real pointer leads here. Its type may be a laid-out one.
     Memory(Access),
-    /// A row of a column-major matrix of integers, whose components do not lie together.
+    /// A row of a column-major matrix of integers, whose components do not lie together; or an element of an
+    /// array of empty structs, which lies nowhere.
     Scattered,
     Bytes(Bytes),
     Texel(Texel),
@@ -82,7 +83,11 @@ impl Lowerer<'_> {
                 (access, ty) = (self.element(elements, index), self.program.types[element]);
                 continue;
             }
-            let is_transposed = matches!(self.module.types[access.ty], Ty::Array { is_transposed: true, .. });
+            if matches!(self.module.types[access.ty], Ty::Struct(_)) {
+                return Target::Scattered;
+            }
+            let is_transposed = matches!(self.module.types[access.ty], Ty::Array { is_reshaped: true, .. })
+                && matches!(ty, Type::Numeric(_, Shape::Matrix(2.., 2..)));
             if let Some(row) = row.take() {
                 let column = self.element(access, index);
                 access = self.element(column, row);

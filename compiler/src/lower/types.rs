@@ -70,6 +70,13 @@ impl Lowerer<'_> {
         let types = &self.program.types;
         let mut matrix = None;
         let laid_out = match (ty, &layout.parts) {
+            // An array of empty structs has no stride, which SPIR-V does not allow.
+            (_, Parts::Array { stride: 0, .. }) => self.module.types.intern(Ty::Struct(Struct {
+                source: None,
+                members: Vec::new(),
+                is_block: false,
+                is_read_only: false,
+            })),
             (Type::Array(inner, length), Parts::Array { element, stride }) => {
                 let element = self.laid_out(types[inner], element);
                 matrix = element.matrix;
@@ -83,16 +90,20 @@ impl Lowerer<'_> {
                     Struct { source: Some(id), members: members.collect(), is_block: false, is_read_only: false };
                 self.module.types.intern(Ty::Struct(form))
             }
+            (Type::Numeric(scalar, shape), &Parts::Matrix { stride, .. }) if full_matrix(shape).is_none() => {
+                let (element, length) = (self.module.types.lanes(stored(scalar), 1), Some(shape.components()));
+                self.module.types.intern(Ty::Array { element, length, stride: Some(stride), is_reshaped: true })
+            }
             (Type::Numeric(scalar, _), &Parts::Matrix { orientation, stride }) if scalar.is_float() => {
                 matrix = Some((orientation, stride));
                 self.plain(ty)
             }
             (Type::Numeric(scalar, Shape::Matrix(rows, columns)), &Parts::Matrix { orientation, stride }) => {
-                let is_transposed = orientation == Orientation::ColumnMajor;
-                let (count, lanes) = if is_transposed { (columns, rows) } else { (rows, columns) };
+                let is_reshaped = orientation == Orientation::ColumnMajor;
+                let (count, lanes) = if is_reshaped { (columns, rows) } else { (rows, columns) };
                 let element = self.module.types.lanes(stored(scalar), lanes);
                 let (length, stride) = (Some(count.into()), Some(stride));
-                self.module.types.intern(Ty::Array { element, length, stride, is_transposed })
+                self.module.types.intern(Ty::Array { element, length, stride, is_reshaped })
             }
             (Type::Numeric(scalar, shape), _) => self.numeric(stored(scalar), shape),
             _ => self.plain(ty),

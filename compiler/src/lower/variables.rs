@@ -1,7 +1,7 @@
 //! The variables that stand for locals, globals and descriptors. Each is made on first use.
 
 use hlslsmith_hlsl::layout::{Layout, Memory};
-use hlslsmith_hlsl::program::{BuiltIn, Count, DescriptorId, FunctionId, GlobalId, Interface, LocalId};
+use hlslsmith_hlsl::program::{Count, DescriptorId, FunctionId, GlobalId, LocalId};
 use hlslsmith_hlsl::types::{Resource, Scalar, Space, Type};
 use rspirv::spirv::StorageClass;
 
@@ -89,7 +89,7 @@ impl Lowerer<'_> {
             None => self.plain(global.ty),
         };
         let starts_as_null = global.space == Space::Private && !self.module.types.contents(ty).lacks_null;
-        let mut variable = Variable {
+        let variable = Variable {
             name: global.name.clone(),
             class: global.space.storage_class(),
             ty,
@@ -97,13 +97,6 @@ impl Lowerer<'_> {
             role: global.interface.map_or(Role::Internal, Role::Interface),
             decorations: global.decorations.clone(),
         };
-        // Vulkan has this builtin as a constant only.
-        if global.interface == Some(Interface::BuiltIn(BuiltIn::WorkgroupSize)) {
-            let scalar = global.ty.numeric().map_or(Scalar::U32, |(scalar, _)| scalar);
-            let size = self.program.entry.threads.map(|count| self.module.scalar(scalar, count.into()));
-            let initializer = Some(self.vector(&size));
-            variable = Variable { class: StorageClass::Private, initializer, role: Role::Internal, ..variable };
-        }
         self.module.variables.push(variable)
     }
 

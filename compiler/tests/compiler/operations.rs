@@ -95,3 +95,14 @@ fn an_opcode_that_cannot_be_an_intrinsic_is_refused_at_its_call() {
         assert_eq!((error.code, &*at), (Code::Unsupported, "odd()"), "{opcode}");
     }
 }
+
+#[test]
+fn empty_structs_in_buffers_take_no_room() {
+    let declarations = "struct E { uint one() { return 1; } }; struct S { uint a; E none[2]; uint b; };
+        [[vk::binding(1)]] RWStructuredBuffer<S> full; [[vk::binding(2)]] RWStructuredBuffer<E> empty;";
+    let body =
+        "S s = full[0]; full[1] = s; empty[0] = full[0].none[io[0]]; uint stride; empty.GetDimensions(io[0], stride);";
+    let module = module(&shader(declarations, body), "-O0");
+    let offsets = module.named("S").into_iter().flat_map(|form| module.literals(form, Decoration::Offset));
+    assert_eq!(offsets.collect::<Vec<_>>(), [0, 4, 4]);
+}

@@ -81,6 +81,14 @@ fn an_inlined_return_leaves_every_loop_and_switch() {
 }
 
 #[test]
+fn a_function_with_dead_ends_is_inlined_into_the_step_of_a_loop() {
+    let declarations = "uint stride(uint i) { while (true) { if (i) return 1; else return 2; } }";
+    let source = shader(declarations, "for (uint i = 0; i < 4; i += stride(i)) io[i] = 1;");
+    assert_computes(&source, "", &[], &[1, 0, 1, 1, 0]);
+    assert_eq!([Op::FunctionCall, Op::Unreachable].map(|op| module(&source, "-O1").count(op)), [0, 0]);
+}
+
+#[test]
 fn an_index_past_the_end_in_dead_code_is_still_valid() {
     let body = "uint a[2] = { io[1], 2 }; uint i = 2, zero = 0; if (io[0] == 1) io[1] = a[i] / zero + 1 % zero;";
     assert_computes(&shader("", body), "", &[0, 5], &[0, 5]);

@@ -19,9 +19,9 @@ fn rule_1_equal_types_are_declared_once_but_structs_keep_their_names() {
     let declarations = "
         typedef vk::SpirvOpaqueType</* OpTypeVector */ 23, uint, vk::Literal<vk::integral_constant<uint, 2> > > Two;
         struct A { uint2 v; }; struct B { Two v; };
-        [[vk::binding(1)]] RWTexture2D<uint> numbers; [[vk::binding(2)]] RWTexture2D<bool> flags;";
-    let body = "A a; B b; a.v = numbers[uint2(0, 0)] + flags[uint2(0, 0)]; b.v = a.v;";
-    let module = module(&shader(declarations, body), "-O0");
+        [[vk::binding(1)]] Buffer<uint3> wide; [[vk::binding(2)]] Buffer<uint16_t3> narrow;";
+    let body = "A a; B b; a.v = wide[0].x + narrow[0].x; b.v = a.v;";
+    let module = module(&shader(declarations, body), "-O0 -enable-16bit-types");
     let (a, b) = (module.named("A")[0], module.named("B")[0]);
     assert_ne!(a.result_id, b.result_id);
     assert_eq!(a.operands, b.operands);
@@ -129,7 +129,9 @@ fn rule_6_a_float_atomic_takes_the_texel_pointer_itself() {
 fn rule_7_each_form_of_a_struct_is_decorated_once_but_not_with_layout() {
     let again = "decorateMember(vk::type_id<Pair>(), 1, 19); decorate(vk::type_id<Pair>(), 2); Pair next";
     for level in LEVELS {
-        let module = module(&corpus("type-id-decorates").replace("Pair next", again), level);
+        // Later versions forbid a local of a type that is a block.
+        let flags = format!("{level} -fspv-target-env=vulkan1.1");
+        let module = module(&corpus("type-id-decorates").replace("Pair next", again), &flags);
         let times = |decoration, name| {
             let targets: Vec<_> = module.decorations(decoration).iter().map(|each| module.operand(each, 0)).collect();
             let forms = module.named(name).into_iter();
