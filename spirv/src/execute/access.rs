@@ -32,7 +32,8 @@ pub(super) fn chain(registers: &[Cell], base: Register, offset: u32, steps: &[St
             offset = offset.saturating_add(distance);
         }
     }
-    u32::try_from(offset).map_or(Cell::strayed(instruction, index), |offset| Cell::new(object << 32 | u64::from(offset)))
+    u32::try_from(offset)
+        .map_or(Cell::strayed(instruction, index), |offset| Cell::new(object << 32 | u64::from(offset)))
 }
 
 fn check_alignment(pointer: Cell, offset: u32, alignment: u32) -> Result<(), Halt> {

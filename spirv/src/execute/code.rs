@@ -41,16 +41,50 @@ impl Source {
 
 /// An operation that touches only registers and cannot fail.
 pub(super) enum Pure {
-    Copy { to: Register, from: Register, count: u32 },
-    Undefine { to: Register, count: u32 },
-    Lanes { to: Register, count: u32, sources: [Source; 4], widths: Widths, lane: Lane },
+    Copy {
+        to: Register,
+        from: Register,
+        count: u32,
+    },
+    Undefine {
+        to: Register,
+        count: u32,
+    },
+    Lanes {
+        to: Register,
+        count: u32,
+        sources: [Source; 4],
+        widths: Widths,
+        lane: Lane,
+    },
     /// The sum of products of floats.
-    Dot { to: Register, a: Source, b: Source, count: u32, width: u32 },
+    Dot {
+        to: Register,
+        a: Source,
+        b: Source,
+        count: u32,
+        width: u32,
+    },
     /// The same bits as `count` scalars of another width.
-    Repack { to: Register, from: Register, count: u32, widths: Widths },
-    Extract { to: Register, vector: Register, count: u32, index: Register },
+    Repack {
+        to: Register,
+        from: Register,
+        count: u32,
+        widths: Widths,
+    },
+    Extract {
+        to: Register,
+        vector: Register,
+        count: u32,
+        index: Register,
+    },
     /// Changes one component of the vector at `to`.
-    Insert { to: Register, count: u32, value: Register, index: Register },
+    Insert {
+        to: Register,
+        count: u32,
+        value: Register,
+        index: Register,
+    },
 }
 
 /// Which objects a pointer numbers.
@@ -127,26 +161,61 @@ pub(super) struct Ordered {
 
 pub(super) enum Operation {
     Pure(Pure),
-    Chain { to: Register, base: Register, offset: u32, steps: Range<u32> },
+    Chain {
+        to: Register,
+        base: Register,
+        offset: u32,
+        steps: Range<u32>,
+    },
     Load(Access),
     Store(Access),
     Atomic(Atomic),
-    ArrayLength { to: Register, pointer: Register, offset: u32, stride: u32 },
-    ImageRead { to: Register, count: u32, texel: Texel },
-    ImageWrite { from: Register, count: u32, texel: Texel },
-    TexelPointer { to: Register, texel: Texel },
-    ImageSize { to: Register, count: u32, image: Register },
+    ArrayLength {
+        to: Register,
+        pointer: Register,
+        offset: u32,
+        stride: u32,
+    },
+    ImageRead {
+        to: Register,
+        count: u32,
+        texel: Texel,
+    },
+    ImageWrite {
+        from: Register,
+        count: u32,
+        texel: Texel,
+    },
+    TexelPointer {
+        to: Register,
+        texel: Texel,
+    },
+    ImageSize {
+        to: Register,
+        count: u32,
+        image: Register,
+    },
     Jump(Address),
-    Branch { condition: Register, then: Address, otherwise: Address },
+    Branch {
+        condition: Register,
+        then: Address,
+        otherwise: Address,
+    },
     /// `cases` is a sorted range of [`Program::cases`].
-    Switch { selector: Register, default: Address, cases: Range<u32> },
+    Switch {
+        selector: Register,
+        default: Address,
+        cases: Range<u32>,
+    },
     Call(Address),
     /// Ends the invocation if nothing called.
     Return,
     Barrier(Ordered),
     Kill,
     Demote,
-    IsHelper { to: Register },
+    IsHelper {
+        to: Register,
+    },
     Unreachable,
     /// Stands for an instruction that could not be decoded, which matters only if it runs.
     Fail(Box<Failure>),

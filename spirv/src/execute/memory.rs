@@ -14,8 +14,15 @@ const MAX_WATCHED_UNITS: usize = 1 << 21;
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     /// A cell of a group variable that ends before the cell `end`.
-    Shared { cell: usize, end: usize },
-    Bytes { buffer: usize, offset: usize, watched: bool },
+    Shared {
+        cell: usize,
+        end: usize,
+    },
+    Bytes {
+        buffer: usize,
+        offset: usize,
+        watched: bool,
+    },
 }
 
 impl Place {
@@ -148,7 +155,10 @@ impl<'a> Storage<'a> {
             Place::Shared { cell, .. } => self.shared[cell],
             Place::Bytes { buffer, offset, .. } => {
                 let Memory { bytes, undefined } = &self.buffers[buffer];
-                Cell { bits: number(&bytes[offset..offset + size]), undefined: number(&undefined[offset..offset + size]) }
+                Cell {
+                    bits: number(&bytes[offset..offset + size]),
+                    undefined: number(&undefined[offset..offset + size]),
+                }
             }
         })
     }
@@ -223,6 +233,8 @@ fn past_end(offset: usize, size: usize, length: usize) -> Halt {
 #[cold]
 fn missing(slot: crate::Slot) -> Halt {
     let crate::Slot { set, binding, index } = slot;
-    ExecutionError::Mismatch(format!("no resource of the right shape is at set {set}, binding {binding}, index {index}"))
-        .into()
+    ExecutionError::Mismatch(format!(
+        "no resource of the right shape is at set {set}, binding {binding}, index {index}"
+    ))
+    .into()
 }

@@ -34,7 +34,8 @@ impl Pure {
             Self::Dot { to, a, b, count, width } => {
                 let apply = |lane: super::cell::Lane, x, y| lane(&[x, y, Cell::ZERO, Cell::ZERO], Widths::all(width));
                 let products = (0..count).map(|i| apply(float::MULTIPLY, registers[a.at(i)], registers[b.at(i)]));
-                registers[to as usize] = products.reduce(|sum, next| apply(float::ADD, sum, next)).unwrap_or(Cell::ZERO);
+                registers[to as usize] =
+                    products.reduce(|sum, next| apply(float::ADD, sum, next)).unwrap_or(Cell::ZERO);
             }
             Self::Repack { to, from, count, widths } => {
                 for i in 0..count {

@@ -77,7 +77,9 @@ impl Walk<'_> {
         let array_stride = || module.decoration(ty, Decoration::ArrayStride);
         let (element, count, step) = match module.ty(ty) {
             Type::Struct(_) | Type::Array { .. } if !module.holds(ty, Holds::Data) => return Ok(()),
-            Type::Int { .. } | Type::Float { .. } | Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
+            Type::Int { .. }
+            | Type::Float { .. }
+            | Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
                 return self.scalar(offset, size);
             }
             Type::Struct(members) => {

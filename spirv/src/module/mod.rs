@@ -34,8 +34,8 @@ pub(crate) struct Module {
     pub words: Vec<u32>,
     /// The `x` of SPIR-V 1.x.
     pub minor: u8,
-    /// Whether it uses a vendor's opcode or enumerant that is newer than our grammar, so that operands may be misread.
-    pub newer_than_grammar: bool,
+    /// The first instruction with a vendor's opcode or enumerant that our grammar lacks. Its operands are unknown.
+    pub newer_than_grammar: Option<usize>,
     pub addressing: Option<AddressingModel>,
     /// The index of the first `OpFunction`, or the number of instructions if there is none.
     pub first_function: usize,

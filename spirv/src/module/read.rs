@@ -47,7 +47,7 @@ impl Module {
         }
         let mut module = Self {
             minor,
-            newer_than_grammar: false,
+            newer_than_grammar: None,
             addressing: None,
             first_function: 0,
             kinds: vec![OperandKind::LiteralInteger; words.len()],
@@ -81,7 +81,7 @@ impl Module {
         let mut span = Span { op: Op::Nop, ty: 0, id: 0, start: start as u32, args: start as u32 + 1, end: end as u32 };
         match self.label_operands(&mut span, opcode) {
             Ok(()) => {}
-            Err(Unreadable::Newer) => self.newer_than_grammar = true,
+            Err(Unreadable::Newer) => self.newer_than_grammar = self.newer_than_grammar.or(Some(self.len())),
             Err(Unreadable::Malformed(detail)) => return Err(self.unreadable(start, detail)),
         }
         self.spans.push(span);
@@ -143,7 +143,7 @@ impl Module {
     fn number_words(&self, ty: u32) -> Result<usize, Unreadable> {
         match self.definition(ty) {
             Some(ty) if matches!(ty.op, Op::TypeInt | Op::TypeFloat) => Ok(ty.arg(0).div_ceil(32).max(1) as usize),
-            _ if self.newer_than_grammar || self.ty(ty) == Type::Other => Err(Unreadable::Newer),
+            _ if self.newer_than_grammar.is_some() || self.ty(ty) == Type::Other => Err(Unreadable::Newer),
             _ => Err(Unreadable::Malformed("a number needs an integer or float type".into())),
         }
     }
@@ -167,7 +167,9 @@ impl Module {
         let Some(import) = self.definition(id).filter(|import| import.op == Op::ExtInstImport) else {
             return InstructionSet::Other;
         };
-        let starts_with = |name: &[u8]| import.args.iter().flat_map(|word| word.to_le_bytes()).take(name.len()).eq(name.iter().copied());
+        let starts_with = |name: &[u8]| {
+            import.args.iter().flat_map(|word| word.to_le_bytes()).take(name.len()).eq(name.iter().copied())
+        };
         if starts_with(b"GLSL.std.450\0") {
             InstructionSet::Glsl
         } else if starts_with(b"NonSemantic.") {

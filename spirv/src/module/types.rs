@@ -12,19 +12,43 @@ const MAX_DEPTH: u16 = 512;
 pub(crate) enum Type<'m> {
     Void,
     Bool,
-    Int { width: u32, signed: bool },
-    Float { width: u32 },
-    Vector { component: Id, count: u32 },
-    Matrix { column: Id, count: u32 },
+    Int {
+        width: u32,
+        signed: bool,
+    },
+    Float {
+        width: u32,
+    },
+    Vector {
+        component: Id,
+        count: u32,
+    },
+    Matrix {
+        column: Id,
+        count: u32,
+    },
     /// `length` names a constant.
-    Array { element: Id, length: Id },
-    RuntimeArray { element: Id },
+    Array {
+        element: Id,
+        length: Id,
+    },
+    RuntimeArray {
+        element: Id,
+    },
     Struct(&'m [Id]),
-    Pointer { class: StorageClass, pointee: Id },
+    Pointer {
+        class: StorageClass,
+        pointee: Id,
+    },
     Image(Image),
     Sampler,
-    SampledImage { image: Id },
-    Function { result: Id, parameters: &'m [Id] },
+    SampledImage {
+        image: Id,
+    },
+    Function {
+        result: Id,
+        parameters: &'m [Id],
+    },
     /// A type that we do not look into.
     Other,
     /// The id is not a type.
@@ -47,7 +71,8 @@ impl Image {
     pub fn coordinates(&self) -> u32 {
         match self.dim {
             Dim::Dim1D | Dim::DimBuffer => 1 + u32::from(self.arrayed),
-            Dim::Dim3D | Dim::DimCube => 3,
+            Dim::DimCube => 3,
+            Dim::Dim3D => 3 + u32::from(self.arrayed),
             _ => 2 + u32::from(self.arrayed),
         }
     }
@@ -82,7 +107,7 @@ pub(crate) enum Holds {
     Float16,
     Matrix,
     RuntimeArray,
-    /// An image, a sampler or an acceleration structure.
+    /// An image or a sampler.
     Handle,
     Block,
     /// An offset, a stride or a block decoration.
@@ -221,7 +246,7 @@ impl Module {
                 Some(earlier) if earlier.index < ty.index => self.facts_of(part),
                 Some(later) if later.op == Op::TypePointer => self.own_facts(part),
                 Some(later) if later.op == Op::TypeUntypedPointerKHR => continue,
-                None if self.newer_than_grammar => continue,
+                None if self.newer_than_grammar.is_some() => continue,
                 _ => return Err(ty.violation(Rule::IdDefinition, format!("%{part} is not defined before this use"))),
             };
             facts.holds |= inner.holds;
@@ -245,7 +270,6 @@ impl Module {
             Type::Matrix { .. } => Some(Holds::Matrix),
             Type::RuntimeArray { .. } => Some(Holds::RuntimeArray),
             Type::Image(_) | Type::Sampler | Type::SampledImage { .. } => Some(Holds::Handle),
-            Type::Other if self.op_of(id) == Op::TypeAccelerationStructureKHR => Some(Holds::Handle),
             Type::Struct(_) if self.is_block(id) => Some(Holds::Block),
             Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => None,
             Type::Pointer { class: StorageClass::StorageBuffer, .. } => Some(Holds::StorageBufferPointer),

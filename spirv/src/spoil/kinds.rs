@@ -25,7 +25,9 @@ pub(super) const KINDS: &[(Rule, &str, Change)] = &[
     (Rule::IdDefinition, "remove a definition", |s| s.find(|each| each.id != 0).and_then(|at| s.remove(at))),
     (Rule::IdDefinition, "define an id twice", |s| s.find(|each| each.id != 0).and_then(|at| repeat(s, at))),
     (Rule::IdDefinition, "lower the bound", |s| set_header(s, 3, s.header[3] / 2)),
-    (Rule::IdKind, "use a type as a value", |s| s.find(computes).and_then(|at| swap_operand(s, at, |each| each.op.is_type()))),
+    (Rule::IdKind, "use a type as a value", |s| {
+        s.find(computes).and_then(|at| swap_operand(s, at, |each| each.op.is_type()))
+    }),
     (Rule::Dominance, "use a value from another block", use_distant_value),
     (Rule::SectionOrder, "swap two neighbours", |s| s.find(|_| true).and_then(|at| swap_with_next(s, at))),
     (Rule::SectionOrder, "move an instruction", move_instruction),
@@ -34,10 +36,14 @@ pub(super) const KINDS: &[(Rule, &str, Change)] = &[
     (Rule::TypeDeclaration, "change a width or a count", change_size),
     (Rule::TypeDeclaration, "change a part of a type", change_part),
     (Rule::Constant, "change a constituent", |s| other_operand(s, &[Op::ConstantComposite])),
-    (Rule::Decoration, "repeat a decoration", |s| s.any(&[Op::Decorate, Op::MemberDecorate]).and_then(|at| repeat(s, at))),
+    (Rule::Decoration, "repeat a decoration", |s| {
+        s.any(&[Op::Decorate, Op::MemberDecorate]).and_then(|at| repeat(s, at))
+    }),
     (Rule::Decoration, "move a decoration", move_decoration),
     (Rule::OperandType, "change an operand", |s| s.find(computes).and_then(|at| swap_operand(s, at, is_value))),
-    (Rule::OperandType, "change a result type", |s| s.find(|each| computes(each) && each.ty != 0).and_then(|at| retype(s, at))),
+    (Rule::OperandType, "change a result type", |s| {
+        s.find(|each| computes(each) && each.ty != 0).and_then(|at| retype(s, at))
+    }),
     (Rule::OperandType, "change an opcode", change_opcode),
     (Rule::Composite, "change a composite's operand", |s| other_operand(s, COMPOSITES)),
     (Rule::Composite, "change a literal index", change_literal_index),
@@ -56,21 +62,31 @@ pub(super) const KINDS: &[(Rule, &str, Change)] = &[
     (Rule::Image, "change an image access", |s| other_operand(s, IMAGES)),
     (Rule::Image, "change an image type", change_image),
     (Rule::TexelPointer, "change a texel pointer's operand", |s| other_operand(s, &[Op::ImageTexelPointer])),
-    (Rule::TexelPointer, "change a texel pointer's type", |s| s.any(&[Op::ImageTexelPointer]).and_then(|at| retype(s, at))),
+    (Rule::TexelPointer, "change a texel pointer's type", |s| {
+        s.any(&[Op::ImageTexelPointer]).and_then(|at| retype(s, at))
+    }),
     (Rule::CopyLogical, "copy a value logically", copy_logically),
     (Rule::Function, "change an argument or a result", |s| other_operand(s, &[Op::FunctionCall, Op::ReturnValue])),
     (Rule::Function, "call another function", call_another),
-    (Rule::LayoutMissing, "remove a layout", |s| undecorate(s, &[D::Offset, D::ArrayStride, D::MatrixStride, D::RowMajor])),
-    (Rule::LayoutForbidden, "add a stride", |s| s.any(&[Op::TypeArray]).and_then(|at| s.decorate(&[at.id, D::ArrayStride as u32, 64]))),
+    (Rule::LayoutMissing, "remove a layout", |s| {
+        undecorate(s, &[D::Offset, D::ArrayStride, D::MatrixStride, D::RowMajor])
+    }),
+    (Rule::LayoutForbidden, "add a stride", |s| {
+        s.any(&[Op::TypeArray]).and_then(|at| s.decorate(&[at.id, D::ArrayStride as u32, 64]))
+    }),
     (Rule::LayoutAlignment, "misalign an offset or a stride", |s| shift(s, PLACES, &[1, 2, 4, 8, 24])),
     (Rule::LayoutOverlap, "shrink an offset or a stride", |s| shift(s, PLACES, &[-4, -8, -16, -32])),
     (Rule::LayoutStraddle, "shift a vector", shift_vector),
     (Rule::Block, "remove a block decoration", |s| undecorate(s, &[D::Block, D::BufferBlock])),
-    (Rule::Block, "add a block decoration", |s| s.any(&[Op::TypeStruct]).and_then(|at| s.decorate(&[at.id, D::Block as u32]))),
+    (Rule::Block, "add a block decoration", |s| {
+        s.any(&[Op::TypeStruct]).and_then(|at| s.decorate(&[at.id, D::Block as u32]))
+    }),
     (Rule::Binding, "remove a binding", |s| undecorate(s, &[D::Binding, D::DescriptorSet])),
     (Rule::BuiltIn, "name another builtin", change_builtin),
     (Rule::EntryPoint, "remove a mode or an entry point", |s| remove(s, &[Op::ExecutionMode, Op::EntryPoint])),
-    (Rule::EntryPoint, "discard instead of returning", |s| s.any(&[Op::Return]).and_then(|at| s.replace(at, encode(Op::Kill, &[])))),
+    (Rule::EntryPoint, "discard instead of returning", |s| {
+        s.any(&[Op::Return]).and_then(|at| s.replace(at, encode(Op::Kill, &[])))
+    }),
     (Rule::Interface, "shorten an interface", |s| s.any(&[Op::EntryPoint]).and_then(|at| drop_last(s, at))),
     (Rule::Interface, "lengthen an interface", lengthen_interface),
     (Rule::Location, "remove a location", |s| undecorate(s, &[D::Location, D::Flat])),
@@ -159,18 +175,21 @@ fn declare_again(s: &mut Spoiler) -> Option<()> {
 }
 
 fn change_size(s: &mut Spoiler) -> Option<()> {
-    let (at, size) = (s.any(&[Op::TypeInt, Op::TypeFloat, Op::TypeVector, Op::TypeMatrix])?, s.choose([1, 2, 3, 4, 5, 16, 24])?);
+    let (at, size) =
+        (s.any(&[Op::TypeInt, Op::TypeFloat, Op::TypeVector, Op::TypeMatrix])?, s.choose([1, 2, 3, 4, 5, 16, 24])?);
     s.set_arg(at, usize::from(matches!(at.op, Op::TypeVector | Op::TypeMatrix)), size)
 }
 
 fn change_part(s: &mut Spoiler) -> Option<()> {
     let at = s.any(&[Op::TypeStruct, Op::TypeArray, Op::TypeRuntimeArray, Op::TypePointer, Op::TypeFunction])?;
-    let ((index, _), ty) = (s.choose(at.ids())?, s.visible(at, |each| each.op.is_type() && each.op != Op::TypeFunction)?);
+    let ((index, _), ty) =
+        (s.choose(at.ids())?, s.visible(at, |each| each.op.is_type() && each.op != Op::TypeFunction)?);
     s.set_arg(at, index, ty)
 }
 
 fn move_decoration(s: &mut Spoiler) -> Option<()> {
-    let (at, target) = (s.any(&[Op::Decorate, Op::MemberDecorate])?, s.find(|each| each.op.is_type() || each.op == Op::Variable)?);
+    let (at, target) =
+        (s.any(&[Op::Decorate, Op::MemberDecorate])?, s.find(|each| each.op.is_type() || each.op == Op::Variable)?);
     s.set_arg(at, 0, target.id)
 }
 
@@ -190,8 +209,10 @@ fn change_literal_index(s: &mut Spoiler) -> Option<()> {
 fn change_class(s: &mut Spoiler) -> Option<()> {
     use StorageClass::*;
     let old = s.any(&[Op::Variable])?.arg(0);
-    let new = s.choose([UniformConstant, Input, Uniform, Output, Workgroup, Private, Function, PushConstant, StorageBuffer])?;
-    let mut same = s.module.instructions().filter(|each| matches!(each.op, Op::Variable | Op::TypePointer) && each.arg(0) == old);
+    let new =
+        s.choose([UniformConstant, Input, Uniform, Output, Workgroup, Private, Function, PushConstant, StorageBuffer])?;
+    let mut same =
+        s.module.instructions().filter(|each| matches!(each.op, Op::Variable | Op::TypePointer) && each.arg(0) == old);
     same.try_for_each(|at| s.set_arg(at, 0, new as u32))
 }
 
@@ -203,7 +224,9 @@ fn add_initialiser(s: &mut Spoiler) -> Option<()> {
 
 fn store_back(s: &mut Spoiler) -> Option<()> {
     let class = s.any(&[Op::Variable])?.arg(0);
-    let load = s.find(|each| each.op == Op::Load && each.module.pointer(each.arg_type(0)).is_some_and(|to| to.0 as u32 == class))?;
+    let load = s.find(|each| {
+        each.op == Op::Load && each.module.pointer(each.arg_type(0)).is_some_and(|to| to.0 as u32 == class)
+    })?;
     s.insert_after(load, &encode(Op::Store, &[load.arg(0), load.id]))
 }
 
@@ -254,7 +277,8 @@ fn call_another(s: &mut Spoiler) -> Option<()> {
 
 fn decoration<'m>(s: &mut Spoiler<'m, '_>, kinds: &[D]) -> Option<Instruction<'m>> {
     let module = s.module;
-    s.choose(module.all_decorations().iter().filter(|each| kinds.contains(&each.kind))).map(|each| module.at(each.index as usize))
+    s.choose(module.all_decorations().iter().filter(|each| kinds.contains(&each.kind)))
+        .map(|each| module.at(each.index as usize))
 }
 
 fn undecorate(s: &mut Spoiler, kinds: &[D]) -> Option<()> {
@@ -282,7 +306,8 @@ fn shift_vector(s: &mut Spoiler) -> Option<()> {
 fn change_builtin(s: &mut Spoiler) -> Option<()> {
     use BuiltIn::*;
     let at = decoration(s, &[D::BuiltIn])?;
-    let compute = [GlobalInvocationId, LocalInvocationId, WorkgroupId, NumWorkgroups, LocalInvocationIndex, WorkgroupSize];
+    let compute =
+        [GlobalInvocationId, LocalInvocationId, WorkgroupId, NumWorkgroups, LocalInvocationIndex, WorkgroupSize];
     let graphics = [Position, PointSize, FragCoord, FragDepth, FrontFacing, VertexIndex, InstanceIndex, SampleMask];
     let builtin = s.choose(compute.into_iter().chain(graphics))?;
     s.set_arg(at, at.args.len() - 1, builtin as u32)

@@ -17,9 +17,15 @@ pub(super) fn check_atomic(at: Instruction, environment: &Environment) -> Checke
     use StorageClass::*;
     let module = at.module;
     let Some((class, pointee)) = module.pointer(at.arg_type(0)) else { refuse!(at, Atomic, "it needs a pointer") };
-    let shared = matches!(class, Uniform | StorageBuffer | Workgroup | Image | PhysicalStorageBuffer | TaskPayloadWorkgroupEXT);
+    let shared =
+        matches!(class, Uniform | StorageBuffer | Workgroup | Image | PhysicalStorageBuffer | TaskPayloadWorkgroupEXT);
     ensure!(at, Atomic, shared, "the {class:?} class has no atomics");
-    ensure!(at, Atomic, at.op == Op::AtomicStore || at.ty == pointee, "the result must be a %{pointee}, as is pointed to");
+    ensure!(
+        at,
+        Atomic,
+        at.op == Op::AtomicStore || at.ty == pointee,
+        "the result must be a %{pointee}, as is pointed to"
+    );
     check_number(at, pointee)?;
     let scope = check_memory_scope(at, at.arg(1), environment)?;
     let semantics = check_semantics(at, at.arg(2), scope)?;
@@ -41,7 +47,9 @@ fn check_number(at: Instruction, ty: Id) -> Checked {
     let module = at.module;
     let for_floats = match at.op {
         Op::AtomicFAddEXT => Some([AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT]),
-        Op::AtomicFMinEXT | Op::AtomicFMaxEXT => Some([AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT]),
+        Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
+            Some([AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT])
+        }
         _ => None,
     };
     let moves = matches!(at.op, Op::AtomicLoad | Op::AtomicStore | Op::AtomicExchange);
@@ -111,6 +119,11 @@ fn check_semantics(at: Instruction, id: Id, scope: Scope) -> Checked<Semantics> 
     ensure!(at, Synchronization, !misdirected, "the order does not fit the access");
     let of_model = Semantics::OUTPUT_MEMORY | Semantics::MAKE_AVAILABLE | Semantics::MAKE_VISIBLE | Semantics::VOLATILE;
     let capability = Capability::VulkanMemoryModel;
-    ensure!(at, Capability, !has(of_model) || at.module.has(capability), "the semantics need the capability {capability:?}");
+    ensure!(
+        at,
+        Capability,
+        !has(of_model) || at.module.has(capability),
+        "the semantics need the capability {capability:?}"
+    );
     Ok(semantics)
 }

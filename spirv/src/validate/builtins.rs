@@ -65,14 +65,19 @@ pub(super) fn of_variable<'m>(variable: Instruction<'m>) -> impl Iterator<Item =
     let members = if let Type::Struct(members) = module.ty(pointee) { members } else { &[] };
     let decorations = module.decorations(if members.is_empty() { variable.id } else { pointee });
     decorations.iter().filter(|each| each.kind == Decoration::BuiltIn).filter_map(move |each| {
-        Some((BuiltIn::from_u32(each.value)?, each.member.map_or(Some(&pointee), |index| members.get(index as usize)).copied()?))
+        Some((
+            BuiltIn::from_u32(each.value)?,
+            each.member.map_or(Some(&pointee), |index| members.get(index as usize)).copied()?,
+        ))
     })
 }
 
 fn check_shape(at: Instruction, builtin: BuiltIn, ty: Id, shape: Shape) -> Checked {
     let module = at.module;
     let numbers = |ty, class, count| {
-        module.numeric_of(ty, class).is_some_and(|each| each.count == count && (class == Class::Bool || each.width == 32))
+        module
+            .numeric_of(ty, class)
+            .is_some_and(|each| each.count == count && (class == Class::Bool || each.width == 32))
     };
     let fits = match (shape, module.ty(ty)) {
         (Shape::Array(class), Type::Array { element, .. }) => numbers(element, class, 1),
@@ -92,7 +97,9 @@ pub(super) fn check_declarations(module: &Module) -> Checked {
         let variable = module.definition(decorated.target).filter(|target| target.op == Op::Variable);
         let (Some(variable), Some(builtin)) = (variable, BuiltIn::from_u32(decorated.value)) else { continue };
         ensure!(variable, BuiltIn, builtin != BuiltIn::VertexId, "Vulkan has VertexIndex instead of VertexId");
-        let (Some(definition), Some((class, ty))) = (definition(builtin), module.pointer(variable.ty)) else { continue };
+        let (Some(definition), Some((class, ty))) = (definition(builtin), module.pointer(variable.ty)) else {
+            continue;
+        };
         let directed = match definition.per_vertex {
             true => matches!(class, StorageClass::Input | StorageClass::Output),
             false => definition.uses.iter().any(|each| each.1 == class),
@@ -112,7 +119,12 @@ pub(super) fn check_use(variable: Instruction, class: StorageClass, model: Execu
     }
     for (builtin, ty) in of_variable(variable) {
         let Some(definition) = definition(builtin) else { continue };
-        ensure!(variable, BuiltIn, definition.uses.contains(&(model, class)), "the {model:?} stage has no {class:?} {builtin:?}");
+        ensure!(
+            variable,
+            BuiltIn,
+            definition.uses.contains(&(model, class)),
+            "the {model:?} stage has no {class:?} {builtin:?}"
+        );
         check_shape(variable, builtin, ty, definition.shape)?;
     }
     Ok(())

@@ -8,7 +8,7 @@ use rspirv::spirv::{
 
 use super::{Checked, whole_module};
 use crate::module::{Instruction, InstructionSet, Module, enumerants};
-use crate::{Environment, Rule};
+use crate::{Environment, Rule, VulkanVersion};
 
 pub(super) fn check_version(module: &Module, environment: &Environment) -> Checked {
     if module.minor > environment.vulkan.newest_spirv() {
@@ -51,7 +51,15 @@ pub(super) fn changes_the_rules(module: &Module) -> bool {
     })
 }
 
-pub(super) fn check(module: &Module) -> Checked {
+/// New opcodes and enumerants come with an extension, which is either new itself or has gained a capability.
+pub(super) fn may_be_newer_than_grammar(module: &Module) -> bool {
+    let extensions = module.extensions();
+    let new_capability =
+        module.globals().any(|at| at.op == Op::Capability && Capability::from_u32(at.arg(0)).is_none());
+    extensions.iter().any(|name| new_capability || !is_known_extension(name))
+}
+
+pub(super) fn check(module: &Module, environment: &Environment) -> Checked {
     let extensions = module.extensions();
     for instruction in module.instructions() {
         let needed = instruction.required_capabilities();
@@ -59,6 +67,9 @@ pub(super) fn check(module: &Module) -> Checked {
         let enabled = needed.is_empty() || needed.iter().any(|&each| module.has(each)) || by_extension();
         ensure!(instruction, Capability, enabled, "it needs the capability {:?}", needed[0]);
         check_opcode(instruction, &extensions)?;
+        if instruction.op == Op::ExecutionModeId && instruction.arg(1) == ExecutionMode::LocalSizeId as u32 {
+            ensure!(instruction, Version, environment.vulkan >= VulkanVersion::V1_3, "LocalSizeId needs Vulkan 1.3");
+        }
         for (&word, &kind) in instruction.args.iter().zip(instruction.kinds()) {
             if !matches!(kind, OperandKind::IdRef | OperandKind::LiteralInteger | OperandKind::LiteralString) {
                 enumerants(kind, word).try_for_each(|operand| check_operand(instruction, &operand, &extensions))?;
@@ -146,6 +157,7 @@ fn vulkan_allows(capability: Capability) -> bool {
     use Capability::*;
     let for_kernels = matches!(capability, Vector16 | Float16Buffer | ImageBasic | ImageReadWrite | ImageMipmap);
     let for_kernels = for_kernels || matches!(capability, Pipes | DeviceEnqueue | LiteralSampler | GenericPointer);
+    let for_kernels = for_kernels || matches!(capability, SubgroupDispatch | NamedBarrier | PipeStorage);
     !for_kernels && !matches!(capability, Addresses | Linkage | Kernel | AtomicStorage | ImageRect | SampledRect)
 }
 
@@ -159,7 +171,11 @@ fn core_since(operand: &Operand) -> Option<u8> {
             each if (C::StorageBuffer16BitAccess as u32..=C::StorageInputOutput16 as u32).contains(&each) => 3,
             each if (C::DenormPreserve as u32..=C::RoundingModeRTZ as u32).contains(&each) => 4,
             each if (C::StorageBuffer8BitAccess as u32..=C::StoragePushConstant8 as u32).contains(&each) => 5,
-            each if (C::ShaderNonUniform as u32..=C::StorageTexelBufferArrayNonUniformIndexing as u32).contains(&each) => 5,
+            each if (C::ShaderNonUniform as u32..=C::StorageTexelBufferArrayNonUniformIndexing as u32)
+                .contains(&each) =>
+            {
+                5
+            }
             each if (C::VulkanMemoryModel as u32..=C::PhysicalStorageBufferAddresses as u32).contains(&each) => 5,
             each if (C::DotProductInputAll as u32..=C::DotProduct as u32).contains(&each) => 6,
             _ => match capability {
@@ -173,7 +189,9 @@ fn core_since(operand: &Operand) -> Option<u8> {
         },
         Operand::StorageClass(StorageClass::StorageBuffer) => 3,
         Operand::StorageClass(StorageClass::PhysicalStorageBuffer) => 5,
-        Operand::Decoration(D::UniformId | D::NoSignedWrap | D::NoUnsignedWrap | D::CounterBuffer | D::UserSemantic) => 4,
+        Operand::Decoration(
+            D::UniformId | D::NoSignedWrap | D::NoUnsignedWrap | D::CounterBuffer | D::UserSemantic,
+        ) => 4,
         Operand::Decoration(D::UserTypeGOOGLE) => return None,
         Operand::ExecutionMode(ExecutionMode::LocalSizeId) => 2,
         Operand::ImageOperands(bit) if bit.intersects(ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND) => 4,

@@ -25,9 +25,9 @@ pub(super) fn check(at: Instruction, budget: &Budget) -> Checked {
             }
             _ => false,
         },
-        Op::Transpose => module.matrix(at.arg_type(0)).is_some_and(|(column, count)| {
-            module.matrix(at.ty) == Some((Numeric { count, ..column }, column.count))
-        }),
+        Op::Transpose => module
+            .matrix(at.arg_type(0))
+            .is_some_and(|(column, count)| module.matrix(at.ty) == Some((Numeric { count, ..column }, column.count))),
         Op::CopyObject => {
             let fits = at.arg_type(0) == at.ty && module.ty(at.ty) != Type::Void;
             ensure!(at, OperandType, fits, "a copy has the type of its operand, %{}", at.arg_type(0));
@@ -70,7 +70,9 @@ fn part(at: Instruction, composite: usize) -> Checked<Id> {
     indices.iter().try_fold(at.arg_type(composite), |ty, &index| {
         let inner = match module.ty(ty) {
             Type::Struct(members) => members.get(index as usize).copied(),
-            Type::Vector { component: part, count } | Type::Matrix { column: part, count } => (index < count).then_some(part),
+            Type::Vector { component: part, count } | Type::Matrix { column: part, count } => {
+                (index < count).then_some(part)
+            }
             Type::Array { element, length } => {
                 module.constant(length).is_none_or(|length| u64::from(index) < length).then_some(element)
             }

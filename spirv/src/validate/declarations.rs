@@ -58,10 +58,20 @@ fn check_type(ty: Instruction) -> Checked {
         Type::Struct(members) => check_struct(ty, members)?,
         Type::Pointer { class, .. } => {
             use StorageClass::{AtomicCounter, CrossWorkgroup, Generic};
-            ensure!(ty, TypeDeclaration, !matches!(class, CrossWorkgroup | Generic | AtomicCounter), "Vulkan has no {class:?} class");
+            ensure!(
+                ty,
+                TypeDeclaration,
+                !matches!(class, CrossWorkgroup | Generic | AtomicCounter),
+                "Vulkan has no {class:?} class"
+            );
         }
         Type::Function { parameters, .. } => {
-            ensure!(ty, Limit, parameters.len() <= MAX_PARAMETERS, "it exceeds the limit of {MAX_PARAMETERS} parameters");
+            ensure!(
+                ty,
+                Limit,
+                parameters.len() <= MAX_PARAMETERS,
+                "it exceeds the limit of {MAX_PARAMETERS} parameters"
+            );
             let void = parameters.iter().any(|&parameter| module.ty(parameter) == Type::Void);
             ensure!(ty, TypeDeclaration, !void, "a parameter is void");
         }
@@ -79,10 +89,17 @@ fn check_width(ty: Instruction, class: Class, width: u32) -> Checked {
     use Capability::*;
     let (computing, storing): (_, &[_]) = match (class, width) {
         (_, 32) => return Ok(()),
-        (Class::Int, 8) => (Int8, &[StorageBuffer8BitAccess, StoragePushConstant8, WorkgroupMemoryExplicitLayout8BitAccessKHR]),
+        (Class::Int, 8) => {
+            (Int8, &[StorageBuffer8BitAccess, StoragePushConstant8, WorkgroupMemoryExplicitLayout8BitAccessKHR])
+        }
         (_, 16) => (
             if class == Class::Int { Int16 } else { Float16 },
-            &[StorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16, WorkgroupMemoryExplicitLayout16BitAccessKHR],
+            &[
+                StorageBuffer16BitAccess,
+                StoragePushConstant16,
+                StorageInputOutput16,
+                WorkgroupMemoryExplicitLayout16BitAccessKHR,
+            ],
         ),
         (Class::Int, 64) => (Int64, &[]),
         (_, 64) => (Float64, &[]),
@@ -126,7 +143,12 @@ fn check_struct(ty: Instruction, members: &[Id]) -> Checked {
             _ => {}
         }
         ensure!(ty, Block, !(block && module.holds(member, Holds::Block)), "member {index} holds another block");
-        ensure!(ty, TypeDeclaration, !module.holds(member, Holds::Handle), "member {index} holds an image or a sampler");
+        ensure!(
+            ty,
+            TypeDeclaration,
+            !module.holds(member, Holds::Handle),
+            "member {index} holds an image or a sampler"
+        );
     }
     let builtins = builtin_members(module, ty.id);
     ensure!(ty, BuiltIn, builtins == 0 || builtins >= members.len(), "either all members are builtins or none");
@@ -152,7 +174,8 @@ fn check_constant(constant: Instruction) -> Checked {
         }
         Op::Constant | Op::SpecConstant => {
             if let Type::Int { width: width @ ..32, .. } | Type::Float { width: width @ ..32 } = ty {
-                let negative = matches!(ty, Type::Int { signed: true, .. }) && sign_extend(constant.literal(), width) < 0;
+                let negative =
+                    matches!(ty, Type::Int { signed: true, .. }) && sign_extend(constant.literal(), width) < 0;
                 let extended = constant.arg(0) >> width == if negative { u32::MAX >> width } else { 0 };
                 ensure!(constant, Constant, extended, "the high bits of the word do not extend the number");
             }
@@ -166,7 +189,10 @@ fn check_constant(constant: Instruction) -> Checked {
         }
         Op::ConstantNull => {
             let never = matches!(ty, Type::Void | Type::Function { .. })
-                || matches!(module.pointer(module.innermost(constant.ty)), Some((StorageClass::PhysicalStorageBuffer, _)))
+                || matches!(
+                    module.pointer(module.innermost(constant.ty)),
+                    Some((StorageClass::PhysicalStorageBuffer, _))
+                )
                 || module.holds(constant.ty, Holds::Handle)
                 || module.holds(constant.ty, Holds::RuntimeArray);
             ensure!(constant, Constant, !never, "the type has no null value");

@@ -30,7 +30,12 @@ pub(super) fn check(module: &Module, budget: &Budget) -> Checked {
                 ensure!(at, Decoration, !both, "{kind:?} and {other:?} exclude each other");
             }
             let cached = matches!(kind, Decoration::Coherent | Decoration::Volatile);
-            ensure!(at, Decoration, !(cached && module.has(Capability::VulkanMemoryModel)), "the Vulkan memory model has no {kind:?}");
+            ensure!(
+                at,
+                Decoration,
+                !(cached && module.has(Capability::VulkanMemoryModel)),
+                "the Vulkan memory model has no {kind:?}"
+            );
             match (module.definition(decorated.target), decorated.member) {
                 (Some(target), None) if target.op != Op::DecorationGroup => check_target(at, kind, target)?,
                 (_, Some(member)) => check_member(at, kind, member)?,
@@ -38,7 +43,10 @@ pub(super) fn check(module: &Module, budget: &Budget) -> Checked {
             }
         }
     }
-    module.globals().filter(|each| each.op == Op::MemberName).try_for_each(|name| check_member_exists(name, name.arg(1)))
+    module
+        .globals()
+        .filter(|each| each.op == Op::MemberName)
+        .try_for_each(|name| check_member_exists(name, name.arg(1)))
 }
 
 fn check_member_exists(at: Instruction, member: u32) -> Checked {
@@ -50,9 +58,10 @@ fn check_member_exists(at: Instruction, member: u32) -> Checked {
 fn check_member(at: Instruction, kind: Decoration, member: u32) -> Checked {
     use Decoration::*;
     check_member_exists(at, member)?;
-    let for_ids = matches!(kind, SpecId | Block | BufferBlock | ArrayStride | Aliased | Index | Binding | DescriptorSet)
-        || matches!(kind, NoContraction | NonUniform | RestrictPointer | AliasedPointer | Alignment | Uniform)
-        || matches!(kind, GLSLShared | GLSLPacked | InputAttachmentIndex | NoSignedWrap | NoUnsignedWrap);
+    let for_ids =
+        matches!(kind, SpecId | Block | BufferBlock | ArrayStride | Aliased | Index | Binding | DescriptorSet)
+            || matches!(kind, NoContraction | NonUniform | RestrictPointer | AliasedPointer | Alignment | Uniform)
+            || matches!(kind, GLSLShared | GLSLPacked | InputAttachmentIndex | NoSignedWrap | NoUnsignedWrap);
     ensure!(at, Decoration, !for_ids, "{kind:?} cannot stand on a member");
     Ok(())
 }
@@ -79,7 +88,9 @@ fn check_target(at: Instruction, kind: Decoration, target: Instruction) -> Check
         Flat | NoPerspective | Centroid | Sample | Component => object && staged,
         Invariant => variable && staged,
         // Ray tracing adds classes that take locations.
-        Location => variable && (staged || class.is_some_and(|class| class as u32 > StorageClass::StorageBuffer as u32)),
+        Location => {
+            variable && (staged || class.is_some_and(|class| class as u32 > StorageClass::StorageBuffer as u32))
+        }
         Index => variable && class == Some(StorageClass::Output),
         Binding | DescriptorSet => descriptor_kind(target).is_some_and(|kind| kind != DescriptorKind::PushConstants),
         InputAttachmentIndex => variable && class == Some(StorageClass::UniformConstant),
@@ -100,7 +111,9 @@ fn may_restrict_access(target: Instruction, kind: Decoration) -> bool {
         StorageClass::Function | StorageClass::Private => {
             kind == Decoration::NonWritable && module.minor >= 4 && target.op == Op::Variable
         }
-        StorageClass::UniformConstant => matches!(module.ty(module.innermost(pointee)), Type::Image(image) if image.sampled == 2),
+        StorageClass::UniformConstant => {
+            matches!(module.ty(module.innermost(pointee)), Type::Image(image) if image.sampled == 2)
+        }
         StorageClass::Input | StorageClass::Output | StorageClass::Workgroup | StorageClass::PushConstant => false,
         _ => true,
     }

@@ -1,6 +1,6 @@
 //! Entry points: their modes, what they call and use, and their interfaces.
 
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, Scope, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, Scope, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sections::Structure;
@@ -17,7 +17,8 @@ pub(super) fn check(module: &Module, structure: &Structure, budget: &Budget) -> 
         ensure!(at, EntryPoint, names.insert((model, entry.name.clone())), "two {model:?} entry points have this name");
         functions.insert(entry.function);
         let signature = module.definition(entry.function).map(|function| module.ty(function.arg(1)));
-        let plain = matches!(signature, Some(Type::Function { result, parameters: [] }) if module.ty(result) == Type::Void);
+        let plain =
+            matches!(signature, Some(Type::Function { result, parameters: [] }) if module.ty(result) == Type::Void);
         ensure!(at, EntryPoint, plain, "an entry point takes nothing and returns void");
         let modes = modes.get(&entry.function).map_or(&[][..], Vec::as_slice);
         budget.spend(modes.len() + module.all_decorations().len() + structure.functions.len())?;
@@ -31,8 +32,12 @@ pub(super) fn check(module: &Module, structure: &Structure, budget: &Budget) -> 
     }
     for at in module.instructions() {
         match at.op {
-            Op::ExecutionMode | Op::ExecutionModeId => ensure!(at, EntryPoint, functions.contains(&at.arg(0)), "its function is no entry point"),
-            Op::FunctionCall => ensure!(at, EntryPoint, !functions.contains(&at.arg(0)), "an entry point cannot be called"),
+            Op::ExecutionMode | Op::ExecutionModeId => {
+                ensure!(at, EntryPoint, functions.contains(&at.arg(0)), "its function is no entry point")
+            }
+            Op::FunctionCall => {
+                ensure!(at, EntryPoint, !functions.contains(&at.arg(0)), "an entry point cannot be called")
+            }
             _ => {}
         }
     }
@@ -48,23 +53,41 @@ fn check_modes(entry: Instruction, model: ExecutionModel, modes: &Modes) -> Chec
     for &(mode, at) in modes {
         let fits = match mode {
             OriginLowerLeft | PixelCenterInteger => false,
-            OriginUpperLeft | EarlyFragmentTests | DepthReplacing | DepthGreater | DepthLess | DepthUnchanged => model == Fragment,
+            OriginUpperLeft | EarlyFragmentTests | DepthReplacing | DepthGreater | DepthLess | DepthUnchanged => {
+                model == Fragment
+            }
             LocalSize | LocalSizeId => !matches!(model, Vertex | Fragment),
             _ => continue,
         };
         ensure!(at, EntryPoint, fits, "a Vulkan {model:?} entry point cannot have {mode:?}");
         ensure!(at, EntryPoint, seen.insert(mode), "{mode:?} is given twice");
-        ensure!(at, EntryPoint, (at.op == Op::ExecutionModeId) == (mode == LocalSizeId), "OpExecutionModeId is for modes that take ids");
+        ensure!(
+            at,
+            EntryPoint,
+            (at.op == Op::ExecutionModeId) == (mode == LocalSizeId),
+            "OpExecutionModeId is for modes that take ids"
+        );
         ensure!(at, EntryPoint, mode != LocalSize || !at.args_from(2).contains(&0), "the workgroup is empty");
     }
-    let sized = || seen.contains(&LocalSize) || seen.contains(&LocalSizeId) || entry.module.workgroup_size_constant().is_some();
+    let sized =
+        || seen.contains(&LocalSize) || seen.contains(&LocalSizeId) || entry.module.workgroup_size_constant().is_some();
     ensure!(entry, EntryPoint, model != GLCompute || sized(), "a compute entry point needs a workgroup size");
-    ensure!(entry, EntryPoint, model != Fragment || seen.contains(&OriginUpperLeft), "a fragment entry point needs OriginUpperLeft");
+    ensure!(
+        entry,
+        EntryPoint,
+        model != Fragment || seen.contains(&OriginUpperLeft),
+        "a fragment entry point needs OriginUpperLeft"
+    );
     Ok(())
 }
 
 /// Walks the functions that an entry point reaches. Returns the global variables that they name, in the module's order.
-fn used_variables<'m>(structure: &Structure, entry: &Entry<'m>, model: ExecutionModel, budget: &Budget) -> Checked<Vec<Instruction<'m>>> {
+fn used_variables<'m>(
+    structure: &Structure,
+    entry: &Entry<'m>,
+    model: ExecutionModel,
+    budget: &Budget,
+) -> Checked<Vec<Instruction<'m>>> {
     #[derive(Clone, Copy, PartialEq)]
     enum Visit {
         Not,
@@ -104,7 +127,9 @@ fn check_stage(at: Instruction, model: ExecutionModel) -> Checked {
     let groupless = matches!(model, ExecutionModel::Vertex | ExecutionModel::Fragment);
     let is_workgroup = |index| at.module.constant(at.arg(index)) == Some(Scope::Workgroup as u64);
     let fits = match at.op {
-        Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation | Op::IsHelperInvocationEXT => model == ExecutionModel::Fragment,
+        Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation | Op::IsHelperInvocationEXT => {
+            model == ExecutionModel::Fragment
+        }
         Op::DPdx | Op::DPdy | Op::Fwidth | Op::ImageSampleImplicitLod => model != ExecutionModel::Vertex,
         Op::ControlBarrier => !groupless || (at.module.minor >= 3 && !is_workgroup(0) && !is_workgroup(1)),
         Op::MemoryBarrier => !groupless || !is_workgroup(0),
@@ -123,24 +148,34 @@ fn check_interface(entry: &Entry, model: ExecutionModel, used: &[Instruction], b
     let (at, module) = (entry.instruction, entry.instruction.module);
     let is_staged = |variable: &Instruction| matches!(class_of(variable), StorageClass::Input | StorageClass::Output);
     let lists_all = module.minor >= 4;
-    let (mut listed, mut seen_builtins, mut taken) = (FxHashSet::default(), FxHashSet::default(), locations::Taken::default());
+    let (mut listed, mut seen_builtins, mut taken) =
+        (FxHashSet::default(), FxHashSet::default(), locations::Taken::default());
     let mut push_constants = 0;
     for &id in entry.interface {
-        let variable = module.definition(id).filter(|each| each.op == Op::Variable && each.index < module.first_function);
+        let variable =
+            module.definition(id).filter(|each| each.op == Op::Variable && each.index < module.first_function);
         let Some(variable) = variable else { refuse!(at, Interface, "%{id} is not a global variable") };
         ensure!(at, Interface, lists_all || is_staged(&variable), "before SPIR-V 1.4 it lists inputs and outputs only");
         let first = listed.insert(id);
         ensure!(at, Interface, first || !lists_all, "%{id} is listed twice");
         push_constants += usize::from(class_of(&variable) == StorageClass::PushConstant);
         ensure!(at, Interface, push_constants <= 1, "it lists two blocks of push constants");
+        let block = module.pointer(variable.ty).is_some_and(|(_, pointee)| module.is_block(pointee));
+        if block && class_of(&variable) == StorageClass::Workgroup {
+            let capability = Capability::WorkgroupMemoryExplicitLayoutKHR;
+            ensure!(variable, LayoutForbidden, module.has(capability), "a block in group memory needs {capability:?}");
+        }
         if !is_staged(&variable) {
             continue;
         }
         for (builtin, _) in builtins::of_variable(variable) {
             budget.spend(1)?;
             ensure!(at, BuiltIn, seen_builtins.insert((variable.arg(0), builtin)), "{builtin:?} appears twice");
-            let placed = module.is_decorated(id, Decoration::Location) || module.is_decorated(id, Decoration::Component);
+            let placed =
+                module.is_decorated(id, Decoration::Location) || module.is_decorated(id, Decoration::Component);
             ensure!(variable, BuiltIn, !placed, "a builtin has no location");
+            let member = !module.is_decorated(id, Decoration::BuiltIn);
+            ensure!(variable, Block, block || !member, "a struct of builtins must be a block");
         }
         if first && matches!(model, ExecutionModel::Vertex | ExecutionModel::Fragment) {
             locations::check(variable, model, &mut taken, budget)?;
@@ -165,7 +200,8 @@ fn check_used(at: Instruction, model: ExecutionModel, used: &[Instruction], mode
         }
         let lacking = matches!(
             (model, class),
-            (ExecutionModel::GLCompute, StorageClass::Output) | (ExecutionModel::Vertex | ExecutionModel::Fragment, StorageClass::Workgroup)
+            (ExecutionModel::GLCompute, StorageClass::Output)
+                | (ExecutionModel::Vertex | ExecutionModel::Fragment, StorageClass::Workgroup)
         );
         ensure!(variable, EntryPoint, !lacking, "the {model:?} stage has no {class:?} variables");
     }

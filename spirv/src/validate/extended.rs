@@ -74,7 +74,9 @@ fn irregular_fits(at: Instruction, op: Glsl) -> Option<bool> {
     Some(match op {
         Glsl::Length => floats(x)?.component == at.ty,
         Glsl::Distance => floats(x)?.component == at.ty && floats(x)? == floats(at.arg_type(FIRST + 1))?,
-        Glsl::Determinant => module.matrix(x).map(|(column, count)| column.component == at.ty && column.count == count)?,
+        Glsl::Determinant => {
+            module.matrix(x).map(|(column, count)| column.component == at.ty && column.count == count)?
+        }
         Glsl::MatrixInverse => module.matrix(x).map(|(column, count)| x == at.ty && column.count == count)?,
         Glsl::Modf => floats(x).is_some() && x == at.ty && pointee()? == x,
         Glsl::ModfStruct => floats(x).is_some() && pair()? == (x, x),

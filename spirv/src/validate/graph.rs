@@ -121,6 +121,23 @@ impl Graph {
         (block != 0 && self.reaches(block)).then(|| self.dominator[block])
     }
 
+    /// Tells whether an edge is a back edge, in unreachable code too. That is searched from the blocks that nothing
+    /// leads to, and then from the rest in order.
+    pub fn cycle_test(&self) -> impl Fn(Block, Block) -> bool + use<> {
+        let blocks = self.rank.len();
+        let edges = (0..blocks).flat_map(|from| self.successors.of(from).iter().map(move |&to| (from, to)));
+        let times = if self.order.len() == blocks {
+            self.successors.search().1
+        } else {
+            let mut entered = vec![false; blocks];
+            edges.clone().for_each(|(_, to)| entered[to] = true);
+            let roots = (1..blocks).filter(|&block| !entered[block]).chain(1..blocks);
+            Edges::new(blocks, edges.chain(roots.map(|root| (0, root)))).search().1
+        };
+        move |from, to| times[to].0 <= times[from].0 && times[from].1 <= times[to].1
+    }
+
+    /// For reachable blocks.
     pub fn is_back_edge(&self, from: Block, to: Block) -> bool {
         self.reaches(from) && self.rank[to] <= self.rank[from]
     }

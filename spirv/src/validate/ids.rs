@@ -23,22 +23,36 @@ enum Expected {
 #[inline]
 fn expected(instruction: &Instruction, position: usize) -> Expected {
     match (instruction.op, position) {
-        (Op::Branch | Op::SelectionMerge | Op::LoopMerge, _) | (Op::BranchConditional | Op::Switch, 1..) => Expected::Label,
+        (Op::Branch | Op::SelectionMerge | Op::LoopMerge, _) | (Op::BranchConditional | Op::Switch, 1..) => {
+            Expected::Label
+        }
         (Op::Phi, _) if position % 2 == 1 => Expected::Label,
         (Op::FunctionCall | Op::ExecutionMode | Op::ExecutionModeId, 0) | (Op::EntryPoint, 1) => Expected::Function,
         (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, 0) => Expected::Import,
         (Op::Line | Op::Source, _) => Expected::Text,
         (Op::TypeArray, 1) => Expected::Value,
         (Op::Function | Op::TypeArray | Op::TypeRuntimeArray | Op::TypeStruct | Op::TypePointer, _) => Expected::Type,
-        (Op::TypeVector | Op::TypeMatrix | Op::TypeFunction | Op::TypeImage | Op::TypeSampledImage, _) => Expected::Type,
+        (Op::TypeVector | Op::TypeMatrix | Op::TypeFunction | Op::TypeImage | Op::TypeSampledImage, _) => {
+            Expected::Type
+        }
         (Op::ExtInst, _) if instruction.is_note() => Expected::Earlier,
-        (Op::Name | Op::MemberName | Op::EntryPoint | Op::ExecutionModeId | Op::TypeForwardPointer, _) => Expected::Anything,
+        (Op::Name | Op::MemberName | Op::EntryPoint | Op::ExecutionModeId | Op::TypeForwardPointer, _) => {
+            Expected::Anything
+        }
         (Op::ExtInstWithForwardRefsKHR, _) => Expected::Anything,
         (op, _) if op.is_annotation() => Expected::Anything,
         // Vendors' instructions take types, strings and functions too.
         (op, _) if op as u32 > Op::PtrDiff as u32 => Expected::Earlier,
         _ => Expected::Value,
     }
+}
+
+/// The part of [`check`] that holds under every extension.
+pub(super) fn check_all_are_defined(module: &Module) -> Checked {
+    let announced = FxHashSet::default();
+    module
+        .instructions()
+        .try_for_each(|at| at.ids().try_for_each(|(_, id)| check_use(at, id, Expected::Anything, &announced)))
 }
 
 pub(super) fn check(module: &Module) -> Checked {
@@ -69,9 +83,7 @@ fn check_use(user: Instruction, id: Id, expected: Expected, announced: &FxHashSe
         ensure!(user, IdDefinition, may_follow, "%{id} is not defined before this use");
     }
     let (fits, what) = match expected {
-        Expected::Value => {
-            (definition.ty != 0 && definition.op != Op::Function && !definition.is_note(), "a value")
-        }
+        Expected::Value => (definition.ty != 0 && definition.op != Op::Function && !definition.is_note(), "a value"),
         Expected::Label => (definition.op == Op::Label, "a label"),
         Expected::Function => (definition.op == Op::Function, "a function"),
         Expected::Type => (definition.op.is_type(), "a type"),

@@ -20,9 +20,15 @@ pub(super) fn check_type(at: Instruction, image: Image) -> Checked {
         _ => Type::Int { width: 32, signed: format < Rgba32ui as u32 },
     };
     ensure!(at, Image, texel == of_format, "the format {:?} does not hold the sampled type", image.format);
-    if matches!(texel, Type::Int { width: 64, .. }) {
-        let capability = Capability::Int64ImageEXT;
-        ensure!(at, Capability, at.module.has(capability), "it needs the capability {capability:?}");
+    let storage = image.sampled == 2 && !matches!(image.dim, Dim::DimSubpassData | Dim::DimTileImageDataEXT);
+    let wide = matches!(texel, Type::Int { width: 64, .. });
+    need(at, &[(wide, Capability::Int64ImageEXT), (storage && image.multisampled, Capability::StorageImageMultisample)])
+}
+
+/// Each capability is needed if its condition holds.
+fn need(at: Instruction, capabilities: &[(bool, Capability)]) -> Checked {
+    for &(applies, capability) in capabilities {
+        ensure!(at, Capability, !applies || at.module.has(capability), "it needs the capability {capability:?}");
     }
     Ok(())
 }
@@ -47,34 +53,41 @@ pub(super) fn check(at: Instruction) -> Checked {
     let texel = module.numeric(if writes { at.arg_type(2) } else { at.ty });
     let fits = texel.is_some_and(|texel| texel.component == image.texel && (writes || texel.count == 4));
     ensure!(at, Image, fits, "the texel must be made of the sampled type, and of four when read");
-    let coordinate = module.numeric(at.arg_type(1)).filter(|each| each.width == 32 && each.count >= image.coordinates());
+    let coordinate =
+        module.numeric(at.arg_type(1)).filter(|each| each.width == 32 && each.count >= image.coordinates());
     let fits = coordinate.is_some_and(|each| each.class == Class::Int || at.op != Op::ImageFetch);
     ensure!(at, Image, fits, "the coordinate must have {} integers of 32 bits", image.coordinates());
     let options = ImageOperands::from_bits_truncate(at.arg(if writes { 3 } else { 2 }));
     ensure!(at, Image, options.contains(ImageOperands::SAMPLE) == image.multisampled, "Sample goes with multisampling");
     if at.op == Op::ImageFetch {
         ensure!(at, Image, image.sampled == 1 && image.dim != Dim::DimCube, "only a flat sampled image can be fetched");
+        let level =
+            !options.contains(ImageOperands::LOD) || module.scalar_width(at.arg_type(3), Class::Int) == Some(32);
+        ensure!(at, Image, level, "the level must be a 32-bit integer");
         return Ok(());
     }
     ensure!(at, Image, image.sampled == 2, "it needs a storage image");
-    let formatless = if writes { Capability::StorageImageWriteWithoutFormat } else { Capability::StorageImageReadWithoutFormat };
+    let formatless =
+        if writes { Capability::StorageImageWriteWithoutFormat } else { Capability::StorageImageReadWithoutFormat };
     let needed = [
         (image.dim == Dim::Dim1D, Capability::Image1D),
         (image.dim == Dim::DimBuffer, Capability::ImageBuffer),
         (image.format == ImageFormat::Unknown && image.dim != Dim::DimSubpassData, formatless),
     ];
-    for (applies, capability) in needed {
-        ensure!(at, Capability, !applies || module.has(capability), "it needs the capability {capability:?}");
-    }
-    Ok(())
+    need(at, &needed)
 }
 
 fn check_size_query(at: Instruction, image: Image) -> Checked {
     let count = if image.dim == Dim::DimCube { 2 + u32::from(image.arrayed) } else { image.coordinates() };
     let fits = at.module.numeric_of(at.ty, Class::Int).is_some_and(|size| size.count == count);
-    ensure!(at, Image, fits || image.dim == Dim::Dim3D && image.arrayed, "the size has {count} integers");
+    ensure!(at, Image, fits, "the size has {count} integers");
     let has_levels = image.sampled == 1 && !image.multisampled && image.dim != Dim::DimBuffer;
-    ensure!(at, Image, has_levels == (at.op == Op::ImageQuerySizeLod), "a level is named if and only if the image has levels");
+    ensure!(
+        at,
+        Image,
+        has_levels == (at.op == Op::ImageQuerySizeLod),
+        "a level is named if and only if the image has levels"
+    );
     let level = at.op == Op::ImageQuerySize || at.module.scalar_width(at.arg_type(1), Class::Int) == Some(32);
     ensure!(at, Image, level, "the level must be a 32-bit integer");
     Ok(())
@@ -91,10 +104,16 @@ pub(super) fn check_texel_pointer(at: Instruction) -> Checked {
     };
     ensure!(at, TexelPointer, pointee == image.texel, "the result must point to the sampled type, %{}", image.texel);
     let count = image.coordinates();
-    let fits = module.numeric_of(at.arg_type(1), Class::Int).is_some_and(|each| (each.width, each.count) == (32, count));
+    let fits =
+        module.numeric_of(at.arg_type(1), Class::Int).is_some_and(|each| (each.width, each.count) == (32, count));
     ensure!(at, TexelPointer, fits, "the coordinate must have {count} integers of 32 bits");
     let sample = module.scalar_width(at.arg_type(2), Class::Int).is_some();
-    ensure!(at, TexelPointer, sample && (image.multisampled || module.constant(at.arg(2)) == Some(0)), "the sample must be 0");
+    ensure!(
+        at,
+        TexelPointer,
+        sample && (image.multisampled || module.constant(at.arg(2)) == Some(0)),
+        "the sample must be 0"
+    );
     let atomic = matches!(image.format, R32f | R32i | R32ui | R64i | R64ui);
     ensure!(at, TexelPointer, atomic, "the format {:?} has no atomics", image.format);
     Ok(())

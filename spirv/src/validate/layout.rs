@@ -1,6 +1,6 @@
 //! Explicit layouts: where they are required, where they are forbidden, and Vulkan's rules for offsets and strides.
 
-use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
+use rspirv::spirv::{Decoration, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use super::{Budget, Checked};
@@ -42,13 +42,21 @@ pub(super) fn check(module: &Module, layout: BlockLayout, budget: &Budget) -> Ch
         }
         let ty = if matches!(class, Uniform | StorageBuffer) { module.innermost(pointee) } else { pointee };
         let rules = match class {
-            Workgroup if module.has(Capability::WorkgroupMemoryExplicitLayoutKHR) && module.is_block(ty) => Rules::Base,
-            Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer if layout == BlockLayout::Scalar => Rules::Scalar,
+            Workgroup if module.is_decorated(ty, Decoration::Block) => Rules::Base,
+            Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer if layout == BlockLayout::Scalar => {
+                Rules::Scalar
+            }
             Uniform if module.is_decorated(ty, Decoration::Block) => Rules::Extended,
             Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer => Rules::Base,
             _ => {
-                let forbids = matches!(class, Workgroup | UniformConstant) || (matches!(class, Function | Private) && module.minor >= 5);
-                ensure!(at, LayoutForbidden, !(forbids && module.holds(ty, Holds::Layout)), "%{ty} has a layout in the {class:?} class");
+                let forbids = matches!(class, Workgroup | UniformConstant)
+                    || (matches!(class, Function | Private) && module.minor >= 5);
+                ensure!(
+                    at,
+                    LayoutForbidden,
+                    !(forbids && module.holds(ty, Holds::Layout)),
+                    "%{ty} has a layout in the {class:?} class"
+                );
                 continue;
             }
         };
@@ -76,7 +84,10 @@ impl Layouts<'_> {
         match module.ty(ty) {
             Type::Struct(_) | Type::Array { .. } | Type::RuntimeArray { .. } => {}
             Type::Vector { count, .. } => {
-                return Ok(Extent { size: scalar * u64::from(count), alignment: rules.vector_alignment(scalar, count) });
+                return Ok(Extent {
+                    size: scalar * u64::from(count),
+                    alignment: rules.vector_alignment(scalar, count),
+                });
             }
             Type::Matrix { .. } => return check_matrix(at, rules, matrix),
             _ => return Ok(Extent { size: scalar, alignment: scalar }),
@@ -99,8 +110,19 @@ impl Layouts<'_> {
         };
         let element = self.check(at.arg(0), rules, matrix, start)?;
         let alignment = rules.aggregate_alignment(element.alignment);
-        ensure!(at, LayoutAlignment, stride.is_multiple_of(alignment), "the stride {stride} is not a multiple of {alignment}");
-        ensure!(at, LayoutOverlap, stride >= element.size.max(1), "the stride {stride} is below the element's {} bytes", element.size);
+        ensure!(
+            at,
+            LayoutAlignment,
+            stride.is_multiple_of(alignment),
+            "the stride {stride} is not a multiple of {alignment}"
+        );
+        ensure!(
+            at,
+            LayoutOverlap,
+            stride >= element.size.max(1),
+            "the stride {stride} is below the element's {} bytes",
+            element.size
+        );
         let length = self.module.constant(at.arg(1)).filter(|_| at.op == Op::TypeArray);
         for index in (1..length.unwrap_or(1)).take_while(|index| !(index * stride).is_multiple_of(ROW)) {
             self.check(at.arg(0), rules, matrix, start + index * stride)?;
@@ -117,7 +139,8 @@ impl Layouts<'_> {
             let Some(offset) = module.member_decoration(at.id, index, Decoration::Offset) else {
                 refuse!(at, LayoutMissing, "member {index} has no Offset")
             };
-            members.push((u64::from(offset), index));
+            // `spirv-val` takes the largest offset for an unknown one.
+            members.extend((offset != u32::MAX).then_some((u64::from(offset), index)));
         }
         members.sort_unstable();
         let (mut whole, mut free) = (Extent { size: 0, alignment: 1 }, 0);
@@ -125,13 +148,24 @@ impl Layouts<'_> {
             let (ty, matrix) = (at.args[index], member_matrix(at, index)?);
             let Extent { size, alignment } = self.check(ty, rules, matrix, start + offset)?;
             let op = module.op_of(ty);
+            // A vector member needs only its component's alignment, and `spirv-val` asks no more of the struct either.
             let needed = if op == Op::TypeVector { module.largest_scalar(ty).max(1).into() } else { alignment };
-            ensure!(at, LayoutAlignment, offset.is_multiple_of(needed), "member {index} at {offset} is not aligned to {needed}");
+            ensure!(
+                at,
+                LayoutAlignment,
+                offset.is_multiple_of(needed),
+                "member {index} at {offset} is not aligned to {needed}"
+            );
             ensure!(at, LayoutOverlap, offset >= free, "member {index} at {offset} overlaps the one before");
             let in_row = (start + offset) % ROW;
             let straddles = op == Op::TypeVector && rules != Rules::Scalar && in_row != 0 && in_row + size > ROW;
-            ensure!(at, LayoutStraddle, !straddles, "member {index}, a vector, straddles 16 bytes from byte {in_row} of a row");
-            whole = Extent { size: offset + size, alignment: rules.aggregate_alignment(whole.alignment.max(alignment)) };
+            ensure!(
+                at,
+                LayoutStraddle,
+                !straddles,
+                "member {index}, a vector, straddles 16 bytes from byte {in_row} of a row"
+            );
+            whole = Extent { size: offset + size, alignment: rules.aggregate_alignment(whole.alignment.max(needed)) };
             free = match op {
                 Op::TypeRuntimeArray => u64::MAX,
                 Op::TypeStruct | Op::TypeArray if rules != Rules::Scalar => whole.size.next_multiple_of(alignment),
@@ -158,10 +192,16 @@ fn check_matrix(at: Instruction, rules: Rules, matrix: MatrixLayout) -> Checked<
     let Some((column, columns)) = at.module.matrix(at.id) else { return Ok(Extent { size: 0, alignment: 1 }) };
     let (vectors, components) = if matrix.row_major { (column.count, columns) } else { (columns, column.count) };
     let (scalar, stride) = (u64::from(column.width / 8), u64::from(matrix.stride));
-    let (vector, alignment) = (scalar * u64::from(components), rules.aggregate_alignment(rules.vector_alignment(scalar, components)));
+    let (vector, alignment) =
+        (scalar * u64::from(components), rules.aggregate_alignment(rules.vector_alignment(scalar, components)));
     // A device address may point straight at a matrix, where no member states a stride.
     if stride != 0 {
-        ensure!(at, LayoutAlignment, stride.is_multiple_of(alignment), "the matrix stride {stride} is not a multiple of {alignment}");
+        ensure!(
+            at,
+            LayoutAlignment,
+            stride.is_multiple_of(alignment),
+            "the matrix stride {stride} is not a multiple of {alignment}"
+        );
         ensure!(at, LayoutOverlap, stride >= vector, "the matrix stride {stride} is below a vector's {vector} bytes");
     }
     Ok(Extent { size: stride * u64::from(vectors - 1) + if matrix.row_major { vector } else { stride }, alignment })

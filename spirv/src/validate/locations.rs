@@ -17,7 +17,10 @@ pub(super) fn check(variable: Instruction, model: ExecutionModel, taken: &mut Ta
     let module = variable.module;
     let Some((class, pointee)) = module.pointer(variable.ty) else { return Ok(()) };
     let has = |kind| module.is_decorated(variable.id, kind);
-    let interpolated = matches!((model, class), (ExecutionModel::Fragment, StorageClass::Input) | (ExecutionModel::Vertex, StorageClass::Output));
+    let interpolated = matches!(
+        (model, class),
+        (ExecutionModel::Fragment, StorageClass::Input) | (ExecutionModel::Vertex, StorageClass::Output)
+    );
     for kind in [Decoration::Flat, Decoration::NoPerspective, Decoration::Sample, Decoration::Centroid] {
         ensure!(variable, Location, interpolated || !has(kind), "a {model:?} {class:?} cannot be {kind:?}");
     }
@@ -26,6 +29,22 @@ pub(super) fn check(variable: Instruction, model: ExecutionModel, taken: &mut Ta
     ensure!(variable, Location, !needs_flat || has(Decoration::Flat), "an integer or double input must be Flat");
     if has(Decoration::PerVertexKHR) || super::builtins::of_variable(variable).next().is_some() {
         return Ok(());
+    }
+    if let Type::Struct(members) = module.ty(pointee) {
+        budget.spend(members.len())?;
+        let placed = (0..members.len())
+            .filter(|&index| module.member_decoration(pointee, index, Decoration::Location).is_some());
+        let fits = if has(Decoration::Location) {
+            placed.count() == 0
+        } else {
+            module.is_block(pointee) && placed.count() == members.len()
+        };
+        ensure!(
+            variable,
+            Location,
+            fits,
+            "either a struct has a Location, or it is a block whose members all have one"
+        );
     }
     let Some(parts) = module.stage_parts(variable) else { return budget.spend(1 << 14) };
     budget.spend(8 * parts.len())?;

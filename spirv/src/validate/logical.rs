@@ -43,8 +43,9 @@ pub(super) fn check(module: &Module, budget: &Budget) -> Checked {
 fn check_operands(at: Instruction) -> Checked {
     use Op::*;
     let atomic = (AtomicLoad as u32..=AtomicXor as u32).contains(&(at.op as u32));
-    let takes_any = matches!(at.op, Load | Store | AccessChain | InBoundsAccessChain | FunctionCall | ImageTexelPointer)
-        || matches!(at.op, CopyMemory | CopyMemorySized | CopyObject | ArrayLength | ExtInst | EntryPoint | Name);
+    let takes_any =
+        matches!(at.op, Load | Store | AccessChain | InBoundsAccessChain | FunctionCall | ImageTexelPointer)
+            || matches!(at.op, CopyMemory | CopyMemorySized | CopyObject | ArrayLength | ExtInst | EntryPoint | Name);
     if takes_any || atomic || at.op.is_annotation() {
         return Ok(());
     }
@@ -52,7 +53,12 @@ fn check_operands(at: Instruction) -> Checked {
     if let Some(class) = at.ids().find_map(|(_, id)| logical_class(module, module.type_of(id))) {
         let takes_variable = matches!(at.op, ReturnValue | PtrAccessChain | PtrEqual | PtrNotEqual | PtrDiff)
             || matches!(at.op, Select | Phi | Variable);
-        ensure!(at, LogicalPointer, takes_variable && may_vary(module, class), "it cannot take a pointer in the {class:?} class");
+        ensure!(
+            at,
+            LogicalPointer,
+            takes_variable && may_vary(module, class),
+            "it cannot take a pointer in the {class:?} class"
+        );
     }
     Ok(())
 }
@@ -87,13 +93,20 @@ fn check_variable_pointers(module: &Module, budget: &Budget) -> Checked {
             ensure!(at, LogicalPointer, !varies, "a variable pointer has no array length");
         }
         let origin = origins[at.index];
-        let Some((_, pointee)) = module.pointer(at.ty).filter(|_| origin.varies && at.op != Op::Function) else { continue };
+        let Some((_, pointee)) = module.pointer(at.ty).filter(|_| origin.varies && at.op != Op::Function) else {
+            continue;
+        };
         let matrix = origin.inside_matrix || module.holds(pointee, Holds::Matrix);
         ensure!(at, LogicalPointer, !matrix, "a variable pointer may not point at, into or around a matrix");
         let blocks = module.element(pointee).is_some_and(|element| module.is_block(element));
         ensure!(at, LogicalPointer, !blocks, "a variable pointer may not point at an array of blocks");
         let chooses = matches!(at.op, Op::Select | Op::Phi) && origin.several_objects;
-        ensure!(at, LogicalPointer, !chooses || module.has(Capability::VariablePointers), "choosing between buffers needs VariablePointers");
+        ensure!(
+            at,
+            LogicalPointer,
+            !chooses || module.has(Capability::VariablePointers),
+            "choosing between buffers needs VariablePointers"
+        );
     }
     Ok(())
 }
@@ -106,7 +119,8 @@ fn origins(module: &Module, budget: &Budget) -> Checked<Vec<Origin>> {
     for at in module.instructions() {
         function = if at.op == Op::Function { at.id } else { function };
         if let Some(class) = logical_class(module, at.ty) {
-            let object = at.op == Op::Variable && matches!(class, StorageClass::StorageBuffer | StorageClass::Workgroup);
+            let object =
+                at.op == Op::Variable && matches!(class, StorageClass::StorageBuffer | StorageClass::Workgroup);
             origins[at.index] = Origin {
                 varies: makes_variable_pointer(at.op),
                 inside_matrix: enters_matrix(at),
@@ -134,9 +148,9 @@ fn enters_matrix(at: Instruction) -> bool {
     let module = at.module;
     let chain = matches!(at.op, Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain);
     let Some((_, base)) = module.pointer(at.arg_type(0)).filter(|_| chain) else { return false };
-    let mut types = memory::indices(at).iter().scan(base, |ty, &index| {
-        Some(std::mem::replace(ty, memory::indexed(module, *ty, index)?))
-    });
+    let mut types = memory::indices(at)
+        .iter()
+        .scan(base, |ty, &index| Some(std::mem::replace(ty, memory::indexed(module, *ty, index)?)));
     types.any(|ty| module.op_of(ty) == Op::TypeMatrix)
 }
 

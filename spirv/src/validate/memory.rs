@@ -49,7 +49,12 @@ pub(super) fn base<'m>(module: &'m Module, mut id: Id, budget: &Budget) -> Check
     loop {
         budget.spend(1)?;
         match module.definition(id) {
-            Some(step) if matches!(step.op, AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain | CopyObject) => {
+            Some(step)
+                if matches!(
+                    step.op,
+                    AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain | CopyObject
+                ) =>
+            {
                 id = step.arg(0);
             }
             origin => return Ok(origin),
@@ -73,7 +78,12 @@ fn check_writable(at: Instruction, class: StorageClass, budget: &Budget) -> Chec
 
 /// Checks one set of memory operands, and returns the words after it.
 #[inline]
-fn check_options<'a>(at: Instruction, pointers: &[Pointer], words: &'a [u32], environment: &Environment) -> Checked<&'a [u32]> {
+fn check_options<'a>(
+    at: Instruction,
+    pointers: &[Pointer],
+    words: &'a [u32],
+    environment: &Environment,
+) -> Checked<&'a [u32]> {
     use StorageClass::{Image, PhysicalStorageBuffer, StorageBuffer, Uniform, Workgroup};
     let mut words = words.iter();
     let mask = MemoryAccess::from_bits_truncate(words.next().copied().unwrap_or(0));
@@ -81,16 +91,25 @@ fn check_options<'a>(at: Instruction, pointers: &[Pointer], words: &'a [u32], en
     ensure!(at, PhysicalPointer, alignment.is_none_or(u32::is_power_of_two), "the alignment is not a power of two");
     for &(class, pointee) in pointers {
         if class == PhysicalStorageBuffer {
-            let Some(alignment) = alignment else { refuse!(at, PhysicalPointer, "the access must state its alignment") };
+            let Some(alignment) = alignment else {
+                refuse!(at, PhysicalPointer, "the access must state its alignment")
+            };
             let least = at.module.largest_scalar(pointee);
-            ensure!(at, PhysicalPointer, alignment >= least, "the alignment is below the largest scalar, of {least} bytes");
+            ensure!(
+                at,
+                PhysicalPointer,
+                alignment >= least,
+                "the alignment is below the largest scalar, of {least} bytes"
+            );
         }
         if mask.contains(MemoryAccess::NON_PRIVATE_POINTER) {
             let shared = matches!(class, Uniform | Workgroup | Image | StorageBuffer | PhysicalStorageBuffer);
             ensure!(at, Synchronization, shared, "the {class:?} class is private");
         }
     }
-    for (bit, never) in [(MemoryAccess::MAKE_POINTER_AVAILABLE, Op::Load), (MemoryAccess::MAKE_POINTER_VISIBLE, Op::Store)] {
+    for (bit, never) in
+        [(MemoryAccess::MAKE_POINTER_AVAILABLE, Op::Load), (MemoryAccess::MAKE_POINTER_VISIBLE, Op::Store)]
+    {
         if mask.contains(bit) {
             let fits = at.op != never && mask.contains(MemoryAccess::NON_PRIVATE_POINTER);
             ensure!(at, Synchronization, fits, "the memory operands do not fit the access");
@@ -118,7 +137,8 @@ pub(super) fn indexed(module: &Module, ty: Id, index: Id) -> Option<Id> {
 
 pub(super) fn check_chain(at: Instruction) -> Checked {
     let module = at.module;
-    let (Some((class, expected)), Some((base_class, base))) = (module.pointer(at.ty), module.pointer(at.arg_type(0))) else {
+    let (Some((class, expected)), Some((base_class, base))) = (module.pointer(at.ty), module.pointer(at.arg_type(0)))
+    else {
         refuse!(at, AccessChain, "the base and the result must be pointers")
     };
     ensure!(at, AccessChain, class == base_class, "the base is in the {base_class:?} class, the result in {class:?}");
@@ -130,7 +150,9 @@ pub(super) fn check_chain(at: Instruction) -> Checked {
         };
         let negative = signed && module.constant(index).is_some_and(|bits| sign_extend(bits, width) < 0);
         ensure!(at, AccessChain, !negative || class == StorageClass::PhysicalStorageBuffer, "%{index} is negative");
-        let Some(inner) = indexed(module, ty, index) else { refuse!(at, AccessChain, "%{index} picks no part of %{ty}") };
+        let Some(inner) = indexed(module, ty, index) else {
+            refuse!(at, AccessChain, "%{index} picks no part of %{ty}")
+        };
         ty = inner;
     }
     ensure!(at, AccessChain, ty == expected, "the indices lead to %{ty}, but the result points to %{expected}");
@@ -141,10 +163,20 @@ pub(super) fn check_chain(at: Instruction) -> Checked {
 fn check_element(at: Instruction, class: StorageClass, pointee: Id) -> Checked {
     use StorageClass::{PhysicalStorageBuffer, StorageBuffer, Workgroup};
     let module = at.module;
-    ensure!(at, AccessChain, module.scalar_width(at.arg_type(1), Class::Int).is_some(), "the element is not an integer");
+    ensure!(
+        at,
+        AccessChain,
+        module.scalar_width(at.arg_type(1), Class::Int).is_some(),
+        "the element is not an integer"
+    );
     let moves = module.constant(at.arg(1)).is_some_and(|element| element != 0);
     ensure!(at, AccessChain, !(moves && module.is_block(pointee)), "a block has no neighbours");
-    ensure!(at, LogicalPointer, matches!(class, Workgroup | StorageBuffer | PhysicalStorageBuffer), "the {class:?} class has no pointer arithmetic");
+    ensure!(
+        at,
+        LogicalPointer,
+        matches!(class, Workgroup | StorageBuffer | PhysicalStorageBuffer),
+        "the {class:?} class has no pointer arithmetic"
+    );
     let laid_out = class != Workgroup || module.has(Capability::WorkgroupMemoryExplicitLayoutKHR);
     let strided = module.is_decorated(at.arg_type(0), Decoration::ArrayStride);
     ensure!(at, LayoutMissing, strided || !laid_out, "the base's pointer type has no ArrayStride");
@@ -171,6 +203,11 @@ pub(super) fn check_comparison(at: Instruction) -> Checked {
     let Some((class, _)) = module.pointer(at.arg_type(0)).filter(|_| fits) else {
         refuse!(at, OperandType, "it compares two pointers of one type")
     };
-    ensure!(at, PhysicalPointer, class != StorageClass::PhysicalStorageBuffer, "device addresses are compared as integers");
+    ensure!(
+        at,
+        PhysicalPointer,
+        class != StorageClass::PhysicalStorageBuffer,
+        "device addresses are compared as integers"
+    );
     Ok(())
 }

@@ -37,6 +37,7 @@ mod layout;
 mod locations;
 mod logical;
 mod memory;
+mod narrow;
 mod operands;
 mod sections;
 mod structured;
@@ -73,12 +74,17 @@ fn whole_module(rule: Rule, detail: impl Into<String>) -> Violation {
 
 pub(crate) fn validate(module: &Module, environment: &Environment) -> Checked {
     capabilities::check_version(module, environment)?;
-    if module.newer_than_grammar || capabilities::changes_the_rules(module) {
+    if let Some(index) = module.newer_than_grammar {
+        let announced = capabilities::may_be_newer_than_grammar(module);
+        ensure!(module.at(index), BinaryForm, announced, "no extension of the module has this opcode or enumerant");
         return Ok(());
+    }
+    if capabilities::changes_the_rules(module) {
+        return ids::check_all_are_defined(module);
     }
     let budget = Budget(Cell::new(Budget::STEPS));
     let structure = sections::check(module)?;
-    capabilities::check(module)?;
+    capabilities::check(module, environment)?;
     ids::check(module)?;
     declarations::check(module)?;
     decorations::check(module, &budget)?;
@@ -87,6 +93,7 @@ pub(crate) fn validate(module: &Module, environment: &Environment) -> Checked {
         functions::check(module, function)?;
         flow::check(module, &structure, function, &budget)?;
     }
+    narrow::check(module)?;
     logical::check(module, &budget)?;
     layout::check(module, environment.layout, &budget)?;
     builtins::check_declarations(module)?;
@@ -105,9 +112,24 @@ fn check_instruction(instruction: Instruction, environment: &Environment, budget
         Variable => variables::check(instruction),
         CompositeConstruct | CompositeExtract | CompositeInsert | VectorShuffle | VectorExtractDynamic
         | VectorInsertDynamic | CopyObject | CopyLogical | Transpose | Select => composites::check(instruction, budget),
-        AtomicLoad | AtomicStore | AtomicExchange | AtomicCompareExchange | AtomicIIncrement | AtomicIDecrement
-        | AtomicIAdd | AtomicISub | AtomicSMin | AtomicUMin | AtomicSMax | AtomicUMax | AtomicAnd | AtomicOr
-        | AtomicXor | AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => atomics::check_atomic(instruction, environment),
+        AtomicLoad
+        | AtomicStore
+        | AtomicExchange
+        | AtomicCompareExchange
+        | AtomicIIncrement
+        | AtomicIDecrement
+        | AtomicIAdd
+        | AtomicISub
+        | AtomicSMin
+        | AtomicUMin
+        | AtomicSMax
+        | AtomicUMax
+        | AtomicAnd
+        | AtomicOr
+        | AtomicXor
+        | AtomicFAddEXT
+        | AtomicFMinEXT
+        | AtomicFMaxEXT => atomics::check_atomic(instruction, environment),
         ControlBarrier | MemoryBarrier => atomics::check_barrier(instruction, environment),
         ImageRead | ImageWrite | ImageFetch | ImageQuerySize | ImageQuerySizeLod | Image => images::check(instruction),
         ImageTexelPointer => images::check_texel_pointer(instruction),

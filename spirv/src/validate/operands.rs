@@ -1,6 +1,6 @@
 //! The operand and result types of arithmetic, bitwise, logical and conversion instructions.
 
-use rspirv::spirv::{AddressingModel, Op, StorageClass};
+use rspirv::spirv::{AddressingModel, Capability, Op, StorageClass};
 
 use super::Checked;
 use crate::module::{Class, Id, Instruction, Module, Numeric, Type};
@@ -78,9 +78,20 @@ pub(super) fn check(at: Instruction) -> Checked {
         | SLessThanEqual | SGreaterThan | SGreaterThanEqual => {
             are_like(at, 1..2, operand(at, 0, Class::Int, result(at, Class::Bool)?.count)?)
         }
-        FOrdEqual | FOrdNotEqual | FOrdLessThan | FOrdLessThanEqual | FOrdGreaterThan | FOrdGreaterThanEqual
-        | FUnordEqual | FUnordNotEqual | FUnordLessThan | FUnordLessThanEqual | FUnordGreaterThan
-        | FUnordGreaterThanEqual | IsNan | IsInf => {
+        FOrdEqual
+        | FOrdNotEqual
+        | FOrdLessThan
+        | FOrdLessThanEqual
+        | FOrdGreaterThan
+        | FOrdGreaterThanEqual
+        | FUnordEqual
+        | FUnordNotEqual
+        | FUnordLessThan
+        | FUnordLessThanEqual
+        | FUnordGreaterThan
+        | FUnordGreaterThanEqual
+        | IsNan
+        | IsInf => {
             operand(at, 0, Class::Float, result(at, Class::Bool)?.count)?;
             have_type(at, all, at.arg_type(0))
         }
@@ -204,5 +215,7 @@ fn check_integer_dot(at: Instruction) -> Checked {
     };
     ensure!(at, OperandType, sum.count == 1, "the result must be a scalar");
     are_like(at, 1..2, first)?;
+    let packed = Capability::DotProductInput4x8BitPacked;
+    ensure!(at, Capability, first.count > 1 || at.module.has(packed), "scalars need the capability {packed:?}");
     if matches!(at.op, Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat) { have_type(at, 2..3, at.ty) } else { Ok(()) }
 }

@@ -121,8 +121,12 @@ fn read_function(module: &Module, start: usize, block_of: &mut [u32]) -> Checked
                 ensure!(module.at(start), Function, !blocks.is_empty(), "the function has no body");
                 return Ok(Function { instructions: start..index, blocks });
             }
-            (Op::Label | Op::FunctionEnd, Some(_)) => refuse!(instruction, ControlFlow, "the block before has no terminator"),
-            (Op::Function | Op::FunctionParameter, _) => refuse!(instruction, SectionOrder, "it stands in a function's body"),
+            (Op::Label | Op::FunctionEnd, Some(_)) => {
+                refuse!(instruction, ControlFlow, "the block before has no terminator")
+            }
+            (Op::Function | Op::FunctionParameter, _) => {
+                refuse!(instruction, SectionOrder, "it stands in a function's body")
+            }
             (_, None) => ensure!(instruction, SectionOrder, instruction.is_note(), "it stands outside any block"),
             (op, Some(_)) => {
                 let local = is_also_local(op) || section(op) == Section::Functions;

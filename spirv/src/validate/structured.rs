@@ -17,6 +17,14 @@ struct Header {
     continue_target: Option<Block>,
 }
 
+/// The edges that a walk follows.
+#[derive(Clone, Copy)]
+enum Along {
+    Structure,
+    StructureUpTo(Block),
+    Branches,
+}
+
 struct Structured<'a> {
     blocks: Blocks<'a>,
     /// By real branches.
@@ -33,7 +41,13 @@ struct Structured<'a> {
     mark: u32,
 }
 
-pub(super) fn check(blocks: Blocks, branches: &[(Block, Block)], successors: &Edges, predecessors: &Edges, budget: &Budget) -> Checked {
+pub(super) fn check(
+    blocks: Blocks,
+    branches: &[(Block, Block)],
+    successors: &Edges,
+    predecessors: &Edges,
+    budget: &Budget,
+) -> Checked {
     if branches.is_empty() {
         return Ok(());
     }
@@ -43,7 +57,12 @@ pub(super) fn check(blocks: Blocks, branches: &[(Block, Block)], successors: &Ed
         let Some(at) = blocks.merge(block) else { continue };
         let merge = blocks.named(at, at.arg(0))?;
         let continue_target = (at.op == Op::LoopMerge).then(|| blocks.named(at, at.arg(1))).transpose()?;
-        ensure!(at, StructuredControlFlow, merged_by[merge].replace(block).is_none(), "another header has this merge block");
+        ensure!(
+            at,
+            StructuredControlFlow,
+            merged_by[merge].replace(block).is_none(),
+            "another header has this merge block"
+        );
         let distinct = continue_target.is_none() || (merge != block && Some(merge) != continue_target);
         ensure!(at, StructuredControlFlow, distinct, "the merge block is the loop's header or its continue target");
         *header = Some(Header { merge, continue_target });
@@ -52,14 +71,21 @@ pub(super) fn check(blocks: Blocks, branches: &[(Block, Block)], successors: &Ed
     edges.extend_from_slice(branches);
     let graph = Graph::new(count, &edges, budget)?;
     let (members, marks) = (Vec::new(), vec![0; count]);
-    Structured { blocks, successors, predecessors, graph, headers, merged_by, budget, members, marks, mark: 0 }.check(branches)
+    Structured { blocks, successors, predecessors, graph, headers, merged_by, budget, members, marks, mark: 0 }
+        .check(branches)
 }
 
 impl Structured<'_> {
     fn check(&mut self, branches: &[(Block, Block)]) -> Checked {
-        for &(from, to) in branches.iter().filter(|&&(from, to)| self.graph.is_back_edge(from, to)) {
+        let closes_cycle = self.graph.cycle_test();
+        for &(from, to) in branches.iter().filter(|&&(from, to)| closes_cycle(from, to)) {
             let to_loop = self.headers[to].is_some_and(|header| header.continue_target.is_some());
-            ensure!(self.blocks.terminator(from), StructuredControlFlow, to_loop, "it branches back to a block that heads no loop");
+            ensure!(
+                self.blocks.terminator(from),
+                StructuredControlFlow,
+                to_loop,
+                "it branches back to a block that heads no loop"
+            );
         }
         for block in self.graph.order.clone() {
             let (Some(header), Some(at)) = (self.headers[block], self.blocks.merge(block)) else { continue };
@@ -77,8 +103,8 @@ impl Structured<'_> {
         self.marks[block] == self.mark
     }
 
-    /// Makes the construct what `start` reaches through blocks that `belongs` accepts, going no further than `last`.
-    fn collect(&mut self, start: Block, last: Option<Block>, belongs: impl Fn(&Graph, Block) -> bool) -> Checked {
+    /// Makes the construct what `start` reaches through blocks that it dominates and that `belongs` accepts.
+    fn collect(&mut self, start: Block, along: Along, belongs: impl Fn(&Graph, Block) -> bool) -> Checked {
         self.mark += 1;
         self.members.clear();
         let mut stack = vec![start];
@@ -87,8 +113,10 @@ impl Structured<'_> {
             if !self.contains(block) && self.graph.dominates(start, block) && belongs(&self.graph, block) {
                 self.marks[block] = self.mark;
                 self.members.push(block);
-                if Some(block) != last {
-                    stack.extend(self.graph.successors.of(block));
+                match along {
+                    Along::StructureUpTo(last) if last == block => {}
+                    Along::Structure | Along::StructureUpTo(_) => stack.extend(self.graph.successors.of(block)),
+                    Along::Branches => stack.extend(self.successors.of(block)),
                 }
             }
         }
@@ -102,17 +130,34 @@ impl Structured<'_> {
             self.budget.spend(self.successors.of(block).len() + self.predecessors.of(block).len())?;
             for &next in self.successors.of(block) {
                 let proper = self.contains(next) || exits.contains(&Some(next));
-                ensure!(blocks.terminator(block), StructuredControlFlow, proper, "it leaves the construct of %{} improperly", blocks.label(start).id);
+                ensure!(
+                    blocks.terminator(block),
+                    StructuredControlFlow,
+                    proper,
+                    "it leaves the construct of %{} improperly",
+                    blocks.label(start).id
+                );
             }
             if block == start {
                 continue;
             }
             for &before in self.predecessors.of(block) {
                 let inside = self.contains(before) || !self.graph.reaches(before);
-                ensure!(blocks.terminator(before), StructuredControlFlow, inside, "it enters the construct of %{} past its header", blocks.label(start).id);
+                ensure!(
+                    blocks.terminator(before),
+                    StructuredControlFlow,
+                    inside,
+                    "it enters the construct of %{} past its header",
+                    blocks.label(start).id
+                );
             }
             let nested = self.headers[block].is_none_or(|header| self.contains(header.merge));
-            ensure!(blocks.label(block), StructuredControlFlow, nested, "its merge block lies outside the construct around it");
+            ensure!(
+                blocks.label(block),
+                StructuredControlFlow,
+                nested,
+                "its merge block lies outside the construct around it"
+            );
         }
         Ok(())
     }
@@ -123,18 +168,32 @@ impl Structured<'_> {
         let Some(&latch) = latches.next().filter(|&first| latches.all(|other| other == first)) else {
             refuse!(at, StructuredControlFlow, "a loop has exactly one block that branches back")
         };
-        ensure!(at, StructuredControlFlow, self.graph.dominates(continue_target, latch), "the continue target does not dominate the back edge");
-        self.collect(header, None, |graph, block| !graph.dominates(merge, block) && !graph.dominates(continue_target, block))?;
+        ensure!(
+            at,
+            StructuredControlFlow,
+            self.graph.dominates(continue_target, latch),
+            "the continue target does not dominate the back edge"
+        );
+        self.collect(header, Along::Structure, |graph, block| {
+            !graph.dominates(merge, block) && !graph.dominates(continue_target, block)
+        })?;
         self.check_borders(header, &[Some(merge), Some(continue_target)])?;
         for &before in self.predecessors.of(continue_target).iter().filter(|_| continue_target != header) {
-            let inside = self.contains(before) || !self.graph.reaches(before) || self.graph.is_back_edge(before, continue_target);
+            let inside = self.contains(before)
+                || !self.graph.reaches(before)
+                || self.graph.is_back_edge(before, continue_target);
             ensure!(blocks.terminator(before), StructuredControlFlow, inside, "it continues a loop that it is not in");
         }
-        self.collect(continue_target, Some(latch), |_, _| true)?;
+        self.collect(continue_target, Along::StructureUpTo(latch), |_, _| true)?;
         for &block in self.members.iter().filter(|&&block| block != latch) {
             let onward = self.graph.successors.of(block);
             let stays = !onward.is_empty() && onward.iter().all(|&next| self.contains(next));
-            ensure!(blocks.terminator(block), StructuredControlFlow, stays, "it leaves a continue construct before the back edge");
+            ensure!(
+                blocks.terminator(block),
+                StructuredControlFlow,
+                stays,
+                "it leaves a continue construct before the back edge"
+            );
         }
         self.check_borders(continue_target, &[Some(header), Some(merge)])
     }
@@ -158,8 +217,12 @@ impl Structured<'_> {
         for block in std::iter::successors(outward(header), |&block| outward(block)) {
             self.budget.spend(1)?;
             match self.headers[block].filter(|outer| !self.graph.dominates(outer.merge, header)) {
-                Some(Header { merge, continue_target: Some(target) }) => return Ok([exits[0], exits[1], Some(merge), Some(target)]),
-                Some(outer) if self.is_switch(block) && !self.is_switch(header) => exits[1] = exits[1].or(Some(outer.merge)),
+                Some(Header { merge, continue_target: Some(target) }) => {
+                    return Ok([exits[0], exits[1], Some(merge), Some(target)]);
+                }
+                Some(outer) if self.is_switch(block) && !self.is_switch(header) => {
+                    exits[1] = exits[1].or(Some(outer.merge))
+                }
                 _ => {}
             }
         }
@@ -167,7 +230,7 @@ impl Structured<'_> {
     }
 
     fn check_selection(&mut self, header: Block, merge: Block) -> Checked {
-        self.collect(header, None, |graph, block| !graph.dominates(merge, block))?;
+        self.collect(header, Along::Structure, |graph, block| !graph.dominates(merge, block))?;
         let exits = self.selection_exits(header, merge)?;
         self.check_borders(header, &exits)?;
         if self.is_switch(header) { self.check_cases(header, merge, &exits) } else { Ok(()) }
@@ -179,14 +242,27 @@ impl Structured<'_> {
         let cases: FxHashSet<Block> = targets.iter().copied().filter(|&target| target != merge).collect();
         let (mut falls_to, mut fallen_into) = (FxHashMap::default(), FxHashSet::default());
         for &case in &cases {
-            ensure!(at, StructuredControlFlow, self.graph.dominates(header, case), "the switch does not dominate a case");
-            self.collect(case, None, |_, block| block != merge)?;
-            for &next in self.members.iter().flat_map(|&block| self.successors.of(block)).filter(|&&next| !self.contains(next)) {
+            ensure!(
+                at,
+                StructuredControlFlow,
+                self.graph.dominates(header, case),
+                "the switch does not dominate a case"
+            );
+            self.collect(case, Along::Branches, |_, block| block != merge)?;
+            for &next in
+                self.members.iter().flat_map(|&block| self.successors.of(block)).filter(|&&next| !self.contains(next))
+            {
                 if cases.contains(&next) {
-                    let single = falls_to.insert(case, next).map_or_else(|| fallen_into.insert(next), |earlier| earlier == next);
+                    let single =
+                        falls_to.insert(case, next).map_or_else(|| fallen_into.insert(next), |earlier| earlier == next);
                     ensure!(at, StructuredControlFlow, single, "cases fall through to or from more than one other");
                 } else {
-                    ensure!(at, StructuredControlFlow, exits.contains(&Some(next)), "a case branches into another's middle");
+                    ensure!(
+                        at,
+                        StructuredControlFlow,
+                        exits.contains(&Some(next)),
+                        "a case branches into another's middle"
+                    );
                 }
             }
         }
@@ -198,7 +274,12 @@ impl Structured<'_> {
             if next == Some(&default) && !default_is_listed {
                 next = falls_to.get(&default);
             }
-            ensure!(at, StructuredControlFlow, next.is_none() || next == runs.peek(), "a case falls through to one that does not follow it");
+            ensure!(
+                at,
+                StructuredControlFlow,
+                next.is_none() || next == runs.peek(),
+                "a case falls through to one that does not follow it"
+            );
         }
         Ok(())
     }
@@ -208,13 +289,27 @@ impl Structured<'_> {
         let mut known = vec![false; self.blocks.len()];
         for &block in &self.graph.order {
             let (branch, header) = (self.blocks.terminator(block), self.headers[block]);
-            header.iter().flat_map(|header| [Some(header.merge), header.continue_target]).flatten().for_each(|target| known[target] = true);
+            header
+                .iter()
+                .flat_map(|header| [Some(header.merge), header.continue_target])
+                .flatten()
+                .for_each(|target| known[target] = true);
             if branch.op == Op::Branch {
                 continue;
             }
-            let new = self.successors.of(block).iter().filter(|&&target| !std::mem::replace(&mut known[target], true)).count();
+            let new = self
+                .successors
+                .of(block)
+                .iter()
+                .filter(|&&target| !std::mem::replace(&mut known[target], true))
+                .count();
             let selects = header.is_some_and(|header| header.continue_target.is_none());
-            ensure!(branch, StructuredControlFlow, selects || (branch.op != Op::Switch && new < 2), "it needs an OpSelectionMerge");
+            ensure!(
+                branch,
+                StructuredControlFlow,
+                selects || (branch.op != Op::Switch && new < 2),
+                "it needs an OpSelectionMerge"
+            );
         }
         Ok(())
     }

@@ -29,11 +29,18 @@ pub(super) fn check(at: Instruction) -> Checked {
             }
             Type::RuntimeArray { .. } => refuse!(at, Variable, "the {class:?} class cannot hold a runtime array"),
             Type::Struct(&[.., last]) if module.op_of(last) == Op::TypeRuntimeArray => {
-                ensure!(at, Variable, bound || class == ShaderRecordBufferKHR, "the {class:?} class cannot hold a runtime array");
+                ensure!(
+                    at,
+                    Variable,
+                    bound || class == ShaderRecordBufferKHR,
+                    "the {class:?} class cannot hold a runtime array"
+                );
             }
             _ => {}
         }
     }
+    let address = matches!(module.pointer(module.innermost(pointee)), Some((PhysicalStorageBuffer, _)));
+    ensure!(at, PhysicalPointer, !(address && matches!(class, Input | Output)), "stages cannot pass device addresses");
     check_narrow_scalars(at, class, pointee)?;
     if matches!(class, Uniform | StorageBuffer | UniformConstant | PushConstant) {
         check_resource(at, class, pointee)?;
@@ -54,7 +61,12 @@ fn check_initialiser(at: Instruction, class: StorageClass, pointee: Id) -> Check
 
 fn check_held_pointers(at: Instruction, class: StorageClass, pointee: Id) -> Checked {
     let module = at.module;
-    ensure!(at, LogicalPointer, !module.holds(pointee, Holds::FixedPointer), "no variable can hold a pointer of that class");
+    ensure!(
+        at,
+        LogicalPointer,
+        !module.holds(pointee, Holds::FixedPointer),
+        "no variable can hold a pointer of that class"
+    );
     for (held, capability) in [
         (Holds::StorageBufferPointer, Capability::VariablePointersStorageBuffer),
         (Holds::WorkgroupPointer, Capability::VariablePointers),
@@ -72,13 +84,15 @@ fn check_held_pointers(at: Instruction, class: StorageClass, pointee: Id) -> Che
 fn check_narrow_scalars(at: Instruction, class: StorageClass, pointee: Id) -> Checked {
     use Capability::*;
     let module = at.module;
-    for (held, computing) in [(Holds::Int8, Int8), (Holds::Int16, Int16), (Holds::Float16, Float16)] {
+    for (held, computing) in super::narrow::COMPUTING {
         if !module.holds(pointee, held) || module.has(computing) {
             continue;
         }
         let buffer_block = || module.is_decorated(module.innermost(pointee), Decoration::BufferBlock);
         let [byte, half] = match class {
-            StorageClass::Uniform if !buffer_block() => [UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess],
+            StorageClass::Uniform if !buffer_block() => {
+                [UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess]
+            }
             StorageClass::Uniform | StorageClass::StorageBuffer => [StorageBuffer8BitAccess, StorageBuffer16BitAccess],
             StorageClass::PushConstant => [StoragePushConstant8, StoragePushConstant16],
             StorageClass::Input | StorageClass::Output => [computing, StorageInputOutput16],
@@ -97,7 +111,8 @@ fn check_resource(at: Instruction, class: StorageClass, pointee: Id) -> Checked 
     let module = at.module;
     let inner = module.element(pointee).filter(|_| class != StorageClass::PushConstant).unwrap_or(pointee);
     if class == StorageClass::UniformConstant {
-        let handle = module.holds(inner, Holds::Handle) && module.element(inner).is_none();
+        let handle =
+            matches!(module.ty(inner), Type::Image(_) | Type::Sampler | Type::SampledImage { .. } | Type::Other);
         ensure!(at, Variable, handle, "it must be an image or a sampler, or one array of them");
     } else {
         ensure!(at, Block, module.op_of(inner) == Op::TypeStruct, "a buffer is a struct, or one array of structs");

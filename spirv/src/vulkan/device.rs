@@ -11,8 +11,11 @@ use super::{Ran, called};
 use crate::module::Module;
 use crate::{BlockLayout, Environment, VulkanError};
 
-const EXTENSIONS: [&CStr; 3] =
-    [ash::ext::shader_atomic_float::NAME, ash::ext::shader_atomic_float2::NAME, ash::ext::shader_image_atomic_int64::NAME];
+const EXTENSIONS: [&CStr; 3] = [
+    ash::ext::shader_atomic_float::NAME,
+    ash::ext::shader_atomic_float2::NAME,
+    ash::ext::shader_image_atomic_int64::NAME,
+];
 
 #[derive(Default)]
 pub(super) struct Features {
@@ -56,7 +59,8 @@ impl Instance {
         let loader = loader.map_err(unavailable)?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         // SAFETY: the description is complete and borrows only what outlives the call.
-        let handle = unsafe { loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None) };
+        let handle =
+            unsafe { loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None) };
         Ok(Self { handle: handle.map_err(unavailable)?, _loader: loader })
     }
 

@@ -21,12 +21,20 @@ pub(super) struct Buffer<'g> {
     gpu: PhantomData<&'g Gpu>,
 }
 
-pub(super) fn allocate(gpu: &Gpu, needs: vk::MemoryRequirements, properties: vk::MemoryPropertyFlags, flags: vk::MemoryAllocateFlags) -> Ran<vk::DeviceMemory> {
+pub(super) fn allocate(
+    gpu: &Gpu,
+    needs: vk::MemoryRequirements,
+    properties: vk::MemoryPropertyFlags,
+    flags: vk::MemoryAllocateFlags,
+) -> Ran<vk::DeviceMemory> {
     let mut types = gpu.memory.memory_types_as_slice().iter().zip(0..);
-    let fitting = types.find(|(each, index)| needs.memory_type_bits >> index & 1 != 0 && each.property_flags.contains(properties));
-    let (_, index) = fitting.ok_or_else(|| VulkanError::Unsupported("a device without memory that the host sees".into()))?;
+    let fitting = types
+        .find(|(each, index)| needs.memory_type_bits >> index & 1 != 0 && each.property_flags.contains(properties));
+    let (_, index) =
+        fitting.ok_or_else(|| VulkanError::Unsupported("a device without memory that the host sees".into()))?;
     let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
-    let description = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index).push_next(&mut flags);
+    let description =
+        vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index).push_next(&mut flags);
     // SAFETY: the size and the type are what the device asked for.
     gpu.own("vkAllocateMemory", unsafe { gpu.device.allocate_memory(&description, None) }, ash::Device::free_memory)
 }
@@ -45,7 +53,9 @@ impl<'g> Buffer<'g> {
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
         let buffer = Self::new(gpu, length, usage, vk::MemoryAllocateFlags::DEVICE_ADDRESS)?;
         // SAFETY: the buffer is bound, and both it and its memory were made to be addressed.
-        let address = unsafe { gpu.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer.handle)) };
+        let address = unsafe {
+            gpu.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer.handle))
+        };
         Ok(Self { address, ..buffer })
     }
 
@@ -55,10 +65,13 @@ impl<'g> Buffer<'g> {
         let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         // SAFETY: each call takes objects that the ones before it made, and the mapping covers at least `size` bytes.
         unsafe {
-            let handle = gpu.own("vkCreateBuffer", device.create_buffer(&description, None), ash::Device::destroy_buffer)?;
+            let handle =
+                gpu.own("vkCreateBuffer", device.create_buffer(&description, None), ash::Device::destroy_buffer)?;
             let memory = allocate(gpu, device.get_buffer_memory_requirements(handle), visible, flags)?;
             called("vkBindBufferMemory", device.bind_buffer_memory(handle, memory, 0))?;
-            let mapped = called("vkMapMemory", device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()))?.cast::<u8>();
+            let mapped =
+                called("vkMapMemory", device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()))?
+                    .cast::<u8>();
             mapped.write_bytes(0, size);
             Ok(Self { handle, length, address: 0, mapped, gpu: PhantomData })
         }

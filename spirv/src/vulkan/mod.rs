@@ -33,7 +33,8 @@ pub(crate) fn device_name(loader: Option<&Path>) -> Ran<String> {
 pub(crate) fn run(bytes: &[u8], dispatch: &Dispatch, loader: Option<&Path>) -> Ran<Outcome> {
     // A driver may do anything with an invalid module.
     let environment = Environment { vulkan: VulkanVersion::V1_3, layout: BlockLayout::Scalar };
-    let module = Module::read(bytes).and_then(|module| crate::validate::validate(&module, &environment).map(|()| module));
+    let module =
+        Module::read(bytes).and_then(|module| crate::validate::validate(&module, &environment).map(|()| module));
     let module = module.map_err(|violation| VulkanError::Failed(format!("the module is invalid: {violation}")))?;
     let gpu = Gpu::open(loader)?;
     gpu.check_supports(&module)?;
@@ -43,7 +44,8 @@ pub(crate) fn run(bytes: &[u8], dispatch: &Dispatch, loader: Option<&Path>) -> R
     regions.iter().zip(&relocated.device_memory).for_each(|(buffer, bytes)| buffer.write(bytes));
     let bound = Pipeline::new(&gpu, &module, &relocated)?.run()?;
     let resources = relocated.resources.iter().enumerate().map(|(index, resource)| {
-        let written = bound.iter().filter(|each| each.resource == index).map(Bound::read).find(|bytes| *bytes != resource.bytes);
+        let written =
+            bound.iter().filter(|each| each.resource == index).map(Bound::read).find(|bytes| *bytes != resource.bytes);
         written.unwrap_or_else(|| resource.bytes.clone())
     });
     let finish = |bytes: Vec<u8>| Memory { undefined: vec![0; bytes.len()], bytes: restore_addresses(bytes, &regions) };
@@ -78,7 +80,8 @@ fn restore_addresses(mut bytes: Vec<u8>, regions: &[Buffer]) -> Vec<u8> {
     for offset in (0..bytes.len()).step_by(8) {
         let Some(word) = bytes[offset..].first_chunk_mut::<8>() else { break };
         let theirs = u64::from_le_bytes(*word);
-        let inside = |region: &Buffer| theirs.checked_sub(region.address).filter(|&offset| offset <= region.length as u64);
+        let inside =
+            |region: &Buffer| theirs.checked_sub(region.address).filter(|&offset| offset <= region.length as u64);
         let ours = regions.iter().enumerate().find_map(|(index, region)| Some(device_address(index) + inside(region)?));
         *word = ours.unwrap_or(theirs).to_le_bytes();
     }

@@ -53,7 +53,8 @@ impl Stored {
         if count == 0 || count * texels.component.size() as u128 != length as u128 {
             return Err(VulkanError::Failed(format!("{length} bytes are not {texels:?}")));
         }
-        let formats = FORMATS.iter().filter(|row| row.0 == texels.component).flat_map(|row| row.1.into_iter().zip([1, 2, 4]));
+        let formats =
+            FORMATS.iter().filter(|row| row.0 == texels.component).flat_map(|row| row.1.into_iter().zip([1, 2, 4]));
         let mut fitting = formats.filter(|&((_, named), components)| {
             components >= texels.components as usize && [named, ImageFormat::Unknown].contains(&declared.format)
         });
@@ -66,7 +67,8 @@ impl Stored {
                 _ => offered.optimal_tiling_features.contains(vk::FormatFeatureFlags::STORAGE_IMAGE),
             }
         });
-        let lacking = || VulkanError::Unsupported(format!("{texels:?} in an image of the format {:?}", declared.format));
+        let lacking =
+            || VulkanError::Unsupported(format!("{texels:?} in an image of the format {:?}", declared.format));
         usable.map(|((format, _), components)| Self { texels, declared, format, components }).ok_or_else(lacking)
     }
 
@@ -85,27 +87,40 @@ impl Stored {
 
     pub fn cut(&self, bytes: &[u8]) -> Vec<u8> {
         let size = self.texels.component.size();
-        bytes.chunks(self.components * size).flat_map(|texel| &texel[..self.texels.components as usize * size]).copied().collect()
+        bytes
+            .chunks(self.components * size)
+            .flat_map(|texel| &texel[..self.texels.components as usize * size])
+            .copied()
+            .collect()
     }
 
     pub fn buffer_view(&self, gpu: &Gpu, buffer: &Buffer) -> Ran<vk::BufferView> {
-        let description = vk::BufferViewCreateInfo::default().buffer(buffer.handle).format(self.format).range(buffer.length as u64);
+        let description =
+            vk::BufferViewCreateInfo::default().buffer(buffer.handle).format(self.format).range(buffer.length as u64);
         // SAFETY: the buffer holds whole texels of a format that the device has for this use.
-        gpu.own("vkCreateBufferView", unsafe { gpu.device.create_buffer_view(&description, None) }, ash::Device::destroy_buffer_view)
+        gpu.own(
+            "vkCreateBufferView",
+            unsafe { gpu.device.create_buffer_view(&description, None) },
+            ash::Device::destroy_buffer_view,
+        )
     }
 
     pub fn image(&self, gpu: &Gpu) -> Ran<DeviceImage> {
         use vk::{ImageType as Type, ImageViewType as View};
-        let (ty, view_type, [width, height, depth], layers) = match (self.declared.dim, self.declared.arrayed, self.texels.extent) {
-            _ if self.declared.multisampled => return Err(VulkanError::Unsupported("multisampled images".into())),
-            (Dim::Dim1D, false, [x, 1, 1]) => (Type::TYPE_1D, View::TYPE_1D, [x, 1, 1], 1),
-            (Dim::Dim1D, true, [x, layers, 1]) => (Type::TYPE_1D, View::TYPE_1D_ARRAY, [x, 1, 1], layers),
-            (Dim::Dim2D, false, [x, y, 1]) => (Type::TYPE_2D, View::TYPE_2D, [x, y, 1], 1),
-            (Dim::Dim2D, true, [x, y, layers]) => (Type::TYPE_2D, View::TYPE_2D_ARRAY, [x, y, 1], layers),
-            (Dim::Dim3D, false, extent) => (Type::TYPE_3D, View::TYPE_3D, extent, 1),
-            (dim, _, extent) => return Err(VulkanError::Unsupported(format!("a {dim:?} image of {extent:?} texels"))),
-        };
-        let usage = if self.declared.sampled == 1 { vk::ImageUsageFlags::SAMPLED } else { vk::ImageUsageFlags::STORAGE };
+        let (ty, view_type, [width, height, depth], layers) =
+            match (self.declared.dim, self.declared.arrayed, self.texels.extent) {
+                _ if self.declared.multisampled => return Err(VulkanError::Unsupported("multisampled images".into())),
+                (Dim::Dim1D, false, [x, 1, 1]) => (Type::TYPE_1D, View::TYPE_1D, [x, 1, 1], 1),
+                (Dim::Dim1D, true, [x, layers, 1]) => (Type::TYPE_1D, View::TYPE_1D_ARRAY, [x, 1, 1], layers),
+                (Dim::Dim2D, false, [x, y, 1]) => (Type::TYPE_2D, View::TYPE_2D, [x, y, 1], 1),
+                (Dim::Dim2D, true, [x, y, layers]) => (Type::TYPE_2D, View::TYPE_2D_ARRAY, [x, y, 1], layers),
+                (Dim::Dim3D, false, extent) => (Type::TYPE_3D, View::TYPE_3D, extent, 1),
+                (dim, _, extent) => {
+                    return Err(VulkanError::Unsupported(format!("a {dim:?} image of {extent:?} texels")));
+                }
+            };
+        let usage =
+            if self.declared.sampled == 1 { vk::ImageUsageFlags::SAMPLED } else { vk::ImageUsageFlags::STORAGE };
         let (extent, color) = (vk::Extent3D { width, height, depth }, vk::ImageAspectFlags::COLOR);
         let description = vk::ImageCreateInfo::default()
             .image_type(ty)
@@ -120,13 +135,24 @@ impl Stored {
         let device = &gpu.device;
         // SAFETY: the device has the format for this use, and each call takes objects that the ones before it made.
         unsafe {
-            let handle = gpu.own("vkCreateImage", device.create_image(&description, None), ash::Device::destroy_image)?;
+            let handle =
+                gpu.own("vkCreateImage", device.create_image(&description, None), ash::Device::destroy_image)?;
             let needs = device.get_image_memory_requirements(handle);
             let memory = allocate(gpu, needs, vk::MemoryPropertyFlags::empty(), vk::MemoryAllocateFlags::empty())?;
             called("vkBindImageMemory", device.bind_image_memory(handle, memory, 0))?;
-            let view = vk::ImageViewCreateInfo::default().image(handle).view_type(view_type).format(self.format).subresource_range(whole);
-            let view = gpu.own("vkCreateImageView", device.create_image_view(&view, None), ash::Device::destroy_image_view)?;
-            Ok(DeviceImage { handle, view, whole, copy: vk::BufferImageCopy::default().image_subresource(level).image_extent(extent) })
+            let view = vk::ImageViewCreateInfo::default()
+                .image(handle)
+                .view_type(view_type)
+                .format(self.format)
+                .subresource_range(whole);
+            let view =
+                gpu.own("vkCreateImageView", device.create_image_view(&view, None), ash::Device::destroy_image_view)?;
+            Ok(DeviceImage {
+                handle,
+                view,
+                whole,
+                copy: vk::BufferImageCopy::default().image_subresource(level).image_extent(extent),
+            })
         }
     }
 }

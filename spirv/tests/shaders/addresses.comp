@@ -12,9 +12,11 @@ layout(push_constant) uniform Pushed { Node head; } pushed;
 
 void main() {
     sink.sum = 0u;
-    for (Node node = pushed.head; uint64_t(node) != 0ul; node = node.next) {
+    for (Node node = pushed.head;; node = node.next) {
         node.seen = sink.sum += node.value;
         sink.last = node;
+        // Tested before the step, since lavapipe loads through a null address even in code that does not run.
+        if (uint64_t(node.next) == 0ul) break;
     }
     atomicAdd(Word(uint64_t(pushed.head) + 12ul).value, Word(uvec2(sink.last) + uvec2(8u, 0u)).value);
 }

@@ -29,7 +29,8 @@ fn spoiled_modules_get_the_verdict_of_spirv_val() {
         let Some(theirs) = tools::spirv_val(&tool, &spoiled.bytes, &environment) else { continue };
         if ours.is_ok() != theirs.is_ok() {
             let ours = ours.as_ref().map_err(ToString::to_string);
-            disagreements.push(format!("{seed}, {} in {}: ours {ours:?}, theirs {theirs:?}", spoiled.kind, sample.name));
+            disagreements
+                .push(format!("{seed}, {} in {}: ours {ours:?}, theirs {theirs:?}", spoiled.kind, sample.name));
         }
         aimed_at.extend(ours.is_err().then_some(spoiled.aim));
         refused += u64::from(ours.is_err());

@@ -48,7 +48,11 @@ fn module(declarations: &str, body: &str) -> Option<Vec<u8>> {
 fn assert_result(expected: Result<Option<i32>, TrapKind>, declarations: &str, body: &str) {
     let Some(module) = module(declarations, body) else { return };
     assert_eq!(validate(&module, &Environment::default()), Ok(()));
-    let found = match execute(&module, &Dispatch { resources: vec![buffer(0, &[0, 0])], ..Dispatch::default() }, &Options::default()) {
+    let found = match execute(
+        &module,
+        &Dispatch { resources: vec![buffer(0, &[0, 0])], ..Dispatch::default() },
+        &Options::default(),
+    ) {
         Ok(outcome) => Ok((outcome.resources[0].undefined == [0; 8]).then(|| words(&outcome.resources[0])[0] as i32)),
         Err(ExecutionError::Trap(trap)) => Err(trap.kind),
         Err(other) => panic!("{other}"),
@@ -113,8 +117,18 @@ fn the_pointer_rules_have_their_own_names() {
     let local = "%local = OpVariable %local_ptr Function\n";
     let result = "\n%result = OpCopyObject %int %1";
     assert_breaks(Rule::DuplicateType, "OpTypeInt", "%again = OpTypeInt 32 1", result);
-    assert_breaks(Rule::LogicalPointer, "OpBitcast", "", &format!("{local} %cast = OpBitcast %word_ptr %local {result}"));
-    assert_breaks(Rule::AccessChain, "OpAccessChain", "", &format!("%moved = OpAccessChain %local_ptr %sink %0 {result}"));
+    assert_breaks(
+        Rule::LogicalPointer,
+        "OpBitcast",
+        "",
+        &format!("{local} %cast = OpBitcast %word_ptr %local {result}"),
+    );
+    assert_breaks(
+        Rule::AccessChain,
+        "OpAccessChain",
+        "",
+        &format!("%moved = OpAccessChain %local_ptr %sink %0 {result}"),
+    );
     assert_breaks(Rule::Atomic, "OpAtomicIAdd", "", &format!("{local} %result = OpAtomicIAdd %int %local %1 %0 %1"));
     let laid_out = format!("%copy = OpVariable %copy_ptr Function {result}");
     assert_breaks(Rule::LayoutForbidden, "OpVariable", "%copy_ptr = OpTypePointer Function %block", &laid_out);
@@ -124,7 +138,9 @@ fn the_pointer_rules_have_their_own_names() {
 fn types_that_share_their_parts_cost_no_more_than_their_text() {
     let doubling: String = (1..200).map(|level| format!("%t{level} = OpTypeStruct %t{0} %t{0}\n", level - 1)).collect();
     let types = format!("%t0 = OpTypeStruct %int\n{doubling}%huge_ptr = OpTypePointer Function %t199");
-    let Some(module) = module(&types, "%huge = OpVariable %huge_ptr Function\n%result = OpCopyObject %int %1") else { return };
+    let Some(module) = module(&types, "%huge = OpVariable %huge_ptr Function\n%result = OpCopyObject %int %1") else {
+        return;
+    };
     assert_eq!(validate(&module, &Environment::default()), Ok(()));
     assert!(matches!(execute(&module, &Dispatch::default(), &Options::default()), Err(ExecutionError::Limit(_))));
 }
@@ -132,5 +148,10 @@ fn types_that_share_their_parts_cost_no_more_than_their_text() {
 #[test]
 fn nesting_past_the_limit_is_refused_by_name() {
     let nested: String = (1..5000).map(|level| format!("%t{level} = OpTypeArray %t{} %1\n", level - 1)).collect();
-    assert_breaks(Rule::Limit, "OpTypeArray", &format!("%t0 = OpTypeStruct %int\n{nested}"), "%result = OpCopyObject %int %1");
+    assert_breaks(
+        Rule::Limit,
+        "OpTypeArray",
+        &format!("%t0 = OpTypeStruct %int\n{nested}"),
+        "%result = OpCopyObject %int %1",
+    );
 }

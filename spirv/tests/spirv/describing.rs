@@ -38,7 +38,8 @@ fn the_disassembly_assembles_to_the_same_instructions() {
     let (Some(samples), Some(assembler)) = (samples::all(), tools::find("spirv-as")) else { return };
     for sample in samples.iter().step_by(3) {
         let text = disassemble(&sample.module).unwrap().join("\n");
-        let again = tools::translate(&assembler, &["--preserve-numeric-ids", "-o", "out"], "case.spvasm", text.as_bytes());
+        let again =
+            tools::translate(&assembler, &["--preserve-numeric-ids", "-o", "out"], "case.spvasm", text.as_bytes());
         assert!(again[20..] == sample.module[20..], "{} {}", sample.name, sample.variant);
     }
 }

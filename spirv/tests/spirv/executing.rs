@@ -1,7 +1,8 @@
 //! Shaders in, results out.
 
 use hlslsmith_spirv::{
-    Dispatch, ExecutionError, Options, Outcome, Resource, Slot, StageOutput, StageSlot, StageValue, device_address, execute,
+    Dispatch, ExecutionError, Options, Outcome, Resource, Slot, StageOutput, StageSlot, StageValue, device_address,
+    execute,
 };
 
 use crate::samples::{self, buffer, words};
@@ -21,7 +22,8 @@ fn optimisation_and_the_order_of_invocations_change_nothing() {
         let expected = execute(&same_shader[0].module, &same_shader[0].dispatch, &Options::default()).unwrap();
         assert!(expected.resources.iter().all(|memory| memory.undefined.iter().all(|&bits| bits == 0)));
         for (sample, reverse) in same_shader.iter().zip([true, false].into_iter().cycle()) {
-            let outcome = execute(&sample.module, &sample.dispatch, &Options { reverse, ..Options::default() }).unwrap();
+            let outcome =
+                execute(&sample.module, &sample.dispatch, &Options { reverse, ..Options::default() }).unwrap();
             assert!(outcome.resources == expected.resources, "{} {}", sample.name, sample.variant);
         }
     }
@@ -71,7 +73,8 @@ fn descriptor_arrays_count_row_by_row() {
         layout(binding = 1) buffer Open { uint value; } open[];
         void main() { grid[1][grid[0][1].value].value = open[grid[0][2].value].value; }";
     let Some(module) = tools::glsl("case.comp", source, "vulkan1.3") else { return };
-    let element = |binding, index| Resource { slot: Slot { set: 0, binding, index }, ..buffer(0, &[binding * 10 + index]) };
+    let element =
+        |binding, index| Resource { slot: Slot { set: 0, binding, index }, ..buffer(0, &[binding * 10 + index]) };
     let resources = (0..6).map(|index| element(0, index)).chain((0..3).map(|index| element(1, index))).collect();
     let outcome = execute(&module, &Dispatch { resources, ..Dispatch::default() }, &Options::default()).unwrap();
     assert_eq!(outcome.resources.iter().flat_map(words).collect::<Vec<_>>(), [0, 1, 2, 3, 12, 5, 10, 11, 12]);
@@ -84,7 +87,12 @@ fn floats(values: &[f32]) -> Vec<u64> {
 fn run_stage(name: &str, inputs: &[(StageSlot, Vec<u64>)]) -> Option<Vec<Outcome>> {
     let inputs = inputs.iter().cloned().map(|(slot, scalars)| StageValue { slot, scalars }).collect();
     let dispatch = Dispatch { inputs, ..Dispatch::default() };
-    Some(samples::named(name)?.iter().map(|each| execute(&each.module, &dispatch, &Options::default()).unwrap()).collect())
+    Some(
+        samples::named(name)?
+            .iter()
+            .map(|each| execute(&each.module, &dispatch, &Options::default()).unwrap())
+            .collect(),
+    )
 }
 
 fn output(slot: StageSlot, values: &[f32]) -> StageOutput {
@@ -126,7 +134,8 @@ fn a_fragment_is_shaded_or_discarded() {
 
 #[test]
 fn what_is_lacking_is_named_only_if_it_runs() {
-    let source = |test| format!("[numthreads(1, 1, 1)] void main() {{ if (sink[1] {test}) sink[0] = WaveActiveSum(sink[2]); }}");
+    let source =
+        |test| format!("[numthreads(1, 1, 1)] void main() {{ if (sink[1] {test}) sink[0] = WaveActiveSum(sink[2]); }}");
     let (Some(runs), Some(skipped)) = (run_hlsl(&source("== 1")), run_hlsl(&source("== 0"))) else { return };
     assert_eq!(runs, Err(ExecutionError::Unsupported("OpGroupNonUniformIAdd".into())));
     assert_eq!(words(&skipped.unwrap().resources[0])[0], 0);

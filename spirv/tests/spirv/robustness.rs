@@ -68,6 +68,9 @@ fn either_byte_order_is_read() {
 fn other_files_are_refused_in_plain_words() {
     let refusal = |bytes: &[u8]| validate(bytes, &Environment::default()).unwrap_err();
     assert_eq!(refusal(b"").to_string(), "binary-form: the module is empty");
-    assert_eq!(refusal(b"void main() {}").to_string(), "binary-form: the file does not start with SPIR-V's magic number");
+    assert_eq!(
+        refusal(b"void main() {}").to_string(),
+        "binary-form: the file does not start with SPIR-V's magic number"
+    );
     assert_eq!(refusal(&samples::bytes(&[0x0723_0203, 0x1_0000, 0, u32::MAX, 0])).rule, Rule::Limit);
 }

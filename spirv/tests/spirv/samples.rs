@@ -36,7 +36,8 @@ pub fn named(name: &str) -> Option<Vec<&'static Sample>> {
 }
 
 fn compile_all() -> Option<Vec<Sample>> {
-    let mut plain = vec![("pointers.spvasm", VulkanVersion::V1_3, tools::assemble(include_str!("../shaders/pointers.spvasm"))?)];
+    let mut plain =
+        vec![("pointers.spvasm", VulkanVersion::V1_3, tools::assemble(include_str!("../shaders/pointers.spvasm"))?)];
     let shaders = shaders!("layouts.comp" "control.comp" "integers.comp" "floats.comp" "threads.comp" "images.comp" "addresses.comp" "stage.vert" "stage.frag");
     for (name, source) in shaders {
         for vulkan in [VulkanVersion::V1_0, VulkanVersion::V1_3] {
@@ -47,7 +48,8 @@ fn compile_all() -> Option<Vec<Sample>> {
     for (name, vulkan, module) in plain {
         for passes in [&[][..], &["--ssa-rewrite"], &["-O"]] {
             let module = if passes.is_empty() { module.clone() } else { tools::optimise(&module, passes)? };
-            let (variant, environment) = (format!("{} {passes:?}", vulkan.name()), Environment { vulkan, ..Environment::default() });
+            let (variant, environment) =
+                (format!("{} {passes:?}", vulkan.name()), Environment { vulkan, ..Environment::default() });
             samples.push(Sample { name, variant, module, environment, dispatch: dispatch_for(name) });
         }
     }
@@ -76,7 +78,11 @@ fn noise(binding: u32, index: u32, count: usize) -> Resource {
 
 fn image(binding: u32, index: u32, extent: [u32; 3], component: Component, components: u32) -> Resource {
     let count = extent.iter().product::<u32>() * components;
-    let contents = if component == Component::F32 { buffer(binding, &vec![0; count as usize]) } else { noise(binding, index, count as usize) };
+    let contents = if component == Component::F32 {
+        buffer(binding, &vec![0; count as usize])
+    } else {
+        noise(binding, index, count as usize)
+    };
     Resource { shape: Shape::Texels(Texels { extent, component, components }), ..contents }
 }
 
@@ -106,8 +112,10 @@ fn dispatch_for(name: &str) -> Dispatch {
         "addresses.comp" => {
             let node = |next: u64, value: u64| [next.to_le_bytes(), value.to_le_bytes()].concat();
             dispatch.push_constants = (device_address(0) + 16).to_le_bytes().to_vec();
-            dispatch.device_memory = vec![[node(0, 5), node(device_address(1), 7)].concat(), node(device_address(0), 11)];
-            let sites = [(Region::PushConstants, 0), (Region::Device(0), 0), (Region::Device(0), 16), (Region::Device(1), 0)];
+            dispatch.device_memory =
+                vec![[node(0, 5), node(device_address(1), 7)].concat(), node(device_address(0), 11)];
+            let sites =
+                [(Region::PushConstants, 0), (Region::Device(0), 0), (Region::Device(0), 16), (Region::Device(1), 0)];
             dispatch.addresses = sites.map(|(region, offset)| AddressSite { region, offset }).to_vec();
         }
         _ => {}

@@ -23,7 +23,8 @@ fn assert_traps(kind: TrapKind, globals: &str, threads: u32, body: &str) {
 fn assert_gives(expected: &[Option<u32>], globals: &str, threads: u32, body: &str) {
     let Some(outcome) = run_hlsl(&shader(globals, threads, body)) else { return };
     let sink = &outcome.unwrap().resources[0];
-    let found = words(sink).into_iter().zip(sink.undefined.chunks(4)).map(|(word, bits)| (bits == [0; 4]).then_some(word));
+    let found =
+        words(sink).into_iter().zip(sink.undefined.chunks(4)).map(|(word, bits)| (bits == [0; 4]).then_some(word));
     assert_eq!(found.take(expected.len()).collect::<Vec<_>>(), expected);
 }
 

@@ -10,7 +10,8 @@ use crate::{samples, tools};
 fn loader() -> Option<Option<PathBuf>> {
     let beside = tools::find("spirv-val")?.parent()?.join("../lib/libvulkan.so.1");
     let loader = beside.exists().then_some(beside);
-    vulkan_device(loader.as_deref()).map_or_else(|error| tools::missing(&format!("a driver ({error})")), |_| Some(loader))
+    vulkan_device(loader.as_deref())
+        .map_or_else(|error| tools::missing(&format!("a driver ({error})")), |_| Some(loader))
 }
 
 #[test]
@@ -20,9 +21,11 @@ fn the_driver_agrees_with_the_executor() {
     for sample in samples.iter().filter(|sample| !sample.name.starts_with("stage")).step_by(2) {
         let ours = execute(&sample.module, &sample.dispatch, &Options::default()).unwrap();
         let theirs = run_on_vulkan(&sample.module, &sample.dispatch, loader.as_deref()).unwrap();
-        let pairs = ours.resources.iter().zip(&theirs.resources).chain(ours.device_memory.iter().zip(&theirs.device_memory));
+        let pairs =
+            ours.resources.iter().zip(&theirs.resources).chain(ours.device_memory.iter().zip(&theirs.device_memory));
         for (memory, (ours, theirs)) in pairs.enumerate() {
-            let differing = samples::words(ours).into_iter().zip(samples::words(theirs)).enumerate().find(|(_, (a, b))| a != b);
+            let differing =
+                samples::words(ours).into_iter().zip(samples::words(theirs)).enumerate().find(|(_, (a, b))| a != b);
             assert_eq!(differing, None, "memory {memory} of {} {}", sample.name, sample.variant);
             assert_eq!(ours, theirs);
         }
@@ -34,11 +37,22 @@ fn the_driver_agrees_with_the_executor() {
 
 #[test]
 fn what_the_runner_cannot_do_is_named() {
-    let (Some(vertex), Some(compute), Some(loader)) = (samples::named("stage.vert"), samples::named("layouts.comp"), loader()) else { return };
+    let (Some(vertex), Some(compute), Some(loader)) =
+        (samples::named("stage.vert"), samples::named("layouts.comp"), loader())
+    else {
+        return;
+    };
     let run = |module, dispatch| run_on_vulkan(module, dispatch, loader.as_deref()).unwrap_err();
-    assert_eq!(run(&vertex[0].module, &vertex[0].dispatch), VulkanError::Unsupported("stages other than compute".into()));
-    assert!(matches!(run(&compute[0].module, &vertex[0].dispatch), VulkanError::Failed(why) if why.contains("binding: 2")));
-    assert!(matches!(run(&compute[0].module[..400], &compute[0].dispatch), VulkanError::Failed(why) if why.contains("invalid")));
+    assert_eq!(
+        run(&vertex[0].module, &vertex[0].dispatch),
+        VulkanError::Unsupported("stages other than compute".into())
+    );
+    assert!(
+        matches!(run(&compute[0].module, &vertex[0].dispatch), VulkanError::Failed(why) if why.contains("binding: 2"))
+    );
+    assert!(
+        matches!(run(&compute[0].module[..400], &compute[0].dispatch), VulkanError::Failed(why) if why.contains("invalid"))
+    );
 }
 
 #[test]

@@ -47,7 +47,8 @@ impl Decoder<'_> {
             }
             Op::MatrixTimesScalar => {
                 let (matrix, scalar) = (self.matrix(instruction.arg(0))?, self.operand(instruction.arg(1), 1)?);
-                let (sources, count) = ([Source::dense(matrix.first), Source::scalar(scalar)], matrix.rows * matrix.columns);
+                let (sources, count) =
+                    ([Source::dense(matrix.first), Source::scalar(scalar)], matrix.rows * matrix.columns);
                 let to = self.lanes(float::MULTIPLY, Widths::all(matrix.width), count, &sources)?;
                 self.define_registers(instruction, to, count)
             }
@@ -123,7 +124,8 @@ impl Decoder<'_> {
 
     pub(super) fn bitcast(&mut self, instruction: Instruction) -> Decoded {
         let operand = instruction.args.last().copied().unwrap_or(0);
-        let logical = |ty| self.module.pointer(ty).is_some_and(|(class, _)| class != StorageClass::PhysicalStorageBuffer);
+        let logical =
+            |ty| self.module.pointer(ty).is_some_and(|(class, _)| class != StorageClass::PhysicalStorageBuffer);
         if logical(instruction.ty) || logical(self.module.type_of(operand)) {
             return unsupported("casts of logical pointers");
         }
@@ -146,7 +148,12 @@ impl Decoder<'_> {
             Type::Matrix { column, count } => (self.numeric(column)?, count),
             _ => (self.numeric(ty)?, 1),
         };
-        Ok(Matrix { first: self.operand(id, column.count * columns)?, rows: column.count, columns, width: column.width })
+        Ok(Matrix {
+            first: self.operand(id, column.count * columns)?,
+            rows: column.count,
+            columns,
+            width: column.width,
+        })
     }
 
     fn product(&mut self, instruction: Instruction) -> Decoded {
@@ -160,7 +167,8 @@ impl Decoder<'_> {
         let count = a.rows * b.columns;
         let first = self.allocate(count.into())?;
         for i in 0..count {
-            let (row, column) = (Source { first: a.at(i % a.rows, 0), step: a.rows }, Source::dense(b.at(0, i / a.rows)));
+            let (row, column) =
+                (Source { first: a.at(i % a.rows, 0), step: a.rows }, Source::dense(b.at(0, i / a.rows)));
             self.emit_pure(Pure::Dot { to: first + i, a: row, b: column, count: a.columns, width: a.width });
         }
         self.define_registers(instruction, first, count)
@@ -177,7 +185,8 @@ impl Decoder<'_> {
         let (a, count) = self.widened(instruction.arg(0), extend_a, width)?;
         let (b, b_count) = self.widened(instruction.arg(1), extend_b, width)?;
         self.expect(count == b_count, "the operands do not fit each other")?;
-        let products = self.lanes(integer::MULTIPLY, Widths::all(width), count, &[Source::dense(a), Source::dense(b)])?;
+        let products =
+            self.lanes(integer::MULTIPLY, Widths::all(width), count, &[Source::dense(a), Source::dense(b)])?;
         let mut sum = self.fold(integer::ADD, width, products, count)?;
         if matches!(instruction.op, Op::SDotAccSat | Op::SUDotAccSat | Op::UDotAccSat) {
             let sources = [Source::scalar(sum), Source::scalar(self.operand(instruction.arg(2), 1)?)];

@@ -162,7 +162,9 @@ impl Decoder<'_> {
             _ => {
                 let (selector, numeric) = self.numbers(instruction.arg(0))?;
                 let start = self.program.cases.len();
-                self.program.cases.extend(instruction.cases().map(|(value, label)| (value & mask(numeric.width), label)));
+                self.program
+                    .cases
+                    .extend(instruction.cases().map(|(value, label)| (value & mask(numeric.width), label)));
                 self.program.cases[start..].sort_by_key(|case| case.0);
                 let cases = start as u32..self.program.cases.len() as u32;
                 Operation::Switch { selector, default: instruction.arg(1), cases }

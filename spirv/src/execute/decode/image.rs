@@ -51,6 +51,7 @@ impl Decoder<'_> {
     fn image(&self, ty: Id) -> Decoded<Image> {
         match self.module.ty(ty) {
             Type::Image(image) if image.multisampled => unsupported("multisampled images"),
+            Type::Image(image) if image.coordinates() > 3 => unsupported("arrays of 3D images"),
             Type::Image(image @ Image { dim: Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimBuffer, .. }) => Ok(image),
             Type::Image(image) => unsupported(format!("{:?} images", image.dim)),
             _ => self.malformed("an image is needed"),

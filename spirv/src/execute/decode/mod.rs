@@ -54,9 +54,14 @@ enum Meaning {
     /// An index into [`Decoder::failures`].
     Failed(usize),
     /// A type of this many cells; a struct's members start at `member_starts[members..]`.
-    Type { cells: u64, members: usize },
+    Type {
+        cells: u64,
+        members: usize,
+    },
     /// A label or a function.
-    Code { address: u32 },
+    Code {
+        address: u32,
+    },
 }
 
 struct Decoder<'m> {
@@ -90,7 +95,7 @@ fn unsupported<T>(what: impl Into<String>) -> Decoded<T> {
 }
 
 pub(super) fn decode(module: &Module, dispatch: &Dispatch, options: &Options) -> Result<Program, ExecutionError> {
-    if module.newer_than_grammar {
+    if module.newer_than_grammar.is_some() {
         return Err(ExecutionError::Unsupported("an extension that is newer than its grammar".into()));
     }
     let entry = module.entries().find(|entry| dispatch.entry.as_ref().is_none_or(|name| *name == entry.name));
@@ -180,20 +185,63 @@ impl Decoder<'_> {
     fn instruction(&mut self, instruction: Instruction) -> Decoded {
         use Op::*;
         match instruction.op {
-            Load | Store | CopyMemory | AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain
-            | ArrayLength | PtrDiff => self.pointer_instruction(instruction),
-            Function | FunctionParameter | FunctionEnd | FunctionCall | Label | Phi | Branch | BranchConditional
-            | Switch | Return | ReturnValue | Kill | TerminateInvocation | DemoteToHelperInvocation | Unreachable
-            | IsHelperInvocationEXT | ControlBarrier => self.control_instruction(instruction),
-            CompositeConstruct | CompositeConstructReplicateEXT | CompositeExtract | CompositeInsert | VectorShuffle
-            | VectorExtractDynamic | VectorInsertDynamic | CopyObject | CopyLogical | ExpectKHR | Select => {
-                self.composite_instruction(instruction)
-            }
+            Load
+            | Store
+            | CopyMemory
+            | AccessChain
+            | InBoundsAccessChain
+            | PtrAccessChain
+            | InBoundsPtrAccessChain
+            | ArrayLength
+            | PtrDiff => self.pointer_instruction(instruction),
+            Function
+            | FunctionParameter
+            | FunctionEnd
+            | FunctionCall
+            | Label
+            | Phi
+            | Branch
+            | BranchConditional
+            | Switch
+            | Return
+            | ReturnValue
+            | Kill
+            | TerminateInvocation
+            | DemoteToHelperInvocation
+            | Unreachable
+            | IsHelperInvocationEXT
+            | ControlBarrier => self.control_instruction(instruction),
+            CompositeConstruct
+            | CompositeConstructReplicateEXT
+            | CompositeExtract
+            | CompositeInsert
+            | VectorShuffle
+            | VectorExtractDynamic
+            | VectorInsertDynamic
+            | CopyObject
+            | CopyLogical
+            | ExpectKHR
+            | Select => self.composite_instruction(instruction),
             ImageRead | ImageFetch | ImageWrite | ImageTexelPointer | ImageQuerySize | ImageQuerySizeLod
             | ImageQueryLevels | Image | SampledImage => self.image_instruction(instruction),
-            AtomicLoad | AtomicStore | AtomicExchange | AtomicCompareExchange | AtomicIIncrement | AtomicIDecrement
-            | AtomicIAdd | AtomicISub | AtomicSMin | AtomicUMin | AtomicSMax | AtomicUMax | AtomicAnd | AtomicOr
-            | AtomicXor | AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => self.atomic(instruction),
+            AtomicLoad
+            | AtomicStore
+            | AtomicExchange
+            | AtomicCompareExchange
+            | AtomicIIncrement
+            | AtomicIDecrement
+            | AtomicIAdd
+            | AtomicISub
+            | AtomicSMin
+            | AtomicUMin
+            | AtomicSMax
+            | AtomicUMax
+            | AtomicAnd
+            | AtomicOr
+            | AtomicXor
+            | AtomicFAddEXT
+            | AtomicFMinEXT
+            | AtomicFMaxEXT => self.atomic(instruction),
             Variable => self.local_variable(instruction).map(drop),
             Undef => self.constant(instruction),
             SelectionMerge | LoopMerge | MemoryBarrier | Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop => Ok(()),
@@ -291,9 +339,8 @@ impl Decoder<'_> {
                 1
             }
             Type::Int { width, .. } | Type::Float { width } => return unsupported(format!("{width}-bit numbers")),
-            Type::Vector { component: part, count: count @ 2..=4 } | Type::Matrix { column: part, count: count @ 2..=4 } => {
-                self.cells(part)?.saturating_mul(count.into())
-            }
+            Type::Vector { component: part, count: count @ 2..=4 }
+            | Type::Matrix { column: part, count: count @ 2..=4 } => self.cells(part)?.saturating_mul(count.into()),
             Type::Array { element, length } => {
                 self.meaning(length)?;
                 let Some(length) = self.constant_value(length) else { return self.malformed("the length is unknown") };

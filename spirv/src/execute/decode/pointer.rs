@@ -30,7 +30,8 @@ impl Pointer {
 fn memory_operands(words: &[u32]) -> (u32, &[u32]) {
     let Some((&mask, rest)) = words.split_first() else { return (0, words) };
     let mask = MemoryAccess::from_bits_truncate(mask);
-    let with_operand = MemoryAccess::ALIGNED | MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
+    let with_operand =
+        MemoryAccess::ALIGNED | MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
     let alignment = rest.first().copied().filter(|_| mask.contains(MemoryAccess::ALIGNED)).unwrap_or(0);
     (alignment, rest.get((mask & with_operand).bits().count_ones() as usize..).unwrap_or_default())
 }
@@ -89,7 +90,8 @@ impl Decoder<'_> {
     }
 
     fn access(&mut self, pointer: &Pointer, (value, count): (Register, u32), alignment: u32) -> Decoded<Access> {
-        let scalars = if pointer.in_bytes() { self.place(pointer.pointee, pointer.value.view.matrix, count)? } else { 0 };
+        let scalars =
+            if pointer.in_bytes() { self.place(pointer.pointee, pointer.value.view.matrix, count)? } else { 0 };
         Ok(Access { pointer: pointer.value.first, value, space: pointer.space, count, scalars, alignment })
     }
 
@@ -142,7 +144,8 @@ impl Decoder<'_> {
 
     fn writable(&mut self, id: Id) -> Decoded<Pointer> {
         let pointer = self.pointer(id)?;
-        if pointer.value.view.read_only || matches!(pointer.class, StorageClass::Input | StorageClass::UniformConstant) {
+        if pointer.value.view.read_only || matches!(pointer.class, StorageClass::Input | StorageClass::UniformConstant)
+        {
             return Err(Box::new(Failure::ReadOnlyStore));
         }
         Ok(pointer)
@@ -183,7 +186,13 @@ impl Decoder<'_> {
             base
         } else if steps.is_empty() && base.constant {
             let origin = instruction.index as u32;
-            self.allocate_constant(crate::execute::access::chain(&self.program.registers, base.first, offset, &[], origin))?
+            self.allocate_constant(crate::execute::access::chain(
+                &self.program.registers,
+                base.first,
+                offset,
+                &[],
+                origin,
+            ))?
         } else {
             let to = self.allocate(1)?;
             self.emit(Operation::Chain { to, base: base.first, offset, steps });
@@ -241,7 +250,9 @@ impl Decoder<'_> {
         let length = i64::try_from(length).unwrap_or(i64::MAX);
         let constant = self.constant_value(index).zip(module.numeric(module.type_of(index)));
         match constant.map(|(bits, numeric)| sign_extend(bits, numeric.width)) {
-            Some(index) if (0..length).contains(&index) && !among_descriptors => Ok(stride.saturating_mul(index as u64)),
+            Some(index) if (0..length).contains(&index) && !among_descriptors => {
+                Ok(stride.saturating_mul(index as u64))
+            }
             _ => self.step(index, stride, 0..length, among_descriptors).map(|()| 0),
         }
     }
@@ -256,8 +267,10 @@ impl Decoder<'_> {
         }
         let decoration = |kind| module.member_decoration(parent, member as usize, kind);
         let read_only = pointer.value.view.read_only || decoration(Decoration::NonWritable).is_some();
-        pointer.value.view = View { matrix: module.matrix_layout(parent, member as usize, ty), read_only, descriptors: 0 };
-        decoration(Decoration::Offset).map_or_else(|| unsupported("a member without Offset in a buffer"), |at| Ok(at.into()))
+        pointer.value.view =
+            View { matrix: module.matrix_layout(parent, member as usize, ty), read_only, descriptors: 0 };
+        decoration(Decoration::Offset)
+            .map_or_else(|| unsupported("a member without Offset in a buffer"), |at| Ok(at.into()))
     }
 
     fn array_length(&mut self, instruction: Instruction) -> Decoded {
@@ -294,7 +307,10 @@ impl Decoder<'_> {
         if numeric.count != 1 {
             return unsupported("atomics on vectors");
         }
-        self.expect(pointer.space != Space::Registers && numeric.width >= 8, "an atomic needs a number in shared memory")?;
+        self.expect(
+            pointer.space != Space::Registers && numeric.width >= 8,
+            "an atomic needs a number in shared memory",
+        )?;
         self.program.has_fences |= self.constant_value(instruction.arg(2)) != Some(0);
         let value = match op {
             Op::AtomicLoad | Op::AtomicIIncrement | Op::AtomicIDecrement => self.allocate_constant(Cell::new(1))?.first,

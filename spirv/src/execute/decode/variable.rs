@@ -87,8 +87,15 @@ impl Decoder<'_> {
             ) if compute => self.program.builtins.push((builtin, contents.first, contents.count)),
             // What these hold is the device's choice.
             Some(
-                builtin @ (SubgroupSize | SubgroupId | NumSubgroups | SubgroupLocalInvocationId | SubgroupEqMask
-                | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask),
+                builtin @ (SubgroupSize
+                | SubgroupId
+                | NumSubgroups
+                | SubgroupLocalInvocationId
+                | SubgroupEqMask
+                | SubgroupGeMask
+                | SubgroupGtMask
+                | SubgroupLeMask
+                | SubgroupLtMask),
             ) if !given => return unsupported(format!("the {builtin:?} builtin")),
             Some(builtin) if compute && !given && builtin != DeviceIndex => {
                 return unsupported(format!("the {builtin:?} builtin"));
@@ -138,7 +145,8 @@ impl Decoder<'_> {
         let buffer = (kind == PushConstants).then_some(resources.len());
         let bindings = (0..count as u32).map(|index| Binding { slot: Slot { set, binding, index }, buffer, read_only });
         self.program.bindings.extend(bindings);
-        for (number, resource) in bound.filter(|(_, each)| kind != PushConstants && u64::from(each.slot.index) < count) {
+        for (number, resource) in bound.filter(|(_, each)| kind != PushConstants && u64::from(each.slot.index) < count)
+        {
             self.program.bindings[first + resource.slot.index as usize].buffer = Some(number);
         }
         self.point_to(variable, Cell::pointer(first, 0), View { descriptors: length as u32, ..View::default() })
