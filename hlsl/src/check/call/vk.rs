@@ -106,8 +106,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The place that a pointer points to. Where its address was just taken, that is the place itself, which lets a bad
-    /// store through it be reported.
+    /// The place that a pointer points to.
     pub(super) fn deref(&mut self, pointer: Expr) -> Result<Place> {
         let span = pointer.span;
         let (space, target) = match pointer.ty {
@@ -117,7 +116,10 @@ impl Checker<'_> {
         };
         self.require_layout_if_device(space, self.types[target], span)?;
         Ok(match pointer.kind {
-            ExprKind::AddressOf(place) => *place,
+            // A variable keeps its `AddressOf`, which is what makes it survive optimisation (pointer rule 4).
+            ExprKind::AddressOf(place) if matches!(space, Space::UniformConstant | Space::Image | Space::Device) => {
+                *place
+            }
             _ => Place { kind: PlaceKind::Deref(Box::new(pointer)), ty: self.types[target], space, span },
         })
     }

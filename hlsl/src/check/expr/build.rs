@@ -96,13 +96,21 @@ impl Place {
         self.step(ty, |base| PlaceKind::Index(base, index))
     }
 
+    /// Looks through an address that was taken on the spot, so that a bad store through it can be reported.
+    fn direct(&self) -> &Place {
+        match &self.kind {
+            PlaceKind::Deref(pointer) if let ExprKind::AddressOf(place) = &pointer.kind => place.direct(),
+            _ => self,
+        }
+    }
+
     /// This place, the one that it is a part of, and so on to the root.
     pub(in crate::check) fn steps(&self) -> impl Iterator<Item = &Place> {
-        std::iter::successors(Some(self), |place| match &place.kind {
+        std::iter::successors(Some(self.direct()), |place| match &place.kind {
             PlaceKind::Member(base, _)
             | PlaceKind::BitField(base, _)
             | PlaceKind::Index(base, _)
-            | PlaceKind::Swizzle(base, _) => Some(base),
+            | PlaceKind::Swizzle(base, _) => Some(base.direct()),
             _ => None,
         })
     }
