@@ -48,7 +48,7 @@ impl Lowerer<'_> {
     }
 
     fn distance(&self, from: usize) -> i32 {
-        (self.code.ops.len() - from - 1) as i32
+        self.code.ops.len() as i32 - from as i32 - 1
     }
 
     pub(super) fn jump_unless(&mut self, condition: &Expr) -> usize {

@@ -111,6 +111,7 @@ fn control_flow() {
         switch (n[i]) { case 1: continue; case 2: r[i] += 10; default: r[i] += 1; break; case 4: return; }
         int j = 0; do { if (++j == 2) continue; r[i] += 100; } while (j < 3);
     }";
+    body("switch (n[0]) {} if (n[0]) for (;;) {} r[0] = 1;").gives(&[1]);
     body(code).gives(&[201, 0, 211, 201, 0, 0]);
     body("r[0] = n[0] && 1 / n[0]; r[1] = n[1] || 1 / n[0]; r[2] = n[1] ? 5 : 1 / n[0];").gives(&[0, 1, 5]);
 }
