@@ -3,7 +3,7 @@
 use super::Call;
 use crate::check::declare::TemplateValue;
 use crate::check::expr::Term;
-use crate::check::{Checker, Result, attributes, error};
+use crate::check::{Checker, Result, attributes, error, unsupported};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
 use crate::program::{Expr, ExprKind, Place, PlaceKind};
@@ -80,7 +80,7 @@ impl Checker<'_> {
                 Place { space: Space::UniformConstant, ..Place::temporary(self.value(term)?) }
             }
             Type::Resource(Resource::Structured { .. } | Resource::ByteAddress { .. }) => {
-                return refuse("a buffer as a whole");
+                return unsupported(span, "the address of a whole buffer");
             }
             _ => self.place(term)?,
         };
