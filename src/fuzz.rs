@@ -61,7 +61,7 @@ pub struct Args {
 }
 
 /// `90s`, `10m` or `1h 30m`; a bare number is seconds.
-fn duration(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     match seconds.map_or_else(|| humantime::parse_duration(text), Ok) {
         Ok(Duration::ZERO) => Err("it must be more than zero".into()),

@@ -1,7 +1,6 @@
 //! The `hlslsmith` binary: a file per subcommand, each with its `Args` and a `run`. They parse and print; the work is
 //! done in the other crates.
 
-#[cfg(wip)]
 mod check;
 mod compile;
 mod completions;
@@ -10,6 +9,7 @@ mod fuzz;
 mod r#gen;
 mod merge;
 mod progress;
+mod reduce;
 mod report;
 mod selection;
 mod summary;
@@ -36,9 +36,9 @@ struct Cli {
 enum Command {
     Fuzz(fuzz::Args),
     Gen(r#gen::Args),
-    #[cfg(wip)]
     Check(check::Args),
     Compile(compile::Args),
+    Reduce(reduce::Args),
     Run(run::Args),
     Validate(validate::Args),
     Report(report::Args),
@@ -58,8 +58,8 @@ impl Command {
             Self::Compile(args) => compile::run(args),
             Self::Report(args) => report::run(args),
             Self::Merge(args) => merge::run(args),
-            #[cfg(wip)]
             Self::Check(args) => check::run(args),
+            Self::Reduce(args) => reduce::run(args),
             Self::Run(args) => run::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Doctor(args) => doctor::run(args),

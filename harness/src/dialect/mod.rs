@@ -5,6 +5,7 @@ mod mutating;
 
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::program::Program;
 use hlslsmith_interpreter::Avoided;
 pub(crate) use mutating::mark_mutating_methods;
 
@@ -17,8 +18,12 @@ pub struct Dialect {
     pub(crate) differs: &'static [(&'static [Feature], &'static str)],
     /// Behaviour that it leaves undefined.
     pub(crate) undefined: &'static [Avoided],
-    /// Patterns for refusals that state a limit finer than a feature, each with that limit.
+    /// Patterns for refusals that state a limit finer than a feature, each with that limit. A group called `name`
+    /// must catch an intrinsic, not a function of the shader's own.
     pub(crate) limits: &'static [(&'static str, &'static str)],
+    /// Why its values may rightly differ from the reference's on a case that crosses these features and options. Such a
+    /// case is still compiled and run, since most of them do not turn on the difference.
+    pub(crate) may_differ: fn(FeatureSet, &Options) -> Option<&'static str>,
     /// Changes a shader mechanically and keeps its line numbers; `None` where nothing needs changing.
     pub(crate) rewrite: fn(name: &str, text: &str, &Options) -> Option<String>,
     /// Its own flags, each with DXC's spelling. Words are separated by spaces.
@@ -27,6 +32,8 @@ pub struct Dialect {
     pub(crate) unmodelled: &'static [&'static str],
     /// It takes the DXC flags of a header as they are, those that we do not know included.
     pub(crate) takes_dxc_flags: bool,
+    /// Its literals without a suffix follow neither HLSL 2021 nor 202x in every point.
+    pub(crate) own_literals: bool,
     /// Without `[[vk::binding]]` it numbers resources in its own way, so an application finds them by name.
     pub(crate) own_bindings: bool,
     /// A float matrix in a buffer stays a matrix, so that the module shows its orientation.
@@ -42,10 +49,12 @@ impl Dialect {
         differs: &[],
         undefined: &[],
         limits: &[],
+        may_differ: |_, _| None,
         rewrite: |_, _, _| None,
         synonyms: &[],
         unmodelled: &[],
         takes_dxc_flags: false,
+        own_literals: false,
         own_bindings: false,
         keeps_matrices: true,
         is_complete: false,
@@ -58,8 +67,15 @@ impl Dialect {
     }
 
     /// The limit that the error `message` states.
-    pub(crate) fn limit_in(&self, message: &str) -> Option<&'static str> {
-        let matches = |pattern| regex::Regex::new(pattern).expect("a valid pattern").is_match(message);
+    pub(crate) fn limit_in(&self, message: &str, program: Option<&Program>) -> Option<&'static str> {
+        let is_declared = |name: &str| {
+            program
+                .is_some_and(|program| program.functions.values().any(|own| own.name.rsplit("::").next() == Some(name)))
+        };
+        let matches = |pattern| {
+            let found = regex::Regex::new(pattern).expect("a valid pattern").captures(message);
+            found.is_some_and(|found| found.name("name").is_none_or(|name| !is_declared(name.as_str())))
+        };
         self.limits.iter().find(|(pattern, _)| matches(pattern)).map(|&(_, limit)| limit)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_interpreter::Outcome;
 use hlslsmith_spirv::VulkanError;
 
@@ -120,7 +121,9 @@ impl Hearing<'_> {
         let place = pass.map(|pass| format!(" after {pass}"));
         let place = place.or_else(|| is_optimiser.then(|| format!(" at {}", level_flag(level)))).unwrap_or_default();
         judgement.needed = signature::telling_features(judgement.features);
-        let needs = if judgement.needed.is_empty() { String::new() } else { format!(" with {}", judgement.needed) };
+        let implied: FeatureSet = judgement.needed.iter().flat_map(|feature| feature.needs().iter().copied()).collect();
+        let named = judgement.needed.difference(implied.with_needs());
+        let needs = if named.is_empty() { String::new() } else { format!(" with {named}") };
         judgement.signature = format!("{}{place}{needs}", judgement.signature);
         judgement.provisional = false;
     }

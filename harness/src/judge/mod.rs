@@ -142,6 +142,11 @@ impl Judge {
         &self.build.id
     }
 
+    /// The optimisation levels that each case is judged at, lowest first.
+    pub(crate) fn levels(&self) -> &[Level] {
+        &self.levels
+    }
+
     /// The compiler's program, unless it is in this process.
     pub fn program(&self) -> Option<&std::path::Path> {
         self.build.program()

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use hlslsmith_hlsl::case::Case;
 use hlslsmith_hlsl::layout::LayoutRules;
-use hlslsmith_hlsl::options::{Options, Vulkan};
-use hlslsmith_interpreter::Outcome;
+use hlslsmith_hlsl::options::{Language, Options, Vulkan};
+use hlslsmith_interpreter::{Avoided, Outcome};
 use hlslsmith_spirv::{self as spirv, BlockLayout, Environment, ExecutionError, Violation, VulkanVersion};
 
 use super::hearing::Hearing;
@@ -131,8 +131,8 @@ impl Hearing<'_> {
     /// The compiler's own validator has the last word on whether the module is invalid; ours only name the rule.
     pub fn self_invalid(&self, module: Option<Vec<u8>>, output: &str) -> Result<Judgement, JudgeError> {
         let message = signature::one_line(signature::first_error(output));
-        if let Some(limit) = self.judge.target.dialect().limit_in(&message) {
-            return Ok(Judgement::declined(limit, format!("{limit}: {message}")));
+        if let Some(judgement) = self.stated_limit(&message) {
+            return Ok(judgement);
         }
         let ours = module.as_deref().map(|module| self.invalidity(module, true)).transpose()?.flatten();
         let theirs = || Judgement::new(Verdict::Invalid, signature::validator_message(output), message);
@@ -173,26 +173,56 @@ impl Hearing<'_> {
         };
         let mut judgement = self.execute(module, case, &packed, expected);
         if judgement.verdict == Verdict::WrongCode {
-            let open = expected.avoided.iter().map(|&(kind, _)| kind).find(|kind| kind.is_open_in_vulkan());
-            let keeps_matrices = self.judge.target.dialect().keeps_matrices;
-            let misplaced =
-                spirv::reflect(module).ok().and_then(|found| packed.layout_difference(&found, keeps_matrices));
-            // A module that only `spirv-val` refuses is invalid first.
-            if self.judge.program().is_none()
-                && let Some(invalid) = self.invalidity(module, true)?
-            {
-                return Ok(invalid);
-            } else if let Some(place) = misplaced {
-                judgement.detail = format!("{}; {place}", judgement.detail);
-                (judgement.verdict, judgement.signature) = (Verdict::WrongLayout, WRONG_LAYOUT.into());
-            } else if let Some(kind) = open {
-                let detail = format!("Vulkan leaves {} open, and {}", kind.name(), judgement.detail);
-                return Ok(Judgement::new(Verdict::Unsupported, kind.name(), detail));
-            }
-        } else if judgement.verdict == Verdict::Pass && self.judge.settings.vulkan && !self.is_probe {
+            return self.explain(judgement, module, &packed, expected);
+        } else if judgement.verdict == Verdict::Pass && expected.has(Avoided::AllowedRace) {
+            judgement.detail = "the shader races, as its header allows; every order tried gives these values".into();
+        }
+        if judgement.verdict == Verdict::Pass && self.judge.settings.vulkan && !self.is_probe {
             self.second_pass(&mut judgement, module, &packed, expected)?;
         }
         Ok(judgement)
+    }
+
+    /// Values that differ are wrong code only where nothing else accounts for them.
+    fn explain(
+        &self,
+        wrong: Judgement,
+        module: &[u8],
+        packed: &Packed<'_>,
+        expected: &Outcome,
+    ) -> Result<Judgement, JudgeError> {
+        // `spirv-val` has not seen the module of a compiler in this process yet.
+        if self.judge.program().is_none()
+            && let Some(invalid) = self.invalidity(module, true)?
+        {
+            return Ok(invalid);
+        }
+        let dialect = self.judge.target.dialect();
+        let literals = || self.turns_on_literals(expected).then_some("the target types literals in its own way");
+        if let Some(reason) = (dialect.may_differ)(self.meaning.features(), &self.flags.options).or_else(literals) {
+            return Ok(Judgement::declined(reason, format!("{reason}, and {}", wrong.detail)));
+        }
+        let reflection = spirv::reflect(module).ok();
+        if let Some(place) = reflection.and_then(|found| packed.layout_difference(&found, dialect.keeps_matrices)) {
+            let detail = format!("{}; {place}", wrong.detail);
+            return Ok(Judgement { verdict: Verdict::WrongLayout, signature: WRONG_LAYOUT.into(), detail, ..wrong });
+        }
+        Ok(match expected.avoided.iter().find(|(kind, _)| kind.is_open_in_vulkan()) {
+            Some((kind, _)) => {
+                let detail = format!("Vulkan leaves {} open, and {}", kind.name(), wrong.detail);
+                Judgement::new(Verdict::Unsupported, kind.name(), detail)
+            }
+            None => wrong,
+        })
+    }
+
+    /// Whether the target has literals of its own, and the case's values depend on which rules literals follow.
+    fn turns_on_literals(&self, expected: &Outcome) -> bool {
+        let agrees = |language| {
+            let meaning = self.subject.meaning(self.header, &Options { language, ..self.flags.options.clone() });
+            matches!(&*meaning, Meaning::Defined(_, other) if other.objects == expected.objects)
+        };
+        self.judge.target.dialect().own_literals && !(agrees(Language::Hlsl2021) && agrees(Language::Hlsl202x))
     }
 
     fn execute(&self, module: &[u8], case: &Case, packed: &Packed<'_>, expected: &Outcome) -> Judgement {
@@ -202,9 +232,12 @@ impl Hearing<'_> {
             ..Judgement::new(Verdict::WrongCode, WRONG_CODE, detail)
         };
         match spirv::execute(module, &packed.dispatch, &limits(expected)) {
-            Ok(run) => packed
-                .first_difference(expected, &run, Source::Executor)
-                .map_or_else(Judgement::default, |found| wrong(found.mismatch.to_string(), found.is_undefined)),
+            Ok(run) => {
+                packed.first_difference(expected, &run, Source::Executor).map_or_else(Judgement::default, |found| {
+                    let race = run.racing_read.as_ref().filter(|_| found.is_undefined).map(|race| format!("; {race}"));
+                    wrong(format!("{}{}", found.mismatch, race.unwrap_or_default()), found.is_undefined)
+                })
+            }
             Err(ExecutionError::Trap(trap)) => {
                 Judgement { instruction: Some(trap.position.index), ..wrong(trap.to_string(), true) }
             }

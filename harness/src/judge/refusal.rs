@@ -82,7 +82,13 @@ impl Hearing<'_> {
                 return Ok(Some(Judgement { lacking, ..Judgement::declined(first.name(), detail) }));
             }
         }
-        Ok(dialect.limit_in(message).map(|limit| Judgement::declined(limit, format!("{limit}: {message}"))))
+        Ok(self.stated_limit(message))
+    }
+
+    /// `unsupported`, if the error `message` states one of the dialect's limits.
+    pub fn stated_limit(&self, message: &str) -> Option<Judgement> {
+        let limit = self.judge.target.dialect().limit_in(message, self.meaning.case().map(|case| &case.program))?;
+        Some(Judgement::declined(limit, format!("{limit}: {message}")))
     }
 }
 

@@ -80,6 +80,10 @@ impl Subject {
         Subject { folder: self.folder.clone(), ..Subject::new(&self.name, text) }
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

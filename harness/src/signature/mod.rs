@@ -9,6 +9,7 @@ macro_rules! pattern {
         &*PATTERN
     }};
 }
+pub(crate) use pattern;
 
 mod crash;
 mod frames;

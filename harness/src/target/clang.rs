@@ -26,8 +26,11 @@ pub(super) static DIALECT: Dialect = Dialect {
     )],
     undefined: &[Avoided::SignedOverflow],
     limits: &[
-        ("use of undeclared identifier|no member named '[A-Z]|no template named", "Clang's library is not complete"),
-        ("call to '[a-z0-9]+' is ambiguous", "Clang documents that it resolves overloads more strictly than DXC"),
+        (
+            "use of undeclared identifier '(?<name>\\w+)'|no member named '[A-Z]|no template named",
+            "Clang's library is not complete",
+        ),
+        ("call to '\\w+' is ambiguous", "Clang documents that it resolves overloads more strictly than DXC"),
     ],
     own_bindings: true,
     keeps_matrices: false,

@@ -15,10 +15,13 @@ pub(super) static DIALECT: Dialect = Dialect {
         &[Feature::ResourceChoice, Feature::PointerChoice],
         "DXC's SPIR-V cookbook says that it cannot legalise a choice made at run time",
     )],
-    limits: &[(
-        "externally initialized non-floating-point column-major matrices not supported",
-        "DXC documents that it has no column-major matrices of integers or bools in buffers",
-    )],
+    limits: &[
+        ("intrinsic (function|'\\w+' method) unimplemented", "DXC lacks this intrinsic for SPIR-V"),
+        (
+            "externally initialized non-floating-point column-major matrices not supported",
+            "DXC documents that it has no column-major matrices of integers or bools in buffers",
+        ),
+    ],
     takes_dxc_flags: true,
     ..Dialect::PLAIN
 };

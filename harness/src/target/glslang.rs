@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::layout::LayoutRules;
-use hlslsmith_hlsl::options::{Language, Options, Vulkan};
+use hlslsmith_hlsl::options::{Options, Vulkan};
 use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
@@ -12,6 +12,7 @@ use super::executable::{Executable, scratch};
 use super::{Compilation, Job, Level, MODULE, SHADER, Target, Trial};
 use crate::dialect::Dialect;
 use crate::flags::layout_flag;
+use crate::signature::pattern;
 use crate::verdict::Blame;
 
 pub(super) static DIALECT: Dialect = Dialect {
@@ -40,6 +41,9 @@ pub(super) static DIALECT: Dialect = Dialect {
         "--resource-set-binding",
         "--target-env",
     ],
+    limits: &[("^'(?<name>\\w+)' : no matching overloaded function", "glslang lacks the newer intrinsics")],
+    rewrite: wrap_push_constants,
+    own_literals: true,
     own_bindings: true,
     ..Dialect::PLAIN
 };
@@ -51,9 +55,13 @@ fn adapt(options: &mut Options) -> Result<(), &'static str> {
         options.legacy_buffer_matrix_order.then_some("-fspv-use-legacy-buffer-matrix-order"),
     ];
     options.layout = LayoutRules::Glslang;
-    // Its literals have fixed types.
-    options.language = Language::Hlsl202x;
     unmatched.into_iter().flatten().next().map_or(Ok(()), Err)
+}
+
+/// glslang takes the attribute only on a block, and elsewhere ignores it.
+fn wrap_push_constants(_name: &str, text: &str, _options: &Options) -> Option<String> {
+    let plain = pattern!(r"(\[\[\s*vk::push_constant\s*\]\]\s*)(?:(?:const|uniform) +)*([\w:]+)(\s+\w+\s*;)");
+    plain.is_match(text).then(|| plain.replace_all(text, "${1}ConstantBuffer<$2>$3").into_owned())
 }
 
 pub(super) struct Glslang(pub Executable);

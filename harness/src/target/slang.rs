@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Language, Options, Vulkan};
 use hlslsmith_hlsl::types::Orientation;
@@ -24,6 +24,7 @@ pub(super) static DIALECT: Dialect = Dialect {
         (&[Feature::OutAlias], "in Slang it is undefined to pass one variable twice, once as `out`"),
         (&[Feature::WideShift], "in Slang a shift by the width or more is undefined"),
         (&[Feature::ImplicitZero], "Slang does not promise that a `static` starts as zero"),
+        (&[Feature::BufferPointer], "Slang lays out what a pointer points to in its own way"),
         (&[Feature::Class], "in Slang a `class` is a reference type"),
         (
             &[Feature::FunctionTemplate, Feature::StructTemplate, Feature::AliasTemplate],
@@ -35,6 +36,11 @@ pub(super) static DIALECT: Dialect = Dialect {
         ),
     ],
     undefined: &[Avoided::AliasedArguments, Avoided::InArgumentWritten, Avoided::OversizedShift, Avoided::ImplicitZero],
+    limits: &[(
+        "matrices with 1 column or row are not supported",
+        "Slang has no matrices of one row or column for SPIR-V",
+    )],
+    may_differ,
     rewrite: mark_mutating_methods,
     synonyms: &[
         ("-matrix-layout-row-major", "-Zpr"),
@@ -42,6 +48,7 @@ pub(super) static DIALECT: Dialect = Dialect {
         ("-force-glsl-scalar-layout", "-fvk-use-scalar-layout"),
     ],
     unmodelled: &["-fvk-use-c-layout", "-msvc-style-bitfield-packing", "-disable-short-circuit", "-profile"],
+    own_literals: true,
     own_bindings: true,
     keeps_matrices: false,
     ..Dialect::PLAIN
@@ -57,6 +64,18 @@ fn adapt(options: &mut Options) -> Result<(), &'static str> {
         Options { legacy_buffer_matrix_order: true, .. } => Err("-fspv-use-legacy-buffer-matrix-order"),
         Options { vulkan: Vulkan::V1_0, .. } => Err("-fspv-target-env=vulkan1.0"),
         _ => Ok(()),
+    }
+}
+
+fn may_differ(features: FeatureSet, options: &Options) -> Option<&'static str> {
+    let has = |list: &[Feature]| list.iter().any(|&feature| features.contains(feature));
+    let is_dense = has(&[Feature::TemplatedLoad]) || options.layout != LayoutRules::Slang;
+    let mixes_widths = has(&[Feature::Int16, Feature::Float16, Feature::Int64, Feature::Float64]);
+    if options.layout == LayoutRules::DirectX && has(&[Feature::PushConstant]) {
+        Some("under -fvk-use-dx-layout Slang packs push constants as a cbuffer")
+    } else {
+        (is_dense && mixes_widths && has(&[Feature::NestedStruct, Feature::Inheritance]))
+            .then_some("in its dense layouts Slang does not pad the end of a struct")
     }
 }
 
@@ -97,6 +116,7 @@ impl Target for Slang {
             Vulkan::V1_1Spirv1_4 => words.extend(["-profile", "spirv_1_4"]),
             Vulkan::V1_2 | Vulkan::V1_3 => {}
         }
+        words.extend(job.source.contains("enum").then_some("-unscoped-enum"));
         words.extend(layout_flag(job.options.layout));
         words.extend((job.options.orientation == Orientation::RowMajor).then_some("-matrix-layout-row-major"));
         let mut arguments = vec![scratch(SHADER)];
