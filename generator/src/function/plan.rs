@@ -1,0 +1,158 @@
+//! Planning a new function round what is in scope: its receiver, its parameters and their first arguments.
+
+use std::rc::Rc;
+
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::types::Shape;
+
+use super::{Argument, Parameter, Plan, Request};
+use crate::place::{HandleKind, Objects, Place, Rights, Usage, View};
+use crate::range::Range;
+use crate::state::Generator;
+use crate::types::{Num, Record, Ty};
+
+impl Generator {
+    pub(super) fn plan(&mut self, request: &Request) -> Option<Plan> {
+        let receiver = if request.is_method { Some(self.plan_receiver(request)?) } else { None };
+        let result_level = request.result.as_ref().map_or(0, |ty| ty.facts().level);
+        let can_own =
+            |record: &&Rc<Record>| record.is_open && (result_level..self.frame.level).contains(&record.number);
+        let owner = self.dice.pick_from(self.palette.records.iter().filter(can_own)).cloned();
+        let owner =
+            owner.filter(|_| receiver.is_none() && self.has(Feature::Method) && self.wants(Feature::StaticMember, 20));
+        let level =
+            receiver.as_ref().map(|(_, record)| record).or(owner.as_ref()).map_or(self.frame.level, |it| it.number);
+        if request
+            .result
+            .as_ref()
+            .is_some_and(|ty| !self.can_return(ty) || (receiver.is_none() && result_level > level))
+        {
+            return None;
+        }
+        let is_operator = receiver.is_some() && request.result.is_some() && self.wants(Feature::Operator, 35);
+        let (result, may_write) = (request.result.clone(), request.may_write);
+        let (parameters, arguments) = Default::default();
+        let mut plan =
+            Plan { result, may_write, receiver, owner, parameters, arguments, level, is_operator, converts: false };
+        if !is_operator {
+            for _ in 0..if may_write { self.dice.between(u32::from(plan.receiver.is_none()), 2) } else { 0 } {
+                self.plan_more(&mut plan, Generator::plan_reference);
+            }
+            self.plan_more(&mut plan, Generator::plan_handle);
+        }
+        for _ in 0..if is_operator { 1 } else { self.dice.between(u32::from(plan.receiver.is_none() || may_write), 2) }
+        {
+            self.plan_more(&mut plan, Generator::plan_value);
+        }
+        Some(plan)
+    }
+
+    fn plan_receiver(&mut self, request: &Request) -> Option<(Place, Rc<Record>)> {
+        let result = request.result.as_ref();
+        let can_take = |record: &Rc<Record>| {
+            record.is_open && result.is_none_or(|ty| is_visible_in(ty, record.number, Some(record)))
+        };
+        let prefers_writable = request.may_write && self.has(Feature::MutatingMethod) && self.dice.chance(75);
+        let suits = |view: &View| match view.rights {
+            Rights::Tally(_) => prefers_writable,
+            Rights::Read => !prefers_writable,
+            Rights::Own => true,
+        };
+        let place = self.find_object(self.has(Feature::ConstMethod), suits, can_take)?;
+        let record = self.dice.pick_from(place.ty.record()?.lineage().filter(|record| can_take(record)))?.clone();
+        Some((place, record))
+    }
+
+    /// Adds a parameter, whose argument is apart from those before.
+    fn plan_more(&mut self, plan: &mut Plan, add: fn(&mut Generator, &mut Plan) -> Option<()>) {
+        let receiver = plan.receiver.as_ref().map_or(Objects::NONE, |(place, _)| place.view.object);
+        let taken = plan.arguments.iter().fold(receiver, |taken, argument| taken | argument.object());
+        let level = std::mem::replace(&mut self.frame.level, plan.level);
+        self.hiding(if plan.may_write { taken } else { Objects::NONE }, |g| add(g, plan));
+        self.frame.level = level;
+    }
+
+    fn plan_reference(&mut self, plan: &mut Plan) -> Option<()> {
+        let wants_leaf = self.dice.chance(55);
+        let accepts = |ty: &Ty| plan.sees(ty) && (!wants_leaf || !ty.is_aggregate());
+        let place = self.has(Feature::OutParameter).then(|| self.find(Usage::Argument, accepts)).flatten()?;
+        let is_out = self.dice.chance(35);
+        let other = place.ty.num().and_then(|num| self.other_type(num, is_out)).map(Ty::Num);
+        let is_twin = other.is_none() && plan.parameters.is_empty() && self.wants(Feature::OutAlias, 25);
+        plan.converts |= other.is_some();
+        let ty = other.unwrap_or_else(|| place.ty.clone());
+        plan.parameters.push(if is_out && !is_twin {
+            Parameter::Out(ty.clone())
+        } else {
+            Parameter::InOut(ty.clone())
+        });
+        if is_twin {
+            plan.parameters.push(Parameter::Twin(ty));
+            plan.arguments.push(Argument::Reference(place.clone()));
+        }
+        plan.arguments.push(Argument::Reference(place));
+        Some(())
+    }
+
+    /// Now and then, a type for a parameter whose `out` or `inout` argument is a `num`, such that no value is lost.
+    fn other_type(&mut self, num: Num, is_out: bool) -> Option<Num> {
+        if !num.is_matrix() && !num.is_thin() && self.wants(Feature::OutReshape, 30) {
+            let longer = Shape::Vector(self.dice.between((num.shape.components() + 1).min(4), 4) as u8);
+            let shape =
+                if num.shape == Shape::Scalar || (is_out && self.dice.chance(60)) { longer } else { Shape::Scalar };
+            return Some(num.shaped(shape));
+        }
+        let range = if is_out { num.range.meet(Range::BYTE) } else { num.range };
+        let wanted = self.wants(Feature::OutConversion, 40);
+        let scalar = self.draw_scalar(num.shape, |scalar| wanted && scalar != num.scalar && range.fits(scalar))?;
+        Some(Num { scalar, shape: num.shape, range })
+    }
+
+    fn plan_handle(&mut self, plan: &mut Plan) -> Option<()> {
+        let level = plan.level;
+        let (mut borrow, origin) = if self.wants(Feature::PointerParameter, 35) {
+            self.borrow_pointer(|_| true, |ty| ty.facts().level <= level)
+                .map(|(borrow, origin)| (borrow, Some(origin)))?
+        } else {
+            let (resource, device) =
+                (self.wants(Feature::ResourceParameter, 40), self.wants(Feature::BufferPointer, 35));
+            let suits = |view: &View| {
+                view.kind().is_some_and(|kind| {
+                    if kind.is_resource() { resource } else { device && kind != HandleKind::Pointer }
+                })
+            };
+            (self.borrow_handle(suits)?, None)
+        };
+        match borrow.view.rights {
+            Rights::Tally(_) if !plan.may_write => return None,
+            _ if !plan.may_write => borrow.view.rights = Rights::Read,
+            _ => {}
+        }
+        plan.parameters.push(Parameter::Handle(borrow.view.clone()));
+        plan.arguments.push(Argument::Handle(borrow, origin));
+        Some(())
+    }
+
+    fn plan_value(&mut self, plan: &mut Plan) -> Option<()> {
+        let accepts = |ty: &Ty| ty.is_aggregate() && plan.sees(ty);
+        let found = self.dice.chance(30).then(|| self.find(Usage::Read, accepts)).flatten();
+        let (ty, argument) = match found {
+            Some(place) => (place.ty.clone(), Argument::Copy(place)),
+            None => (self.draw_leaf(), Argument::Later),
+        };
+        plan.parameters.push(Parameter::In(ty));
+        plan.arguments.push(argument);
+        Some(())
+    }
+}
+
+impl Plan {
+    fn sees(&self, ty: &Ty) -> bool {
+        is_visible_in(ty, self.level, self.receiver.as_ref().map(|(_, record)| record))
+    }
+}
+
+/// Whether a function at `level`, maybe a method of `own`, can name `ty`.
+fn is_visible_in(ty: &Ty, level: usize, own: Option<&Rc<Record>>) -> bool {
+    ty.facts().level <= level || own.is_some_and(|own| !own.is_template && ty.record() == Some(own))
+}

@@ -1,0 +1,377 @@
+//! Logical pointers: the address of any place, access chains made by hand, and loads, stores and atomics through them.
+
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::options::Vulkan;
+use hlslsmith_hlsl::syntax::ast::{Alias, Expr, TemplateArgument, TemplateParameter, TypeName, Variable};
+use hlslsmith_hlsl::syntax::build;
+use hlslsmith_hlsl::types::{Scalar, Space};
+use spirv::{Capability, Op, Scope};
+
+use super::{Signature, literal_operand, number, opaque_type, parameter, with_attribute};
+use crate::function::Pin;
+use crate::place::{Borrow, Handle, HandleKind, Objects, Place, Root, StepKind, Usage, View, apply, is_pointee};
+use crate::state::Generator;
+use crate::stmt::Atomic;
+use crate::types::{Contents, Ty, type_parameter};
+
+/// The operand of an instruction that names a place.
+pub struct Target {
+    expr: Expr,
+    passing: Passing,
+    level: usize,
+}
+
+enum Passing {
+    /// A pointer of this type.
+    Spelled(TypeName),
+    /// A pointer whose type is left to a template.
+    Deduced,
+    /// The place itself, of this type, for `[[vk::ext_reference]]`.
+    Reference(TypeName),
+}
+
+impl Target {
+    /// A signature with this as its first parameter.
+    fn signature(&self, op: Op, prefix: &'static str, result: TypeName, mut rest: Vec<Variable>) -> Signature {
+        let (first, generics) = match &self.passing {
+            Passing::Spelled(ty) => (parameter(ty.clone(), "pointer"), Vec::new()),
+            Passing::Deduced => (parameter(build::ty("P"), "pointer"), vec!["P"]),
+            Passing::Reference(ty) => (with_attribute("vk::ext_reference", parameter(ty.clone(), "place")), Vec::new()),
+        };
+        rest.insert(0, first);
+        Signature { generics, ..Signature::new(op, prefix, result, rest, self.level) }
+    }
+}
+
+/// Whether a step has a counterpart in an access chain.
+fn is_chainable(place: &Place, at: usize) -> bool {
+    let step = &place.steps[at];
+    is_pointee(&step.from, place.view.has_layout())
+        && match &step.kind {
+            StepKind::Field(_) => step.field().is_some_and(|field| field.bits.is_none()),
+            StepKind::Index { .. } => true,
+            StepKind::Named(parts, _) => parts.len() == 1 && !step.from.num().is_some_and(|num| num.is_matrix()),
+        }
+}
+
+/// How many steps a pointer can follow.
+fn chainable_steps(place: &Place) -> usize {
+    (place.view.least_steps()..place.steps.len()).find(|&at| !is_chainable(place, at)).unwrap_or(place.steps.len())
+}
+
+impl Generator {
+    fn has_pointers_to(&self, view: &View) -> bool {
+        let has_class = match view.space {
+            Space::Device | Space::Image => false,
+            // Before that, storage buffers are in another storage class.
+            Space::StorageBuffer => self.options.vulkan >= Vulkan::V1_2,
+            _ => true,
+        };
+        has_class && (view.has_lvalues() || view.kind() == Some(HandleKind::Pointer))
+    }
+
+    /// Whether the case has the features for a pointer to a `ty` in `view`.
+    fn can_point_at(&self, view: &View, ty: &Ty) -> bool {
+        let is_laid_out = view.has_layout() && (ty.is_aggregate() || ty.facts().has(Contents::MATRIX));
+        is_pointee(ty, view.has_layout()) && self.sees(ty) && (!is_laid_out || self.has(Feature::LaidOutPointer))
+    }
+
+    fn pointer_type(&mut self, space: Space, to: &Ty) -> TypeName {
+        let (class, pointee) = (number(space.storage_class() as u32), TemplateArgument::Type(self.pointee_name(to)));
+        if self.has(Feature::AliasTemplate) {
+            let name = self.helper("Pointer", "pointer alias".into(), 0, |name| {
+                let class = TemplateParameter { ty: Some(build::ty("uint")), ..type_parameter("Class") };
+                let operands = [literal_operand(build::name("Class")), TemplateArgument::Type(build::ty("T"))];
+                let (template, ty) = (Some(vec![class, type_parameter("T")]), opaque_type(Op::TypePointer, operands));
+                Alias { template, name: name.into(), ty, ..Alias::default() }.into()
+            });
+            return build::template(&name, vec![TemplateArgument::Value(class), pointee]).into();
+        }
+        let ty = opaque_type(Op::TypePointer, [literal_operand(class), pointee]);
+        if self.has_aliases() { self.alias(ty, to.facts().level) } else { ty }
+    }
+
+    /// A pointer to what the first `steps` of `place` reach: the address of some prefix, and a chain for the rest.
+    fn pointer(&mut self, place: &Place, steps: usize) -> Option<Expr> {
+        let (view, is_held) = (&place.view, place.view.kind() == Some(HandleKind::Pointer));
+        let can_copy = self.has_all(&[Feature::SpelledPointer, Feature::Reference]);
+        if !self.has_pointers_to(view) || !(is_held || can_copy || self.has(Feature::AddrOf)) {
+            return None;
+        }
+        let first = view.least_steps() + usize::from(view.kind() == Some(HandleKind::ConstantBuffer));
+        if steps < first || chainable_steps(place) < steps || !self.can_point_at(view, place.type_after(steps)) {
+            return None;
+        }
+        let mut start = if is_held { 0 } else { steps };
+        let chains = is_held || self.wants(Feature::ManualChain, 60);
+        if chains && !is_held {
+            let starts = (first..=steps).filter(|&at| self.can_point_at(view, place.type_after(at)));
+            start = *starts.collect::<Vec<_>>().get(self.dice.pick(&[0, 0, 1, 2])).unwrap_or(&steps);
+        }
+        if matches!(view.root, Root::This) {
+            self.frame.pin = Pin::Exact;
+        }
+        self.frame.reads |= place.objects();
+        let mut pointer = if is_held { place.handle() } else { self.address(place, start, can_copy) };
+        let takes_empty_chain = chains && self.wants(Feature::ManualChain, 25);
+        if start == steps && takes_empty_chain {
+            pointer = self.chain(place, pointer, start, start);
+        }
+        while start < steps {
+            let middle = self.dice.between(start as u32 + 1, steps as u32) as usize;
+            let end =
+                if self.dice.chance(30) && self.can_point_at(view, place.type_after(middle)) { middle } else { steps };
+            (pointer, start) = (self.chain(place, pointer, start, end), end);
+        }
+        Some(pointer)
+    }
+
+    fn address(&mut self, place: &Place, steps: usize, can_copy: bool) -> Expr {
+        let (lvalue, ty) = (self.spell_prefix(place, steps), place.type_after(steps));
+        if !can_copy || self.wants(Feature::AddrOf, 50) {
+            return build::call("vk::addrof", vec![lvalue]);
+        }
+        let target = Target { expr: lvalue, passing: Passing::Reference(ty.name()), level: ty.facts().level };
+        let signature =
+            target.signature(Op::CopyObject, "address", self.pointer_type(place.view.space, ty), Vec::new());
+        self.instruction_call(signature, None, vec![target.expr])
+    }
+
+    /// An access chain for the steps of `place` from `start` to `end`.
+    fn chain(&mut self, place: &Place, base: Expr, start: usize, end: usize) -> Expr {
+        let mut indices = Vec::new();
+        for step in &place.steps[start..end] {
+            match &step.kind {
+                StepKind::Field(_) => {
+                    indices.extend(step.field().iter().flat_map(|field| &field.chain).map(|&at| number(at)))
+                }
+                StepKind::Index { expr, .. } => indices.push(expr.clone()),
+                StepKind::Named(parts, _) => indices.push(number(parts[0].into())),
+            }
+        }
+        let parameters = (0..indices.len()).map(|at| parameter(build::ty("uint"), &format!("index{at}"))).collect();
+        let op = if self.dice.chance(80) { Op::AccessChain } else { Op::InBoundsAccessChain };
+        let (base, result) =
+            (self.as_target(base, place, start), self.pointer_type(place.view.space, place.type_after(end)));
+        self.operate(base, op, "chain", Some(result), parameters, indices)
+    }
+
+    fn as_target(&mut self, pointer: Expr, place: &Place, steps: usize) -> Target {
+        let ty = place.type_after(steps);
+        if !self.has(Feature::SpelledPointer) || self.wants(Feature::FunctionTemplate, 75) {
+            return Target { expr: pointer, passing: Passing::Deduced, level: 0 };
+        }
+        Target {
+            expr: pointer,
+            passing: Passing::Spelled(self.pointer_type(place.view.space, ty)),
+            level: ty.facts().level,
+        }
+    }
+
+    /// An instruction on `target`. With a deduced pointer, the result's type is a template parameter too.
+    fn operate(
+        &mut self,
+        target: Target,
+        op: Op,
+        prefix: &'static str,
+        result: Option<TypeName>,
+        parameters: Vec<Variable>,
+        mut arguments: Vec<Expr>,
+    ) -> Expr {
+        let explicit = result.clone().filter(|_| matches!(target.passing, Passing::Deduced));
+        let result = if explicit.is_some() { build::ty("R") } else { result.unwrap_or(build::ty("void")) };
+        let mut signature = target.signature(op, prefix, result, parameters);
+        if explicit.is_some() {
+            signature.generics.insert(0, "R");
+        }
+        arguments.insert(0, target.expr);
+        self.instruction_call(signature, explicit, arguments)
+    }
+
+    /// The first `steps` of `place` as an operand: by pointer or by reference.
+    fn operand_for(&mut self, place: &Place, steps: usize) -> Option<Target> {
+        let (view, ty) = (&place.view, place.type_after(steps));
+        let can_declare = self.has(Feature::SpelledPointer) || self.has(Feature::FunctionTemplate);
+        let prefers_reference = view.has_lvalues() && self.wants(Feature::Reference, 15);
+        if let Some(pointer) = (can_declare && !prefers_reference).then(|| self.pointer(place, steps)).flatten() {
+            return Some(self.as_target(pointer, place, steps));
+        }
+        let is_part = steps > view.table_steps() || view.kind() != Some(HandleKind::ConstantBuffer);
+        let is_addressable =
+            view.has_lvalues() && self.has_pointers_to(view) && chainable_steps(place) >= steps && is_part;
+        (self.has(Feature::Reference) && is_addressable && self.can_point_at(view, ty)).then(|| {
+            if matches!(view.root, Root::This) {
+                self.frame.pin = Pin::Exact;
+            }
+            Target {
+                expr: self.spell_prefix(place, steps),
+                passing: Passing::Reference(ty.name()),
+                level: ty.facts().level,
+            }
+        })
+    }
+
+    /// Always for a view through a pointer, and else now and then.
+    fn wants_pointer(&mut self, place: &Place) -> bool {
+        let percent = if self.frame.subscripts > 0 { 2 } else { 9 };
+        place.view.kind() == Some(HandleKind::Pointer) || self.wants(Feature::Instruction, percent)
+    }
+
+    pub fn load_through_pointer(&mut self, place: &Place) -> Option<Expr> {
+        let is_held = place.view.kind() == Some(HandleKind::Pointer);
+        let steps = self.wants_pointer(place).then(|| chainable_steps(place))?;
+        let steps = if is_held && !self.has(Feature::ManualChain) { 0 } else { steps };
+        let is_loadable =
+            |&at: &usize| self.can_return(place.type_after(at)) && self.can_point_at(&place.view, place.type_after(at));
+        let steps =
+            (place.view.least_steps()..=steps).rev().take(if is_held { usize::MAX } else { 1 }).find(is_loadable)?;
+        let (target, result) = (self.operand_for(place, steps)?, self.result_name(place.type_after(steps)));
+        Some(apply(self.operate(target, Op::Load, "load", Some(result), Vec::new(), Vec::new()), &place.steps[steps..]))
+    }
+
+    /// Gives `value` back if the store is not to go through a pointer.
+    pub fn store_through_pointer(&mut self, place: &Place, value: Expr) -> Result<Expr, Expr> {
+        match self.wants_pointer(place).then(|| self.operand_for(place, place.steps.len())).flatten() {
+            Some(target) => {
+                let target = Target { level: target.level.max(place.ty.facts().level), ..target };
+                Ok(self.operate(
+                    target,
+                    Op::Store,
+                    "store",
+                    None,
+                    vec![parameter(place.ty.name(), "value")],
+                    vec![value],
+                ))
+            }
+            None => Err(value),
+        }
+    }
+
+    /// `OpCopyMemory`, between places with no layout.
+    pub fn copy_memory(&mut self) -> Option<()> {
+        let is_plain = |view: &View| !view.has_layout() && view.space != Space::Image;
+        let to = self.find_in(Usage::Write, is_plain, |_| true)?;
+        let from = self.hiding(to.view.object, |g| g.find_in(Usage::Read, is_plain, |ty| to.ty.holds(ty)))?;
+        let (target, source) = (self.operand_for(&to, to.steps.len())?, self.operand_for(&from, from.steps.len())?);
+        let mut signature = source.signature(Op::CopyMemory, "copy", build::ty("void"), Vec::new());
+        let mut second = signature.parameters.remove(0);
+        second.name = "source".into();
+        if !signature.generics.is_empty() {
+            second.ty = build::ty("Q");
+        }
+        let mut both = target.signature(Op::CopyMemory, "copy", build::ty("void"), vec![second]);
+        both.generics.extend(signature.generics.iter().map(|_| "Q"));
+        both.level = both.level.max(signature.level);
+        let call = self.instruction_call(both, None, vec![target.expr, source.expr]);
+        self.note_read(&from);
+        self.frame.writes |= to.view.object;
+        self.commit(to, call);
+        Some(())
+    }
+
+    /// A pointer of a type that can be spelled, and the place that it leads to.
+    pub fn borrow_pointer(
+        &mut self,
+        within: impl Fn(&View) -> bool,
+        accepts: impl Fn(&Ty) -> bool,
+    ) -> Option<(Borrow, Place)> {
+        let views = self.frame.views.iter().filter(|view| self.has_pointers_to(view) && within(view));
+        let views: Vec<*const View> = views.map(std::rc::Rc::as_ptr).collect();
+        let can_enter = self.has(Feature::ManualChain) && self.dice.chance(60);
+        // Whatever lies inside must be reachable: by a chain, or by loading the whole.
+        let suits = |ty: &Ty| accepts(ty) && (!ty.is_aggregate() || (can_enter && !has_odd_parts(ty)));
+        let place = self.find_in(Usage::Address, |view| views.contains(&(view as *const View)), suits)?;
+        let expr = self.pointer(&place, place.steps.len())?;
+        let ty = self.pointer_type(place.view.space, &place.ty);
+        let handle = Handle {
+            kind: HandleKind::Pointer,
+            ty,
+            level: place.ty.facts().level,
+            expr: expr.clone(),
+            table: None,
+            layout: None,
+        };
+        let view = View {
+            root: Root::Handle(handle),
+            ty: place.ty.clone(),
+            window: None,
+            through: Objects::NONE,
+            ..View::clone(&place.view)
+        };
+        Some((Borrow { expr, view }, place))
+    }
+
+    pub fn atomic_target(&mut self, place: &Place) -> Option<Target> {
+        if place.view.space != Space::Image {
+            return self.operand_for(place, place.steps.len());
+        }
+        let image = place.view.handle().filter(|_| self.has(Feature::TexelPointer))?;
+        let rank = place.view.least_steps() - place.view.table_steps();
+        let coordinate = build::ty(["uint", "uint2", "uint3"][rank - 1]);
+        let parameters = vec![parameter(coordinate, "at"), parameter(build::ty("uint"), "sampleIndex")];
+        let image = Target { expr: place.handle(), passing: Passing::Reference(image.ty.clone()), level: 0 };
+        let ty = self.pointer_type(Space::Image, &place.ty);
+        self.frame.reads |= place.objects();
+        let mut pointer = self.operate(
+            image,
+            Op::ImageTexelPointer,
+            "texel",
+            Some(ty.clone()),
+            parameters,
+            vec![place.coordinate(), number(0)],
+        );
+        if self.wants(Feature::PointerVariable, 40) {
+            let name = self.fresh("h");
+            self.emit(build::variable(ty, &name, Some(pointer)));
+            pointer = build::name(name.as_str());
+        }
+        Some(self.as_target(pointer, place, place.steps.len()))
+    }
+
+    /// `operands` are in the order of `InterlockedCompareExchange`: the comparand, if any, and then the value.
+    pub fn atomic_instruction(&mut self, op: Atomic, target: Target, place: &Place, operands: Vec<Expr>) -> Expr {
+        let scalar = place.ty.num().map_or(Scalar::U32, |num| num.scalar);
+        let scope = if place.view.space == Space::Workgroup { Scope::Workgroup } else { Scope::Device };
+        let words: &[&str] = if op.compares() { &["scope", "equal", "unequal"] } else { &["scope", "semantics"] };
+        let values =
+            ["value", "comparand"].into_iter().take(operands.len()).map(|name| parameter(place.ty.name(), name));
+        let parameters = words.iter().map(|name| parameter(build::ty("uint"), name)).chain(values).collect();
+        let mut signature = target.signature(atomic_opcode(op, scalar), "atomic", place.ty.name(), parameters);
+        let capability =
+            |capability: Capability| build::attribute("vk::ext_capability", vec![number(capability as u32)]);
+        if signature.op == Op::AtomicFAddEXT {
+            let extension =
+                build::attribute("vk::ext_extension", vec![build::string("SPV_EXT_shader_atomic_float_add")]);
+            signature.needs = vec![capability(Capability::AtomicFloat32AddEXT), extension];
+        } else if scalar.bytes() == 8 {
+            signature.needs = vec![capability(Capability::Int64Atomics)];
+        }
+        let relaxed = words[1..].iter().map(|_| number(0));
+        let arguments =
+            [target.expr, number(scope as u32)].into_iter().chain(relaxed).chain(operands.into_iter().rev());
+        self.instruction_call(signature, None, arguments.collect())
+    }
+}
+
+/// Parts that no pointer can name.
+fn has_odd_parts(ty: &Ty) -> bool {
+    [Contents::BOOL, Contents::BIT_FIELD, Contents::THIN, Contents::INT_MATRIX]
+        .into_iter()
+        .any(|part| ty.facts().has(part))
+}
+
+fn atomic_opcode(op: Atomic, scalar: Scalar) -> Op {
+    match (op, scalar.is_signed()) {
+        (Atomic::Add, _) if scalar.is_float() => Op::AtomicFAddEXT,
+        (Atomic::Add, _) => Op::AtomicIAdd,
+        (Atomic::Min, true) => Op::AtomicSMin,
+        (Atomic::Min, false) => Op::AtomicUMin,
+        (Atomic::Max, true) => Op::AtomicSMax,
+        (Atomic::Max, false) => Op::AtomicUMax,
+        (Atomic::And, _) => Op::AtomicAnd,
+        (Atomic::Or, _) => Op::AtomicOr,
+        (Atomic::Xor, _) => Op::AtomicXor,
+        (Atomic::Exchange, _) => Op::AtomicExchange,
+        (Atomic::CompareExchange | Atomic::CompareStore, _) => Op::AtomicCompareExchange,
+    }
+}

@@ -1,0 +1,81 @@
+//! The declarations of a case, kept in an order in which each follows what it names, and their text.
+
+use hlslsmith_hlsl::case::Header;
+use hlslsmith_hlsl::source::Span;
+use hlslsmith_hlsl::syntax::ast::{File, Item, Namespace, Path, Struct};
+use hlslsmith_hlsl::syntax::{Style, print_with};
+
+use crate::state::Generator;
+
+/// Marks a statement or a declaration at which a planted error may be reported.
+pub const BLAMED: Span = Span { start: 1, end: 2 };
+const NAMESPACE: &str = "ns";
+
+#[derive(Default)]
+pub struct Module {
+    pub header: Header,
+    /// The structs of the palette, by number, and whether each is in the namespace. Methods are added as they are made.
+    pub records: Vec<(Struct, bool)>,
+    /// Declarations that name no global, each with its level: the number of structs that must stand above it.
+    early: Vec<(usize, Item)>,
+    pub globals: Vec<Item>,
+    /// What may name any global.
+    pub functions: Vec<Item>,
+    /// Names of the helpers declared so far, by what they declare.
+    helpers: Vec<(String, String)>,
+}
+
+pub fn in_namespace(item: Item) -> Item {
+    Item::Namespace(Namespace { name: NAMESPACE.into(), items: vec![item] })
+}
+
+/// How a name is spelled from outside.
+pub fn qualified(name: &str, is_in_namespace: bool) -> Path {
+    if is_in_namespace { format!("{NAMESPACE}::{name}").as_str().into() } else { name.into() }
+}
+
+impl Module {
+    pub fn declare(&mut self, level: usize, item: impl Into<Item>) {
+        self.early.push((level, item.into()));
+    }
+
+    /// The header, then the shader.
+    pub fn into_text(mut self) -> String {
+        self.early.sort_by_key(|&(level, _)| level);
+        let mut early = self.early.into_iter().peekable();
+        let mut items = Vec::new();
+        for (number, (record, is_in_namespace)) in self.records.into_iter().enumerate() {
+            items.extend(std::iter::from_fn(|| early.next_if(|&(level, _)| level <= number)).map(|(_, item)| item));
+            items.push(if is_in_namespace { in_namespace(record.into()) } else { record.into() });
+        }
+        items.extend(early.map(|(_, item)| item).chain(self.globals).chain(self.functions));
+        let printed = print_with(&File { items }, Style::Spacious);
+        if !printed.origins.is_empty() {
+            // The lines to come, and the one that lists them.
+            let above = self.header.to_string().lines().count() + 1;
+            let line = |&(_, offset): &(Span, usize)| (above + printed.text[..offset].matches('\n').count() + 1) as u32;
+            self.header.error_lines = printed.origins.iter().map(line).collect();
+            self.header.error_lines.dedup();
+        }
+        self.header.to_string() + &printed.text
+    }
+}
+
+impl Generator {
+    /// The name of the helper that `key` describes. On first use `declare` makes it, given a new name.
+    pub fn helper(
+        &mut self,
+        prefix: &'static str,
+        key: String,
+        level: usize,
+        declare: impl FnOnce(&str) -> Item,
+    ) -> String {
+        if let Some((_, name)) = self.module.helpers.iter().find(|(known, _)| *known == key) {
+            return name.clone();
+        }
+        let name = self.fresh(prefix);
+        self.module.declare(level, declare(&name));
+        self.module.helpers.push((key, name.clone()));
+        name
+    }
+}

@@ -1,0 +1,330 @@
+//! The entry point: its threads, the builtins and other inputs that it reads, and the outputs of its stage.
+
+use std::rc::Rc;
+
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::options::Stage;
+use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr, Function, Modifier, StmtKind, Struct, TypeName, Variable};
+use hlslsmith_hlsl::syntax::build;
+use hlslsmith_hlsl::types::{Scalar, Shape, Space};
+use spirv::BuiltIn;
+
+use crate::place::{Constness, Objects, Place, Root, View};
+use crate::range::Range;
+use crate::state::Generator;
+use crate::types::{Num, Ty, vector_or_scalar};
+
+/// The number of a thread among all: its group's number times the size of a group, plus its number there.
+pub const THREAD_ID: &str = "tid";
+const INPUTS: &str = "inputs";
+const OUTPUTS: &str = "outputs";
+
+/// Sizes are powers of two, so that a mask takes a thread's number apart.
+pub struct Grid {
+    threads: [u32; 3],
+    groups: [u32; 3],
+    /// The builtins that the case reads.
+    pub reached: Vec<BuiltIn>,
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        Grid { threads: [1; 3], groups: [1; 3], reached: Vec::new() }
+    }
+}
+
+impl Grid {
+    pub fn threads(&self) -> u32 {
+        self.threads.iter().product()
+    }
+
+    pub fn groups(&self) -> u32 {
+        self.groups.iter().product()
+    }
+
+    pub fn invocations(&self) -> u32 {
+        self.threads() * self.groups()
+    }
+}
+
+/// An input that Vulkan defines.
+#[derive(Clone, Copy)]
+pub struct Builtin {
+    pub id: BuiltIn,
+    semantic: Option<&'static str>,
+    pub num: Num,
+}
+
+/// The entry point as it is being put together.
+#[derive(Default)]
+struct Entry {
+    parameters: Vec<Variable>,
+    /// The members of a struct of inputs.
+    gathered: Vec<Variable>,
+    /// Its result: a type, maybe a semantic, and the local that holds it.
+    result: Option<Variable>,
+}
+
+fn with_semantic(ty: &Ty, name: &str, semantic: &str) -> Variable {
+    Variable { semantic: Some(semantic.into()), ..build::variable(ty.name(), name, None) }
+}
+
+/// `[[vk::ext_builtin_input(id)]] static const`, or the same for an output.
+pub fn declared_builtin(id: BuiltIn, ty: &Ty, name: &str, is_input: bool) -> Variable {
+    let attribute = if is_input { "vk::ext_builtin_input" } else { "vk::ext_builtin_output" };
+    let modifiers = [Modifier::Static].into_iter().chain(is_input.then_some(Modifier::Const)).collect();
+    let attributes = vec![build::attribute(attribute, vec![build::int(id as i64)])];
+    Variable { attributes, modifiers, ..build::variable(ty.name(), name, None) }
+}
+
+/// The number of a cell of a grid with these `sides`, from its coordinates.
+fn flattened(cell: &Expr, sides: [u32; 3]) -> Option<Expr> {
+    let strides = [1, sides[0], sides[0] * sides[1]];
+    let terms = (0..3)
+        .filter(|&axis| sides[axis] > 1)
+        .map(|axis| times(build::member(cell.clone(), ["x", "y", "z"][axis]), strides[axis]));
+    terms.reduce(|sum, term| build::binary(BinaryOp::Add, sum, term))
+}
+
+fn times(value: Expr, factor: u32) -> Expr {
+    if factor == 1 { value } else { build::binary(BinaryOp::Multiply, value, build::uint(factor)) }
+}
+
+impl Generator {
+    pub fn draw_grid(&mut self) {
+        let has_ids = self.has(Feature::SystemValue) || self.has(Feature::BuiltinInput);
+        if self.options.stage != Stage::Compute || !has_ids {
+            return;
+        }
+        if self.wants(Feature::Threads, 90) {
+            self.grid.threads = self.dice.pick(&[[2, 1, 1], [4, 1, 1], [4, 1, 1], [2, 2, 1], [1, 2, 1], [1, 2, 2]]);
+        }
+        if self.dice.chance(if self.grid.threads() > 1 { 40 } else { 15 }) && self.has(Feature::Vector) {
+            self.grid.groups = self.dice.pick(&[[2, 1, 1], [2, 1, 1], [1, 2, 1], [1, 1, 2]]);
+            self.module.header.dispatch = Some(self.grid.groups);
+        }
+    }
+
+    /// Those of `stage`.
+    pub fn builtins(&self, stage: Stage) -> Vec<Builtin> {
+        let number = |scalar, components, highest: u32| Num {
+            scalar,
+            shape: vector_or_scalar(components),
+            range: Range::up_to(highest.into()),
+        };
+        let builtin =
+            |id, semantic: &'static str, num| Builtin { id, semantic: Some(semantic).filter(|it| !it.is_empty()), num };
+        let widest = |sides: [u32; 3]| sides.into_iter().max().unwrap_or(1);
+        let (threads, groups) = (widest(self.grid.threads), widest(self.grid.groups));
+        match stage {
+            Stage::Compute => vec![
+                builtin(
+                    BuiltIn::LocalInvocationIndex,
+                    "SV_GroupIndex",
+                    number(Scalar::U32, 1, self.grid.threads() - 1),
+                ),
+                builtin(BuiltIn::LocalInvocationId, "SV_GroupThreadID", number(Scalar::U32, 3, threads - 1)),
+                builtin(BuiltIn::WorkgroupId, "SV_GroupID", number(Scalar::U32, 3, groups - 1)),
+                builtin(
+                    BuiltIn::GlobalInvocationId,
+                    "SV_DispatchThreadID",
+                    number(Scalar::U32, 3, threads * groups - 1),
+                ),
+                builtin(BuiltIn::NumWorkgroups, "", number(Scalar::U32, 3, groups)),
+            ],
+            Stage::Vertex => vec![
+                builtin(BuiltIn::VertexIndex, "SV_VertexID", number(Scalar::U32, 1, 255)),
+                builtin(BuiltIn::InstanceIndex, "SV_InstanceID", number(Scalar::U32, 1, 255)),
+            ],
+            Stage::Pixel => vec![
+                builtin(BuiltIn::FragCoord, "SV_Position", number(Scalar::F32, 4, 255)),
+                builtin(BuiltIn::FrontFacing, "SV_IsFrontFace", number(Scalar::Bool, 1, 1)),
+            ],
+        }
+    }
+
+    /// Declares `main`, with the statements that `body` emits between those for its inputs and its outputs.
+    pub fn entry_point(&mut self, body: impl FnOnce(&mut Self)) {
+        let mut entry = Entry::default();
+        let mut statements = self.block(|g| {
+            g.node(|g| g.number_threads(&mut entry));
+            g.node(|g| g.draw_inputs(&mut entry));
+            g.node(Generator::initialize_group_memory);
+            g.node(|g| g.draw_outputs(&mut entry));
+            body(g);
+            g.node(|g| {
+                g.finish_tallies();
+                g.settle(|_| true);
+            });
+        });
+        if !entry.gathered.is_empty() {
+            entry.parameters.push(build::variable(self.interface_struct("Inputs", entry.gathered), INPUTS, None));
+        }
+        let mut main = build::function(build::ty("void"), "main", entry.parameters, Vec::new());
+        if let Some(result) = entry.result {
+            statements.push(StmtKind::Return(Some(build::name(result.name.text.as_str()))).into());
+            (main.result, main.semantic) = (result.ty, result.semantic);
+        }
+        if self.options.stage == Stage::Compute {
+            main.attributes
+                .push(build::attribute("numthreads", self.grid.threads.map(|side| build::int(side.into())).into()));
+        } else {
+            self.module.header.stage = Some(self.options.stage);
+        }
+        self.module.functions.push(Function { body: Some(statements), ..main }.into());
+    }
+
+    fn interface_struct(&mut self, name: &str, members: Vec<Variable>) -> TypeName {
+        let members = Some(members.into_iter().map(Into::into).collect());
+        self.module.globals.push(Struct { name: name.into(), members, ..Struct::default() }.into());
+        build::ty(name)
+    }
+
+    fn number_threads(&mut self, entry: &mut Entry) {
+        let (builtins, Grid { threads, groups, .. }) = (self.builtins(Stage::Compute), &self.grid);
+        let (threads, groups) = (*threads, *groups);
+        let is_a_row = threads[1..] == [1, 1] && groups[1..] == [1, 1];
+        let id = if self.grid.invocations() == 1 {
+            return;
+        } else if is_a_row && self.has(Feature::Vector) && self.dice.chance(50) {
+            Some(build::member(self.reach(builtins[3], true, entry), "x"))
+        } else {
+            let lane = match self.has(Feature::Vector) && self.dice.chance(40) {
+                true => flattened(&self.reach(builtins[1], true, entry), threads),
+                false => Some(self.reach(builtins[0], true, entry)),
+            };
+            let group = (groups != [1; 3]).then(|| flattened(&self.reach(builtins[2], true, entry), groups)).flatten();
+            let first = group.map(|group| times(group, self.grid.threads()));
+            first.into_iter().chain(lane).reduce(|sum, term| build::binary(BinaryOp::Add, sum, term))
+        };
+        self.emit(build::variable(build::ty("uint"), THREAD_ID, id));
+        let num = Num::uint().within(Range::up_to((self.grid.invocations() - 1).into()));
+        let view = View::variable(THREAD_ID, num.into(), Space::Function, Objects::THREAD);
+        self.bring_into_scope(View { weight: 2, ..view.read_only(Constness::Mutable) });
+    }
+
+    /// Declares a way to `builtin` and brings it into scope. Unless it `is_needed_whole` it may be narrow or signed.
+    fn reach(&mut self, builtin: Builtin, is_needed_whole: bool, entry: &mut Entry) -> Expr {
+        let (name, mut num) = (self.fresh("id"), builtin.num);
+        let semantic =
+            builtin.semantic.filter(|_| self.has(Feature::SystemValue) && !self.wants(Feature::BuiltinInput, 40));
+        if !is_needed_whole && self.options.stage == Stage::Compute {
+            if semantic.is_some() && num.shape != Shape::Scalar && self.wants(Feature::NarrowBuiltin, 50) {
+                num.shape = vector_or_scalar(self.dice.between(1, 2));
+            }
+            if self.dice.chance(15) && semantic.is_none() && !self.grid.reached.contains(&builtin.id) {
+                num.scalar = Scalar::I32;
+            }
+        }
+        // Outside compute shaders the header gives the value, under the first name that the builtin has.
+        if self.options.stage != Stage::Compute && !self.has(Feature::RepeatedBuiltin) {
+            self.give(semantic.unwrap_or(&name), [&num.into()]);
+        }
+        self.grid.reached.push(builtin.id);
+        match semantic {
+            Some(semantic) => self.add_input(with_semantic(&num.into(), &name, semantic), num, entry),
+            None => {
+                self.module.globals.push(declared_builtin(builtin.id, &num.into(), &name, true).into());
+                let view = self.global(&name, num.into(), Space::Input);
+                self.bring_into_scope(View { weight: 2, ..view.read_only(Constness::Const) });
+                build::name(name.as_str())
+            }
+        }
+    }
+
+    fn add_input(&mut self, variable: Variable, num: Num, entry: &mut Entry) -> Expr {
+        let (name, is_gathered) = (variable.name.text.as_str(), self.wants(Feature::StageStruct, 60));
+        let expr = if is_gathered { build::member(build::name(INPUTS), name) } else { build::name(name) };
+        let view = View { root: Root::Variable(expr.clone()), weight: 2, ..self.local(name, num.into()) };
+        let place = self.bring_into_scope(view.read_only(Constness::Mutable));
+        self.remember(place);
+        if is_gathered { &mut entry.gathered } else { &mut entry.parameters }.push(variable);
+        expr
+    }
+
+    fn draw_inputs(&mut self, entry: &mut Entry) {
+        let (stage, can_declare) = (self.options.stage, self.has(Feature::BuiltinInput));
+        let most = if self.favours(Feature::BuiltinInput) || self.favours(Feature::RepeatedBuiltin) { 4 } else { 2 };
+        for _ in 0..self.dice.between(most / 2, most) {
+            let repeats = self.wants(Feature::RepeatedBuiltin, 40) && !self.grid.reached.is_empty();
+            let is_reachable = |builtin: &Builtin| {
+                (can_declare || (builtin.semantic.is_some() && self.has(Feature::SystemValue)))
+                    && self.grid.reached.contains(&builtin.id) == repeats
+                    && self.allows(builtin.num.scalar, builtin.num.shape)
+                    && (builtin.num.scalar != Scalar::Bool || self.has(Feature::Bool))
+            };
+            let reachable: Vec<Builtin> = self.builtins(stage).into_iter().filter(is_reachable).collect();
+            if let Some(builtin) = self.dice.pick_from(reachable.into_iter()) {
+                self.reach(builtin, false, entry);
+            }
+        }
+        for location in 0..if stage == Stage::Compute { 0 } else { self.dice.below(3) } {
+            let (variable, num) = self.draw_varying("in", &format!("TEXCOORD{location}"), stage == Stage::Pixel);
+            self.give(&format!("TEXCOORD{location}"), [&num.into()]);
+            self.add_input(variable, num, entry);
+        }
+    }
+
+    fn draw_varying(&mut self, prefix: &'static str, semantic: &str, is_interpolated: bool) -> (Variable, Num) {
+        let shape = vector_or_scalar(self.dice.between(1, 4));
+        let scalar = self.dice.pick(&[Scalar::F32, Scalar::F32, Scalar::U32, Scalar::I32]);
+        let (name, num) = (self.fresh(prefix), self.with_stored_range(scalar, shape));
+        let modifiers = Vec::from_iter((is_interpolated && scalar.is_integer()).then_some(Modifier::NoInterpolation));
+        (Variable { modifiers, ..with_semantic(&num.into(), &name, semantic) }, num)
+    }
+
+    fn draw_outputs(&mut self, entry: &mut Entry) {
+        let (first, others) = match self.options.stage {
+            Stage::Compute => return,
+            Stage::Vertex => ("SV_Position", "COLOR"),
+            Stage::Pixel => ("SV_Target0", "SV_Target"),
+        };
+        let num = self.with_stored_range(Scalar::F32, Shape::Vector(4));
+        let mut outputs = vec![(with_semantic(&num.into(), &self.fresh("out"), first), num)];
+        let is_gathered = self.has(Feature::AggregateCopy) && self.wants(Feature::StageStruct, 60);
+        for index in 1..=if is_gathered || self.has(Feature::OutParameter) { self.dice.below(3) } else { 0 } {
+            outputs.push(self.draw_varying("out", &format!("{others}{index}"), self.options.stage == Stage::Vertex));
+        }
+        let result = match is_gathered {
+            true => build::variable(
+                self.interface_struct("Outputs", outputs.iter().map(|it| it.0.clone()).collect()),
+                OUTPUTS,
+                None,
+            ),
+            false => outputs[0].0.clone(),
+        };
+        self.emit(Variable { semantic: None, ..result.clone() });
+        entry.result = Some(result);
+        for (index, (mut variable, num)) in outputs.into_iter().enumerate() {
+            let mut view = self.local(&variable.name.text, num.into());
+            if is_gathered {
+                view.root = Root::Variable(build::member(build::name(OUTPUTS), variable.name.text.as_str()));
+            } else if index > 0 {
+                variable.modifiers.push(Modifier::Out);
+                entry.parameters.push(variable);
+            }
+            self.add_output(view);
+        }
+        if self.wants(Feature::BuiltinOutput, 90) {
+            self.declare_output_builtin();
+        }
+    }
+
+    fn declare_output_builtin(&mut self) {
+        let number = |scalar| Ty::Num(Num { scalar, shape: Shape::Scalar, range: Range::BYTE });
+        let (id, name, ty) = match self.options.stage {
+            Stage::Vertex => (BuiltIn::PointSize, "pointSize", number(Scalar::F32)),
+            _ if self.has(Feature::Array) => (BuiltIn::SampleMask, "coverage", Ty::array(number(Scalar::U32), 1)),
+            _ => return,
+        };
+        self.module.globals.push(declared_builtin(id, &ty, name, false).into());
+        let view = self.global(name, ty, Space::Output);
+        self.add_output(view);
+    }
+
+    fn add_output(&mut self, view: View) {
+        let view = Rc::new(View { is_output: true, ..view });
+        self.fill(Place::whole(&view));
+        self.bring_into_scope(view);
+    }
+}

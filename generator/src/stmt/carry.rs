@@ -1,0 +1,254 @@
+//! Resources and pointers as values: held in locals, arrays and structs, passed through functions, chosen at run time.
+
+use std::rc::Rc;
+
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, StmtKind, Struct, TemplateArgument, TypeName, Variable};
+use hlslsmith_hlsl::syntax::build;
+use hlslsmith_hlsl::types::{Shape, Space};
+
+use crate::memory::device_pointer;
+use crate::place::{Borrow, Constness, HandleKind, Objects, Place, Rights, Root, View};
+use crate::state::Generator;
+use crate::types::{Contents, Num, Ty};
+
+impl Generator {
+    pub(super) fn carry_resource(&mut self, in_struct: bool) -> Option<()> {
+        let is_resource = |view: &View| view.kind().is_some_and(HandleKind::is_resource);
+        let mut borrow = self.borrow_handle(is_resource)?;
+        let is_alone = self.grid.invocations() == 1;
+        if is_alone
+            && self.wants(Feature::ResourceChoice, 30)
+            && let Some(other) = self.borrow_like(&borrow.view)
+        {
+            self.choose_between(&mut borrow, other)?;
+        } else if self.has_all(&[Feature::ResourceParameter, Feature::ResourceVariable]) && self.dice.chance(25) {
+            borrow.expr = self.through_function(&borrow);
+        } else if self.wants(Feature::SpelledType, 25) {
+            borrow.expr = self.through_spelled_image(&borrow);
+        }
+        let view = self.hold(borrow, in_struct, Vec::new());
+        self.exercise(&view);
+        Some(())
+    }
+
+    pub(super) fn carry_pointer(&mut self) -> Option<()> {
+        let (mut borrow, origin) = self.borrow_pointer(|_| true, |_| true)?;
+        // Variable pointers exist for these two spaces, and never near a matrix.
+        let can_vary = matches!(origin.view.space, Space::Workgroup | Space::StorageBuffer)
+            && origin.view.is_global
+            && !origin.view.ty.facts().has(Contents::MATRIX)
+            && origin.view.table_steps() == 0;
+        if can_vary && self.wants(Feature::PointerChoice, 50) {
+            let is_same = |view: &View| std::ptr::eq(view, &*origin.view);
+            let (other, _) = self.borrow_pointer(is_same, |ty| *ty == origin.ty)?;
+            self.choose_between(&mut borrow, other)?;
+        } else if self.wants(Feature::PointerParameter, 20) {
+            borrow.expr = self.through_function(&borrow);
+        }
+        let view = self.hold(borrow, false, Vec::new());
+        self.exercise(&view);
+        if origin.view.rights != Rights::Read {
+            // What was stored through the pointer is read by name.
+            self.frame.recent.retain(|recent| !Rc::ptr_eq(&recent.place.view, &view) || view.is_output);
+            self.remember(origin);
+        }
+        Some(())
+    }
+
+    pub(super) fn carry_address(&mut self) -> Option<()> {
+        let borrow = self.borrow_handle(|view| view.kind() == Some(HandleKind::Address))?;
+        let in_struct = self.wants(Feature::Struct, 30);
+        let view = self.hold(borrow, in_struct, Vec::new());
+        self.exercise(&view);
+        Some(())
+    }
+
+    /// A device pointer is `restrict`, so its copy lives in a block in which the original is out of reach.
+    pub(super) fn carry_device_pointer(&mut self) -> Option<()> {
+        let untouched = Objects::GLOBALS.without(self.memory.pointed_to);
+        let is_device = |view: &View| view.kind() == Some(HandleKind::Device) && untouched.contains(view.object);
+        let mut borrow = self.can_nest().then(|| self.borrow_handle(is_device)).flatten()?;
+        self.memory.held |= borrow.view.object;
+        if self.wants(Feature::PointerCast, 50) {
+            self.cast_pointer(&mut borrow);
+        } else if self.wants(Feature::Function, 20) {
+            borrow.expr = self.through_function(&borrow);
+        }
+        self.borrowing(borrow.view.object, |g, object| {
+            borrow.view.object = object;
+            if g.wants(Feature::AliasedPointer, 50) {
+                let aliased = vec![build::attribute("vk::aliased_pointer", Vec::new())];
+                let first = g.hold(borrow, false, aliased.clone());
+                let copy = Borrow { expr: Place::whole(&first).handle(), view: View::clone(&first) };
+                let second = g.hold(copy, false, aliased);
+                [&first, &second, &first].into_iter().for_each(|view| g.exercise(view));
+            } else {
+                let in_struct = g.wants(Feature::Struct, 25);
+                let view = g.hold(borrow, in_struct, Vec::new());
+                g.exercise(&view);
+                g.body();
+            }
+        });
+        Some(())
+    }
+
+    /// Emits a block in which `lent` is hidden. `build` is given the object that stands for it there.
+    pub fn borrowing(&mut self, lent: Objects, build: impl FnOnce(&mut Generator, Objects)) {
+        let body = self.hiding(lent, |g| {
+            g.block(|g| {
+                let object = g.local_object();
+                build(g, object);
+            })
+        });
+        self.frame.reads |= lent;
+        if self.frame.has_effects {
+            self.frame.writes |= lent;
+        }
+        self.emit(StmtKind::Block(body));
+    }
+
+    /// To the base of a struct, or to what it starts with.
+    fn cast_pointer(&mut self, borrow: &mut Borrow) {
+        let (function, to) = match &borrow.view.ty {
+            Ty::Record(record) if record.base.is_some() => {
+                ("vk::static_pointer_cast", record.base.clone().map(Ty::Record))
+            }
+            Ty::Record(record) if !record.facts.has(Contents::OFFSETS) => {
+                let is_plain = |ty: &Ty| ty.record().is_some() || ty.num().is_some_and(|num| !num.is_matrix());
+                let first = Some(&record.fields[0]).filter(|field| field.bits.is_none() && is_plain(&field.ty));
+                ("vk::reinterpret_pointer_cast", first.map(|field| field.ty.clone()))
+            }
+            ty => {
+                let first = ty.num().filter(|num| !num.is_matrix()).map(|num| num.shaped(Shape::Scalar).into());
+                ("vk::reinterpret_pointer_cast", first)
+            }
+        };
+        let to = to.unwrap_or_else(|| borrow.view.ty.clone());
+        let alignment = to.facts().alignment;
+        let arguments = vec![to.argument(), TemplateArgument::Value(build::int(alignment.into()))];
+        borrow.expr = build::call(build::template(function, arguments), vec![borrow.expr.clone()]);
+        if let Root::Handle(handle) = &mut borrow.view.root {
+            handle.ty = device_pointer(to.name(), Some(alignment));
+        }
+        borrow.view.ty = to;
+    }
+
+    fn choose_between(&mut self, borrow: &mut Borrow, other: Borrow) -> Option<()> {
+        let uses_operator = self.wants(Feature::Conditional, 50);
+        if !uses_operator && !self.has(Feature::Branch) {
+            return None;
+        }
+        let (first, condition) = (borrow.expr.clone(), self.condition());
+        borrow.view.object |= other.view.object;
+        if uses_operator {
+            borrow.expr = build::conditional(condition, first, other.expr);
+            return Some(());
+        }
+        let name = self.fresh("chosen");
+        self.emit(build::variable(borrow.type_name(), &name, Some(first)));
+        borrow.expr = build::name(name.as_str());
+        let then = vec![build::assign(borrow.expr.clone(), other.expr).into()];
+        self.emit(StmtKind::If { condition, then, otherwise: Vec::new() });
+        Some(())
+    }
+
+    /// The handle as the result of a function that takes it.
+    fn through_function(&mut self, borrow: &Borrow) -> Expr {
+        let (ty, level) = (borrow.type_name(), borrow.level());
+        let name = match self.wants(Feature::FunctionTemplate, 40) {
+            true => self.identity_template(),
+            false => self.helper("same", format!("identity {ty}"), level, |name| {
+                let body = vec![StmtKind::Return(Some(build::name("value"))).into()];
+                build::function(ty.clone(), name, vec![build::variable(ty.clone(), "value", None)], body).into()
+            }),
+        };
+        build::call(name.as_str(), vec![borrow.expr.clone()])
+    }
+
+    /// Puts the handle in a local, or somewhere inside one, and brings the view through it into scope.
+    fn hold(&mut self, borrow: Borrow, in_struct: bool, attributes: Vec<Attribute>) -> Rc<View> {
+        let (name, object) = (self.fresh("h"), self.local_object());
+        let can_wrap = attributes.is_empty() && borrow.view.kind() != Some(HandleKind::Pointer);
+        let wraps = if can_wrap { self.draw_wrappers(in_struct) } else { Vec::new() };
+        let ty = wraps.iter().rev().fold(borrow.type_name(), |inner, wrap| self.wrap(inner, *wrap, borrow.level()));
+        let mut path = inside(&name, &wraps);
+        if wraps.is_empty() && (!attributes.is_empty() || self.dice.chance(80)) {
+            self.emit(Variable { attributes, ..build::variable(ty, &name, Some(borrow.expr.clone())) });
+        } else {
+            self.emit(build::variable(ty.clone(), &name, None));
+            self.fill_holder(build::name(name.as_str()), &wraps, &borrow.expr, object);
+            if !wraps.is_empty() && self.wants(Feature::AggregateCopy, 35) {
+                let copy = self.fresh("h");
+                self.emit(build::variable(ty, &copy, Some(build::name(name.as_str()))));
+                path = inside(&copy, &wraps);
+            }
+        }
+        self.bring_into_scope(borrow.held_in(path, object, &name)).view
+    }
+
+    fn draw_wrappers(&mut self, in_struct: bool) -> Vec<Wrapper> {
+        let mut wraps = Vec::new();
+        let arrays = self.has_all(&[Feature::Array, Feature::ResourceVariable]);
+        if arrays && self.dice.chance(30) {
+            wraps.push(Wrapper::Array(self.dice.below(2)));
+        }
+        if in_struct {
+            let depth = 1 + u32::from(wraps.is_empty() && self.wants(Feature::NestedStruct, 30));
+            wraps.extend((0..depth).map(|_| Wrapper::Struct { is_first: self.dice.chance(50) }));
+        }
+        wraps
+    }
+
+    fn wrap(&mut self, inner: TypeName, wrap: Wrapper, level: usize) -> TypeName {
+        let Wrapper::Struct { is_first } = wrap else { return build::array(inner, 2) };
+        build::ty(&self.helper("Holder", format!("holder {inner} {is_first}"), level, |name| {
+            let mut members = vec![build::variable(build::ty("uint"), TAG, None).into()];
+            members.insert(usize::from(!is_first), build::variable(inner, HELD, None).into());
+            Struct { name: name.into(), members: Some(members), ..Struct::default() }.into()
+        }))
+    }
+
+    /// Every part is stored to, so that the whole may be copied.
+    fn fill_holder(&mut self, holder: Expr, wraps: &[Wrapper], handle: &Expr, object: Objects) {
+        match wraps.split_first() {
+            None => self.emit(build::assign(holder, handle.clone())),
+            Some((Wrapper::Array(_), rest)) => {
+                (0..2).for_each(|at| {
+                    self.fill_holder(build::index(holder.clone(), build::int(at)), rest, handle, object)
+                });
+            }
+            Some((Wrapper::Struct { .. }, rest)) => {
+                let (tag, value) = (build::member(holder.clone(), TAG), self.value(Num::uint(), 0).expr);
+                self.emit(build::assign(tag.clone(), value));
+                let view = View {
+                    root: Root::Variable(tag),
+                    ..View::variable(TAG, Num::uint().into(), Space::Function, object)
+                };
+                let tag = self.bring_into_scope(view.read_only(Constness::Mutable));
+                self.remember(tag);
+                self.fill_holder(build::member(holder, HELD), rest, handle, object);
+            }
+        }
+    }
+}
+
+const HELD: &str = "held";
+const TAG: &str = "tag";
+
+/// A layer round a handle.
+#[derive(Clone, Copy)]
+enum Wrapper {
+    /// Of two, with the element that is used.
+    Array(u32),
+    Struct {
+        is_first: bool,
+    },
+}
+
+fn inside(name: &str, wraps: &[Wrapper]) -> Expr {
+    wraps.iter().fold(build::name(name), |outer, wrap| match wrap {
+        Wrapper::Array(used) => build::index(outer, build::int((*used).into())),
+        Wrapper::Struct { .. } => build::member(outer, HELD),
+    })
+}
