@@ -22,7 +22,7 @@ impl Lowerer<'_> {
 
     fn statement(&mut self, statement: &Stmt) {
         let lowered = match statement {
-            Stmt::Declare(_, None) => return,
+            Stmt::Declare(_, None) | Stmt::Expire(_) => return,
             Stmt::Declare(local, Some(value)) => return self.initialize(*local, value),
             Stmt::Eval(expr) => {
                 self.value(expr);

@@ -24,6 +24,29 @@ impl<'a> Checker<'a> {
         self.within(scope, run)
     }
 
+    /// A block whose statements join those around it.
+    fn flattened(
+        &mut self,
+        out: &mut Vec<Stmt>,
+        run: impl FnOnce(&mut Self, &mut Vec<Stmt>) -> Result<()>,
+    ) -> Result<()> {
+        let start = out.len();
+        self.in_block(|checker| run(checker, out))?;
+        // The locals of the blocks inside this one have expired already.
+        let (mut locals, mut inner) = (Vec::new(), Vec::new());
+        for statement in out[start..].iter().rev() {
+            match statement {
+                Stmt::Expire(expired) => inner.extend(expired),
+                Stmt::Declare(local, _) if inner.last() == Some(&local) => drop(inner.pop()),
+                Stmt::Declare(local, _) => locals.push(*local),
+                _ => {}
+            }
+        }
+        locals.reverse();
+        out.extend((!locals.is_empty()).then_some(Stmt::Expire(locals)));
+        Ok(())
+    }
+
     /// The body of a branch or a loop.
     fn branch(&mut self, statements: &'a [ast::Stmt]) -> Result<Vec<Stmt>> {
         let mut out = Vec::new();
@@ -43,7 +66,9 @@ impl<'a> Checker<'a> {
         let checked = match &stmt.kind {
             StmtKind::Item(ast::Item::Variable(variable)) => return self.declare_local(variable, out),
             StmtKind::Item(item) => return self.declare_item(item),
-            StmtKind::Block(statements) => return self.in_block(|checker| checker.statements(statements, out)),
+            StmtKind::Block(statements) => {
+                return self.flattened(out, |checker, out| checker.statements(statements, out));
+            }
             StmtKind::Expr(expr) => match self.discarded(expr)? {
                 Some(value) => Stmt::Eval(value),
                 None => return self.clip(expr, out),
@@ -53,10 +78,12 @@ impl<'a> Checker<'a> {
                 let condition = self.condition(condition)?;
                 Stmt::If { condition, then: self.branch(then)?, otherwise: self.branch(otherwise)? }
             }
-            StmtKind::For { init, condition, step, body } => self.in_block(|checker| {
-                checker.statements(init, out)?;
-                checker.repeat(condition.as_ref(), true, body, step.as_ref(), span)
-            })?,
+            StmtKind::For { init, condition, step, body } => {
+                return self.flattened(out, |checker, out| {
+                    checker.statements(init, out)?;
+                    checker.repeat(condition.as_ref(), true, body, step.as_ref(), span).map(|looped| out.push(looped))
+                });
+            }
             StmtKind::While { condition, body } => self.repeat(Some(condition), true, body, None, span)?,
             StmtKind::DoWhile { body, condition } => self.repeat(Some(condition), false, body, None, span)?,
             StmtKind::Switch { selector, cases } => self.switch(selector, cases)?,

@@ -172,6 +172,8 @@ pub struct Local {
 pub enum Stmt {
     /// The local begins a new life, uninitialised unless there is a value.
     Declare(LocalId, Option<Expr>),
+    /// The lives of these locals end, with a block whose statements stand directly in this list. It does nothing.
+    Expire(Vec<LocalId>),
     Eval(Expr),
     If {
         condition: Expr,

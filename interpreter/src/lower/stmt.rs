@@ -69,6 +69,15 @@ impl Lowerer<'_> {
                     self.copy(dst, src, count, local.span);
                 }
             }
+            Stmt::Expire(ids) => {
+                for &id in ids {
+                    let local = &self.function.locals[id];
+                    self.emit(
+                        Op::Expire { start: self.frame.locals[id.index()], count: self.size(local.ty) },
+                        local.span,
+                    );
+                }
+            }
             Stmt::Eval(expr) => self.discarded(expr),
             Stmt::If { condition, then, otherwise } => {
                 let mut skip = self.jump_unless(condition);

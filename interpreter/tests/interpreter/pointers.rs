@@ -23,7 +23,7 @@ const LIST: &str = "
 fn pointers_end_with_their_variables() {
     shader(LOGICAL, "int x = 1; Pointer<7, int> p = vk::addrof(x); { int y = 2; store(p, y); } r[0] = x;").gives(&[2]);
     shader(LOGICAL, "r[0] = load(escape());").stops(DanglingPointer, "escape()");
-    shader(LOGICAL, "Pointer<7, int> p; if (n[1]) { int y = 2; p = vk::addrof(y); } r[0] = load(p);")
+    shader(LOGICAL, "Pointer<7, int> p; { int y = 2; { int z; } p = vk::addrof(y); } r[0] = load(p);")
         .stops(DanglingPointer, "p");
     let rounds =
         "Pointer<7, int> p; for (int i = 0; i < 2; i++) { int y = i; if (i) r[0] = load(p); p = vk::addrof(y); }";
@@ -79,8 +79,7 @@ fn restrict_pointers_may_not_overlap() {
     both("[[vk::aliased_pointer]]", "Link(address)").gives(&[1]);
     both("", "Link(address + 16)").gives(&[20]);
     both("", "a").gives(&[1]);
-    shader(LIST, "if (n[1]) { Link a = head; a.Get().value = 1; } Link b = Link(address); r[0] = b.Get().value;")
-        .gives(&[1]);
+    shader(LIST, "{ Link a = head; a.Get().value = 1; } Link b = Link(address); r[0] = b.Get().value;").gives(&[1]);
 }
 
 #[test]

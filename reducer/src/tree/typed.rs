@@ -34,7 +34,7 @@ impl Collector {
                     self.expr(selector);
                     cases.iter().for_each(|case| self.block(&case.body));
                 }
-                Stmt::Break | Stmt::Continue | Stmt::Discard(_) => {}
+                Stmt::Break | Stmt::Continue | Stmt::Discard(_) | Stmt::Expire(_) => {}
             }
         }
     }
