@@ -1,7 +1,7 @@
 //! Running the binary.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 /// What a run of the binary left.
 #[derive(Debug)]
@@ -12,12 +12,17 @@ pub struct Run {
     pub stderr: String,
 }
 
+impl From<Output> for Run {
+    fn from(output: Output) -> Run {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Run { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
 impl Run {
     /// Runs `command` to its end.
     pub fn of(command: &mut Command) -> Run {
-        let output = command.output().expect("the program starts");
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Run { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        command.output().expect("the program starts").into()
     }
 
     /// Asserts the exit status, and shows both streams if it is another.
@@ -44,6 +49,20 @@ pub fn command(folder: &Path) -> Command {
 /// Runs the binary in `folder`.
 pub fn hlslsmith(folder: &Path, args: &[&str]) -> Run {
     Run::of(command(folder).args(args))
+}
+
+/// Runs the binary in `folder`, with arguments that have no spaces in them.
+pub fn words(folder: &Path, line: &str) -> Run {
+    Run::of(command(folder).args(line.split(' ')))
+}
+
+/// Passes on an outside tool that was `found`. One that was not fails the test in CI, and is reported elsewhere.
+pub fn needs<T>(what: &str, found: Option<T>) -> Option<T> {
+    if found.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "{what} is missing");
+        eprintln!("not run: {what} is missing");
+    }
+    found
 }
 
 /// A path in the repository.

@@ -263,6 +263,12 @@ impl<'a> Books<'a> {
         }
     }
 
+    /// Whether all that is left to do is to check guesses.
+    pub fn has_only_audits(&self) -> bool {
+        let is_explained = |id: Id| trust(self.store, self.run, &id) != Trust::None && !self.is_last_resort(&id);
+        self.jobs.iter().all(|job| job.is_unattributed() && self.guess(&job.failure).is_some_and(is_explained))
+    }
+
     /// Enters the result of the job for `failure`.
     pub fn enter_investigation(&mut self, failure: &Arc<Failure>, result: Investigation) -> Result<(), StoreError> {
         self.run.reduction_compiles += result.compiles;

@@ -47,7 +47,7 @@ impl Context<'_> {
         let finding = Finding {
             target: judge.name().into(),
             class: met.judgement.provisional.then(|| met.judgement.signature.clone()),
-            needs: names(judgement.needed),
+            needs: names(judgement.needed.intersection(met.judgement.features)),
             detail: without_local_folders(&judgement.detail),
             standing: standing(judgement).unwrap_or_default(),
             origin: if met.number.is_some() { Origin::Generated } else { Origin::Probe },

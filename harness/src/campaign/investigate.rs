@@ -51,7 +51,9 @@ impl Context<'_> {
         let mut draft = self.draft(met, &shown);
         draft.finding.reduced = is_final;
         if matches!(shown.judgement.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
-            draft.finding.evidence.test = offload_test(judge, &shown.text)?;
+            let level = draft.finding.evidence.level.as_ref().map_or_else(String::new, |level| format!(" {level}"));
+            let at_level = |test: String| test.replacen("%dxc_target", &format!("%dxc_target{level}"), 1);
+            draft.finding.evidence.test = offload_test(judge, &shown.text)?.map(at_level);
         }
         if is_final && draft.finding.standing == Standing::Bug {
             let budget = Budget { stop: Some(stop), ..Budget::default() };

@@ -212,7 +212,9 @@ impl<'a> Schedule<'a> {
         let mut state = self.lock();
         state.books.run.seconds += passed.as_secs_f64();
         let by_clock = Phase::at(Duration::from_secs_f64(state.books.run.seconds), self.context.plan.length);
-        state.phase = if stop.load(Ordering::SeqCst) { Phase::Stopped } else { state.phase.max(by_clock) };
+        let is_drained = by_clock == Phase::Draining && !state.books.jobs.is_empty() && state.books.has_only_audits();
+        state.phase =
+            if is_drained || stop.load(Ordering::SeqCst) { Phase::Stopped } else { state.phase.max(by_clock) };
 
         let reducing = state.books.jobs.iter().filter(|job| job.state == JobState::Busy).count();
         state.reduced += reducing;

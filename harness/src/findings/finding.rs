@@ -83,7 +83,7 @@ pub struct Finding {
     /// The provisional signature, where the final one comes from the reduced case. If the two are equal, the case
     /// was not reduced far enough to tell its bug from others of the class.
     pub class: Option<String>,
-    /// The features that the signature names.
+    /// The features that the signature names, but for those that only came in with the reduction.
     pub(crate) needs: Vec<String>,
     pub(crate) detail: String,
     pub(crate) standing: Standing,

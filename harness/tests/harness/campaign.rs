@@ -1,0 +1,177 @@
+//! Campaigns against the built-in compiler with bugs put in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use hlslsmith_harness::campaign::{Event, Length, Lineup, Plan};
+use hlslsmith_harness::config::Config;
+use hlslsmith_harness::findings::{Origin, Summary, merge};
+use hlslsmith_harness::judge::Subject;
+use hlslsmith_harness::verdict::Verdict;
+use hlslsmith_hlsl::features::Feature;
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+use crate::stand_in::*;
+
+const TWO_BUGS: &[Bug] = &[asserts_on_switch, drops_static_stores];
+
+/// What must not depend on how a campaign was run.
+fn essence(summary: &Summary) -> Value {
+    let finding =
+        |found: &hlslsmith_harness::findings::Listed| json!([found.id, found.signature, found.hits, found.origin]);
+    json!([summary.cases, summary.compiles, summary.verdicts, summary.findings.iter().map(finding).collect::<Vec<_>>()])
+}
+
+fn read(dir: &str, name: &str) -> String {
+    fs::read_to_string(Path::new(dir).join(name)).unwrap()
+}
+
+#[test]
+fn a_right_compiler_gives_no_finding() {
+    let out = tempdir().unwrap();
+    let summary = fuzz(&plan(200, out.path()), lineup(&[]));
+    assert_eq!(json!(summary.verdicts), json!({ "pass": 200 }));
+    assert!(summary.findings.is_empty() && summary.own_faults.is_empty() && summary.disagreements.is_empty());
+}
+
+#[test]
+fn one_narrow_bug_gives_at_most_three_small_findings() {
+    const BUG: &[Bug] = &[drops_deep_group_stores];
+    let out = tempdir().unwrap();
+    let summary = fuzz(&plan(600, out.path()), lineup(BUG));
+    assert!((1..=3).contains(&summary.findings.len()), "{summary:#?}");
+    for finding in &summary.findings {
+        let case = read(&finding.dir, "case.hlsl");
+        assert_eq!((finding.verdict, finding.origin), (Verdict::WrongCode, Origin::Generated));
+        assert!(finding.signature.contains("groupshared"), "{}", finding.signature);
+        assert!(case.len() * 3 < read(&finding.dir, "original.hlsl").len(), "{case}");
+        assert!(read(&finding.dir, "case.test").contains("RUN:"));
+        let subject = Subject::new("case.hlsl", case);
+        assert_eq!(judge("spoiled", BUG).examine(&subject).unwrap().signature, finding.signature);
+        assert_eq!(judge("right", &[]).judge(&subject).unwrap().verdict, Verdict::Pass);
+    }
+}
+
+#[test]
+fn a_common_bug_does_not_hide_a_rare_one_of_its_class() {
+    let out = tempdir().unwrap();
+    let summary = fuzz(&plan(400, out.path()), lineup(&[drops_static_stores, drops_deep_group_stores]));
+    let signatures: Vec<&str> = summary.findings.iter().map(|finding| finding.signature.as_str()).collect();
+    let is_named =
+        |one, other| signatures.iter().any(|signature| signature.contains(one) && !signature.contains(other));
+    assert!(is_named("static", "groupshared") && is_named("groupshared", "static"), "{signatures:?}");
+}
+
+#[test]
+fn jobs_shards_and_interruptions_change_nothing() {
+    let folder = tempdir().unwrap();
+    let plan = |name: &str| plan(90, &folder.path().join(name));
+    let whole = fuzz(&Plan { jobs: 1, ..plan("whole") }, lineup(TWO_BUGS));
+    let verdicts: Vec<Verdict> = whole.findings.iter().map(|finding| finding.verdict).collect();
+    assert!(verdicts.contains(&Verdict::Crash) && verdicts.contains(&Verdict::WrongCode), "{whole:#?}");
+
+    let parallel = Plan { jobs: 5, ..plan("parallel") };
+    let stopped = fuzz_until(&parallel, lineup(TWO_BUGS), |event| matches!(event, Event::Started { .. }));
+    assert!(!stopped.finished);
+    let resumed = fuzz(&Plan { seed: None, ..parallel.clone() }, lineup(TWO_BUGS));
+    assert_eq!(essence(&resumed), essence(&whole));
+    for (one, other) in resumed.findings.iter().zip(&whole.findings) {
+        assert_eq!(read(&one.dir, "case.hlsl"), read(&other.dir, "case.hlsl"));
+    }
+    assert_eq!(essence(&fuzz(&parallel, lineup(TWO_BUGS))), essence(&whole), "a finished campaign, started again");
+
+    let shard = |index| {
+        let plan = Plan { shard: format!("{index}/3").parse().unwrap(), ..plan(&format!("shard-{index}")) };
+        assert_eq!(fuzz(&plan, lineup(TWO_BUGS)).cases, 30);
+        plan.out
+    };
+    let shards: Vec<PathBuf> = (0..3).map(shard).collect();
+    for _ in 0..2 {
+        let merged = merge(&shards, &folder.path().join("merged"), &Config::default()).unwrap();
+        assert_eq!((essence(&merged), merged.warnings), (essence(&whole), vec![]));
+    }
+}
+
+#[test]
+fn a_timed_campaign_turns_down_what_keeps_crashing() {
+    let out = tempdir().unwrap();
+    let plan = Plan { length: Length::Time(Duration::from_secs(3600)), ..plan(0, out.path()) };
+    let is_enough = |event: &Event| matches!(event, Event::Progress(progress) if progress.cases >= 600);
+    let summary = fuzz_until(&plan, lineup(&[asserts_on_switch]), is_enough);
+    let row = summary.steering.iter().find(|row| row.feature == "switch").expect("`switch` is turned down");
+    assert_eq!(row.findings, [summary.findings[0].id.clone()]);
+    let exact =
+        fuzz(&Plan { length: Length::Cases(summary.cases), reduce: false, ..plan }, lineup(&[asserts_on_switch]));
+    assert!(exact.steering.is_empty());
+    assert!(summary.verdicts[&Verdict::Crash] * 3 < exact.verdicts[&Verdict::Crash], "{summary:#?} {exact:#?}");
+}
+
+#[test]
+fn a_bug_that_only_a_probe_meets_says_so() {
+    let out = tempdir().unwrap();
+    let mut plan = plan(20, out.path());
+    plan.selection.disabled.insert(Feature::Switch);
+    let summary = fuzz(&plan, lineup(&[asserts_on_switch]));
+    assert_eq!(json!(summary.verdicts), json!({ "pass": 20 }));
+    assert_eq!(Vec::from_iter(summary.findings.iter().map(|finding| finding.origin)), [Origin::Probe]);
+}
+
+#[test]
+fn each_case_goes_to_the_targets_that_support_it() {
+    let out = tempdir().unwrap();
+    let targets =
+        vec![judge("crashing", &[asserts_on_switch]), judge("lacking", &[refuses_switch]), judge("right", &[])];
+    let summary = fuzz(&plan(90, out.path()), Lineup { targets, baseline: None });
+    assert_eq!(summary.verdicts.values().sum::<u64>(), 3 * 90);
+    assert_eq!(summary.verdicts[&Verdict::Crash], summary.verdicts[&Verdict::Unsupported]);
+    let [finding] = &summary.findings[..] else { panic!("{summary:#?}") };
+    let report = read(&finding.dir, "report.md");
+    assert!(
+        report.contains("On lacking, version unknown: `unsupported`")
+            && report.contains("On right, version unknown: `pass`"),
+        "{report}"
+    );
+}
+
+#[test]
+fn only_what_is_worse_than_the_baseline_is_a_finding() {
+    let against = |new: &'static [Bug], old: &'static [Bug]| {
+        let out = tempdir().unwrap();
+        let summary = fuzz(
+            &Plan { reduce: false, ..plan(40, out.path()) },
+            Lineup { baseline: Some(judge("old", old)), ..lineup(new) },
+        );
+        (Vec::from_iter(summary.findings.iter().map(|finding| finding.verdict)), summary.inherited > 0)
+    };
+    assert_eq!(against(&[asserts_on_switch], &[asserts_on_switch]), (vec![], true));
+    assert_eq!(against(TWO_BUGS, &[drops_static_stores]), (vec![Verdict::Crash], true));
+    assert_eq!(against(&[], TWO_BUGS), (vec![], false));
+    assert_eq!(against(&[refuses_switch], &[]), (vec![Verdict::RejectsValid], false));
+}
+
+#[test]
+fn a_later_campaign_reduces_a_stored_case_unless_the_user_has_edited_it() {
+    for edit in ["", "My notes.\n"] {
+        let out = tempdir().unwrap();
+        let first = fuzz(&Plan { reduce: false, ..plan(30, out.path()) }, lineup(&[asserts_on_switch]));
+        let dir = &first.findings[0].dir;
+        let report = read(dir, "report.md") + edit;
+        fs::write(Path::new(dir).join("report.md"), &report).unwrap();
+        let second = fuzz(&Plan { seed: Some(2), ..plan(30, out.path()) }, lineup(&[asserts_on_switch]));
+        let [finding] = &second.findings[..] else { panic!("{second:#?}") };
+        assert!(finding.hits > first.findings[0].hits && !finding.new && finding.dir == *dir);
+        assert_eq!((finding.reduced, read(dir, "report.md") == report), (edit.is_empty(), !edit.is_empty()));
+    }
+}
+
+#[test]
+fn text_from_the_compiler_stays_text_in_a_report() {
+    let out = tempdir().unwrap();
+    let summary = fuzz(&plan(1, out.path()), lineup(&[asserts_on_switch]));
+    let report = read(&summary.findings[0].dir, "report.md");
+    let quote =
+        "````text\ncc: Lower.cpp:88: void lower(): Assertion `isa<IfStmt>(s) && \"</pre><script>\"' failed.\n```\n````";
+    assert!(report.contains(quote) && report.contains("https://godbolt.org/clientstate/"), "{report}");
+}

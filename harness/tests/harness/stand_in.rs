@@ -1,0 +1,112 @@
+//! The built-in compiler with bugs put in, and campaigns against it.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use hlslsmith_harness::campaign::{self, Event, Length, Lineup, Plan};
+use hlslsmith_harness::config::Config;
+use hlslsmith_harness::findings::Summary;
+use hlslsmith_harness::judge::{Judge, Settings};
+use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Level, Target};
+use hlslsmith_hlsl::features::Profile;
+
+/// Changes what became of a shader.
+pub type Bug = fn(&str, &mut Compilation);
+
+struct StandIn {
+    name: &'static str,
+    bugs: &'static [Bug],
+}
+
+impl Target for StandIn {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn levels(&self) -> Vec<Level> {
+        vec![Level::O0]
+    }
+
+    fn compile(&self, job: &Job<'_>) -> Compilation {
+        let mut compilation = Builtin.compile(job);
+        self.bugs.iter().for_each(|bug| bug(job.source, &mut compilation));
+        compilation
+    }
+}
+
+pub fn judge(name: &'static str, bugs: &'static [Bug]) -> Judge {
+    Judge::new(StandIn { name, bugs }, &Settings::default()).unwrap()
+}
+
+pub fn lineup(bugs: &'static [Bug]) -> Lineup {
+    Lineup { targets: vec![judge("stand-in", bugs)], baseline: None }
+}
+
+/// So many cases of the core language, from seed 1, on two threads.
+pub fn plan(cases: u64, out: &Path) -> Plan {
+    let mut plan = Plan { seed: Some(1), jobs: 2, ..Plan::new(Length::Cases(cases), out) };
+    plan.selection.profile = Profile::Core;
+    plan
+}
+
+pub fn fuzz(plan: &Plan, lineup: Lineup) -> Summary {
+    fuzz_until(plan, lineup, |_| false)
+}
+
+/// Stops the campaign at the first event for which `is_enough` holds.
+pub fn fuzz_until(plan: &Plan, lineup: Lineup, mut is_enough: impl FnMut(&Event) -> bool) -> Summary {
+    let stop = AtomicBool::new(false);
+    let mut observe = |event| {
+        stop.fetch_or(is_enough(&event), Ordering::SeqCst);
+    };
+    campaign::run(plan, lineup, &Config::default(), &stop, &mut observe).unwrap()
+}
+
+pub fn asserts_on_switch(source: &str, compilation: &mut Compilation) {
+    if source.contains("switch") {
+        let output = "cc: Lower.cpp:88: void lower(): Assertion `isa<IfStmt>(s) && \"</pre><script>\"' failed.\n```\n";
+        *compilation = Compilation::new(Ending::Crashed("SIGABRT".into()), output);
+    }
+}
+
+pub fn refuses_switch(source: &str, compilation: &mut Compilation) {
+    if let Some(line) = source.lines().position(|line| line.contains("switch")) {
+        *compilation = Compilation::refused(format!("case.hlsl:{}:1: error: switch is not supported", line + 1));
+    }
+}
+
+/// Drops each store that reaches four levels deep into group memory.
+pub fn drops_deep_group_stores(_: &str, compilation: &mut Compilation) {
+    const WORKGROUP: u32 = 4;
+    drop_stores(compilation, WORKGROUP, 4);
+}
+
+/// Drops each store to a part of a `static` variable.
+pub fn drops_static_stores(_: &str, compilation: &mut Compilation) {
+    const PRIVATE: u32 = 6;
+    drop_stores(compilation, PRIVATE, 1);
+}
+
+fn drop_stores(compilation: &mut Compilation, storage_class: u32, depth: usize) {
+    const VARIABLE: u32 = 59;
+    const STORE: u32 = 62;
+    const ACCESS_CHAIN: u32 = 65;
+    let Ending::Module(bytes) = &mut compilation.ending else { return };
+    let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    let (mut kept, mut rest) = (words[..5].to_vec(), &words[5..]);
+    let mut depths: HashMap<u32, usize> = HashMap::new();
+    while let Some(first) = rest.first() {
+        let instruction = rest.split_off(..(first >> 16) as usize).unwrap();
+        match (first & 0xffff, &instruction[1..]) {
+            (VARIABLE, &[_, id, class, ..]) if class == storage_class => depths.extend([(id, 0)]),
+            (ACCESS_CHAIN, [_, id, base, indices @ ..]) => {
+                depths.extend(depths.get(base).map(|at| (*id, at + indices.len())))
+            }
+            (STORE, [pointer, ..]) if depths.get(pointer).is_some_and(|&at| at >= depth) => continue,
+            _ => {}
+        }
+        kept.extend(instruction);
+    }
+    *bytes = kept.into_iter().flat_map(u32::to_le_bytes).collect();
+}
