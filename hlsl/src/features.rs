@@ -154,7 +154,7 @@ features! {
     GroupShared "groupshared" [] [Core AddressSpaces] "`groupshared` variables";
     CBuffer "cbuffer" [] [Core AddressSpaces] "`cbuffer` blocks";
     ConstantBuffer "constant-buffer" [Struct] [Core AddressSpaces] "`ConstantBuffer<T>`";
-    LooseUniform "loose-uniform" [] [] "a uniform variable outside any block";
+    LooseUniform "loose-uniform" [ImplicitBinding] [] "a uniform variable outside any block";
     PushConstant "push-constant" [Struct] [Core AddressSpaces] "push constants";
     StructuredBuffer "structured-buffer" [] [Core AddressSpaces] "read-only `StructuredBuffer<T>`";
     BufferStruct "buffer-struct" [Struct] [Core AddressSpaces] "a struct as the element of a structured buffer";
@@ -191,7 +191,7 @@ features! {
     StageStruct "stage-struct" [Struct] [Builtins] "stage inputs or outputs gathered in a struct";
     BuiltinInput "builtin-input" [] [Builtins] "`[[vk::ext_builtin_input]]`";
     BuiltinOutput "builtin-output" [] [Builtins] "`[[vk::ext_builtin_output]]`";
-    Vertex "vertex" [Vector Float] [Builtins] "a vertex shader";
+    Vertex "vertex" [Vector Float SystemValue] [Builtins] "a vertex shader";
     Pixel "pixel" [Vector Float] [Builtins] "a pixel shader";
     Discard "discard" [Pixel] [Builtins] "`discard` and `clip`";
 
