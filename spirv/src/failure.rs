@@ -31,11 +31,13 @@ pub struct Options {
     pub max_memory: u64,
     /// Runs groups and invocations last to first. A module free of races gives the same result either way.
     pub reverse: bool,
+    /// Lets racing accesses happen in the order in which they run, for a source that has such races itself.
+    pub ignore_races: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_steps: 200_000_000, max_memory: 512 << 20, reverse: false }
+        Self { max_steps: 200_000_000, max_memory: 512 << 20, reverse: false, ignore_races: false }
     }
 }
 

@@ -142,8 +142,8 @@ impl Reflector<'_> {
                 continue;
             };
             let decorations = [module.decorations(id), module.decorations(pointee)];
-            let Some(left) = self.scalars_left.checked_sub(MAX_NAME_CHARACTERS / 16 * decorations.concat().len())
-            else {
+            let cost = MAX_NAME_CHARACTERS / 16 * (decorations[0].len() + decorations[1].len());
+            let Some(left) = self.scalars_left.checked_sub(cost) else {
                 break;
             };
             self.scalars_left = left;

@@ -36,7 +36,8 @@ fn coordinates(number: u128, extent: [u32; 3]) -> [u32; 3] {
 impl<'a> Scheduler<'a> {
     pub fn new(module: &'a Module, program: &'a Program, dispatch: &'a Dispatch, options: &'a Options) -> Self {
         let (groups, size) = program.local_size.map_or(([1; 3], [1; 3]), |size| (dispatch.groups, size));
-        let storage = Storage::new(module, program, dispatch, volume(groups) > 1 || volume(size) > 1);
+        let watching = !options.ignore_races && (volume(groups) > 1 || volume(size) > 1);
+        let storage = Storage::new(module, program, dispatch, watching);
         let machine = Machine { program, options, storage, steps: 0, racing_read: None, overwrote_read: false };
         let (reverse, memory_left) = (options.reverse, options.max_memory);
         Self { module, machine, reverse, groups, size, group: [0; 3], idle: Vec::new(), memory_left }

@@ -27,6 +27,20 @@ pub(super) fn lookup(opcode: u32) -> Option<&'static grammar::Instruction<'stati
     *BY_OPCODE.get(opcode as usize)?
 }
 
+/// Whether `count` words are these operands and all ids. That is so for most instructions, and needs no [`Labeller`].
+#[inline]
+pub(super) fn are_plain_ids(operands: &[LogicalOperand], count: usize) -> bool {
+    for (index, operand) in operands.iter().enumerate() {
+        match (operand.kind, operand.quantifier) {
+            (OperandKind::IdRef, OperandQuantifier::One) => {}
+            (OperandKind::IdRef, OperandQuantifier::ZeroOrMore) => return count >= index,
+            (_, OperandQuantifier::ZeroOrOne) => return count == index,
+            _ => return false,
+        }
+    }
+    count == operands.len()
+}
+
 impl super::Instruction<'_> {
     /// The capabilities of which the opcode needs one.
     pub fn required_capabilities(&self) -> &'static [spirv::Capability] {

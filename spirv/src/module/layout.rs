@@ -33,15 +33,11 @@ pub(crate) enum Stop {
     Unplaced(&'static str),
 }
 
-/// Types visited for each scalar found, beyond which a walk counts as too large.
-const VISITS_PER_SCALAR: usize = 16;
-
 struct Walk<'a> {
     module: &'a Module,
     length_of: &'a dyn Fn(Id) -> Option<u64>,
     scalars: &'a mut Vec<Scalar>,
     most: usize,
-    visits_left: usize,
 }
 
 impl Module {
@@ -64,15 +60,14 @@ impl Module {
         most: usize,
         scalars: &mut Vec<Scalar>,
     ) -> Result<(), Stop> {
-        let visits_left = most.saturating_mul(VISITS_PER_SCALAR).saturating_add(1 << 16);
-        Walk { module: self, length_of, most: scalars.len() + most, scalars, visits_left }.visit(ty, matrix, 0)
+        Walk { module: self, length_of, most: scalars.len() + most, scalars }.visit(ty, matrix, 0)
     }
 }
 
 impl Walk<'_> {
     fn visit(&mut self, ty: Id, matrix: MatrixLayout, offset: u64) -> Result<(), Stop> {
         let module = self.module;
-        self.visits_left = self.visits_left.checked_sub(1).ok_or(Stop::TooLarge)?;
+        module.visit().ok_or(Stop::TooLarge)?;
         let size = module.largest_scalar(ty);
         let array_stride = || module.decoration(ty, Decoration::ArrayStride);
         let (element, count, step) = match module.ty(ty) {

@@ -12,6 +12,9 @@ mod stage;
 mod text;
 mod types;
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
 use rspirv::grammar::OperandKind;
 use rspirv::spirv::{AddressingModel, Capability, Op};
 
@@ -50,6 +53,9 @@ pub(crate) struct Module {
     facts: Vec<types::Facts>,
     /// Declared and implied.
     capabilities: Vec<Capability>,
+    extensions: BTreeSet<String>,
+    /// Types share their parts, so a walk over one can be far longer than the module. All walks draw on this.
+    visits_left: Cell<u32>,
 }
 
 /// Where an instruction lies in the words.
@@ -130,8 +136,17 @@ impl Module {
         &self.capabilities
     }
 
-    pub fn extensions(&self) -> Vec<String> {
-        self.globals().filter(|each| each.op == Op::Extension).map(|each| each.string(0).0).collect()
+    pub fn extensions(&self) -> &BTreeSet<String> {
+        &self.extensions
+    }
+
+    pub fn has_any_extension(&self, names: &[&str]) -> bool {
+        names.iter().any(|&name| self.extensions.contains(name))
+    }
+
+    /// Pays for one step of a walk over a type; `None` once there have been too many.
+    fn visit(&self) -> Option<()> {
+        self.visits_left.get().checked_sub(1).map(|left| self.visits_left.set(left))
     }
 
     /// The bits of an integer constant that cannot be specialised.

@@ -1,5 +1,8 @@
 //! Splits bytes into instructions.
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
 use rspirv::dr::Operand;
 use rspirv::grammar::OperandKind;
 use rspirv::spirv::{AddressingModel, Capability, MAGIC_NUMBER, Op};
@@ -9,6 +12,7 @@ use super::{HEADER_WORDS, Module, Span, Type};
 use crate::{Position, Rule, Violation};
 
 const MAX_BYTES: usize = 64 << 20;
+const MAX_VISITS: u32 = 1 << 25;
 
 /// SPIR-V's universal limit.
 const MAX_BOUND: u32 = 0x3f_ffff;
@@ -50,12 +54,14 @@ impl Module {
             newer_than_grammar: None,
             addressing: None,
             first_function: 0,
-            kinds: vec![OperandKind::LiteralInteger; words.len()],
+            kinds: vec![OperandKind::IdRef; words.len()],
             spans: Vec::with_capacity(words.len() / 4),
             definitions: vec![0; bound as usize],
             decorations: Vec::new(),
             facts: Vec::new(),
             capabilities: Vec::new(),
+            extensions: BTreeSet::new(),
+            visits_left: Cell::new(MAX_VISITS),
             words,
         };
         let mut start = HEADER_WORDS;
@@ -87,6 +93,8 @@ impl Module {
         self.spans.push(span);
         if span.op == Op::Capability {
             Capability::from_u32(self.words[end - 1]).into_iter().for_each(|declared| self.enable(declared));
+        } else if span.op == Op::Extension {
+            self.extensions.insert(self.at(self.len() - 1).string(0).0);
         }
         if span.id != 0 {
             let detail = match self.definitions.get_mut(span.id as usize) {
@@ -104,6 +112,7 @@ impl Module {
 
     fn label_operands(&mut self, span: &mut Span, opcode: u32) -> Result<(), Unreadable> {
         let Some(grammar) = grammar::lookup(opcode) else {
+            self.kinds[span.args as usize..span.end as usize].fill(OperandKind::LiteralInteger);
             let vendor = VENDOR_RANGE.contains(&opcode);
             return Err(if vendor { Unreadable::Newer } else { Unreadable::Malformed("no such opcode".into()) });
         };
@@ -120,6 +129,10 @@ impl Module {
             }
         }
         let range = span.args as usize..span.end as usize;
+        if grammar::are_plain_ids(operands, range.len()) {
+            return Ok(());
+        }
+        self.kinds[range.clone()].fill(OperandKind::LiteralInteger);
         let first = self.words[range.clone()].first().copied().unwrap_or(0);
         let number_words = match span.op {
             Op::Constant | Op::SpecConstant => self.number_words(span.ty)?,

@@ -5,7 +5,7 @@ use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op};
 use super::{Id, Instruction, Module, Type};
 use crate::StageSlot;
 
-/// More types and scalars than any stage variable has.
+/// More than any stage variable has.
 const MAX_PARTS: usize = 1 << 14;
 
 /// An `OpEntryPoint`.
@@ -65,7 +65,7 @@ impl Module {
 
     /// Splits an Input or Output variable into parts. `None` if it is too large or holds what no stage can pass.
     pub fn stage_parts(&self, variable: Instruction) -> Option<Vec<StagePart>> {
-        let mut walk = Walk { module: self, parts: Vec::new(), slot: None, component: 0, visits: 0 };
+        let mut walk = Walk { module: self, parts: Vec::new(), slot: None, component: 0 };
         walk.enter(|kind| self.decoration(variable.id, kind));
         walk.visit(self.pointer(variable.ty)?.1)?;
         Some(walk.parts)
@@ -83,7 +83,6 @@ struct Walk<'m> {
     parts: Vec<StagePart>,
     slot: Option<StageSlot>,
     component: u32,
-    visits: usize,
 }
 
 impl Walk<'_> {
@@ -96,10 +95,7 @@ impl Walk<'_> {
 
     fn visit(&mut self, ty: Id) -> Option<()> {
         let module = self.module;
-        self.visits += 1;
-        if self.visits > MAX_PARTS {
-            return None;
-        }
+        module.visit().filter(|()| self.parts.len() < MAX_PARTS)?;
         let (count, width) = match module.ty(ty) {
             Type::Struct(members) => {
                 return members.iter().enumerate().try_for_each(|(index, &member)| {

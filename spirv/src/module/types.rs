@@ -126,6 +126,8 @@ pub(super) struct Facts {
     depth: u16,
     /// In bytes.
     largest_scalar: u32,
+    /// For an array.
+    innermost: Id,
 }
 
 impl Module {
@@ -205,7 +207,7 @@ impl Module {
 
     /// What is left of a type when all its array dimensions are taken away.
     pub fn innermost(&self, ty: Id) -> Id {
-        self.element(ty).map_or(ty, |element| self.innermost(element))
+        if self.element(ty).is_some() { self.facts_of(ty).innermost } else { ty }
     }
 
     #[inline]
@@ -249,6 +251,7 @@ impl Module {
                 None if self.newer_than_grammar.is_some() => continue,
                 _ => return Err(ty.violation(Rule::IdDefinition, format!("%{part} is not defined before this use"))),
             };
+            facts.innermost = self.innermost(part);
             facts.holds |= inner.holds;
             facts.depth = facts.depth.max(inner.depth + 1);
             facts.largest_scalar = facts.largest_scalar.max(inner.largest_scalar);
@@ -289,7 +292,11 @@ impl Module {
             Type::Pointer { .. } => 8,
             _ => 0,
         };
-        Facts { holds: all.into_iter().flatten().map(|what| 1 << what as u16).sum(), depth: 0, largest_scalar }
+        Facts {
+            holds: all.into_iter().flatten().map(|what| 1 << what as u16).sum(),
+            largest_scalar,
+            ..Facts::default()
+        }
     }
 }
 

@@ -53,33 +53,31 @@ pub(super) fn changes_the_rules(module: &Module) -> bool {
 
 /// New opcodes and enumerants come with an extension, which is either new itself or has gained a capability.
 pub(super) fn may_be_newer_than_grammar(module: &Module) -> bool {
-    let extensions = module.extensions();
     let new_capability =
         module.globals().any(|at| at.op == Op::Capability && Capability::from_u32(at.arg(0)).is_none());
-    extensions.iter().any(|name| new_capability || !is_known_extension(name))
+    module.extensions().iter().any(|name| new_capability || !is_known_extension(name))
 }
 
 pub(super) fn check(module: &Module, environment: &Environment) -> Checked {
-    let extensions = module.extensions();
     for instruction in module.instructions() {
         let needed = instruction.required_capabilities();
-        let by_extension = || extensions.iter().any(|name| name == "SPV_AMD_shader_ballot");
+        let by_extension = || module.has_any_extension(&["SPV_AMD_shader_ballot"]);
         let enabled = needed.is_empty() || needed.iter().any(|&each| module.has(each)) || by_extension();
         ensure!(instruction, Capability, enabled, "it needs the capability {:?}", needed[0]);
-        check_opcode(instruction, &extensions)?;
+        check_opcode(instruction)?;
         if instruction.op == Op::ExecutionModeId && instruction.arg(1) == ExecutionMode::LocalSizeId as u32 {
             ensure!(instruction, Version, environment.vulkan >= VulkanVersion::V1_3, "LocalSizeId needs Vulkan 1.3");
         }
         for (&word, &kind) in instruction.args.iter().zip(instruction.kinds()) {
             if !matches!(kind, OperandKind::IdRef | OperandKind::LiteralInteger | OperandKind::LiteralString) {
-                enumerants(kind, word).try_for_each(|operand| check_operand(instruction, &operand, &extensions))?;
+                enumerants(kind, word).try_for_each(|operand| check_operand(instruction, &operand))?;
             }
         }
     }
     Ok(())
 }
 
-fn check_opcode(instruction: Instruction, extensions: &[String]) -> Checked {
+fn check_opcode(instruction: Instruction) -> Checked {
     let module = instruction.module;
     let (since, enablers): (u8, &[&str]) = match instruction.op {
         Op::ModuleProcessed => (1, &[]),
@@ -96,7 +94,7 @@ fn check_opcode(instruction: Instruction, extensions: &[String]) -> Checked {
         Op::MemoryModel => return check_memory_model(instruction),
         _ => return Ok(()),
     };
-    let available = module.minor >= since || extensions.iter().any(|name| enablers.contains(&name.as_str()));
+    let available = module.minor >= since || module.has_any_extension(enablers);
     ensure!(instruction, Version, available, "it needs SPIR-V 1.{since}");
     Ok(())
 }
@@ -110,7 +108,7 @@ fn check_memory_model(model: Instruction) -> Checked {
     Ok(())
 }
 
-fn check_operand(instruction: Instruction, operand: &Operand, extensions: &[String]) -> Checked {
+fn check_operand(instruction: Instruction, operand: &Operand) -> Checked {
     let module = instruction.module;
     match operand {
         Operand::Capability(capability) => {
@@ -134,9 +132,9 @@ fn check_operand(instruction: Instruction, operand: &Operand, extensions: &[Stri
     let enablers = operand.required_extensions();
     match (since, enablers.first()) {
         (Some(since), None) => refuse!(instruction, Version, "{operand} needs SPIR-V 1.{since}"),
-        (_, Some(enabler)) if !extensions.iter().any(|name| enablers.contains(&name.as_str())) => {
+        (_, Some(enabler)) if !module.has_any_extension(&enablers) => {
             // A vendor's extension may since have been promoted under a name that the grammar lacks.
-            let settled = !extensions.iter().any(|name| name.starts_with("SPV_") && !is_known_extension(name));
+            let settled = module.extensions().iter().all(|name| is_known_extension(name));
             ensure!(instruction, Capability, !settled, "{operand} needs the extension {enabler}");
         }
         _ => {}

@@ -8,9 +8,11 @@ use crate::module::{Class, Holds, Id, Instruction, Module, Type, sign_extend};
 
 const MAX_MEMBERS: usize = 16383;
 const MAX_PARAMETERS: usize = 255;
+const AMD_16_BIT: [&str; 3] =
+    ["SPV_AMD_gpu_shader_int16", "SPV_AMD_gpu_shader_half_float", "SPV_AMD_gpu_shader_half_float_fetch"];
 
 pub(super) fn check(module: &Module) -> Checked {
-    let may_repeat = module.extensions().iter().any(|name| name == "SPV_VALIDATOR_ignore_type_decl_unique");
+    let may_repeat = module.has_any_extension(&["SPV_VALIDATOR_ignore_type_decl_unique"]);
     let mut unique = FxHashMap::default();
     for instruction in module.globals() {
         if instruction.op == Op::TypeForwardPointer {
@@ -106,7 +108,7 @@ fn check_width(ty: Instruction, class: Class, width: u32) -> Checked {
         _ => refuse!(ty, TypeDeclaration, "no such number has {width} bits"),
     };
     let module = ty.module;
-    let by_extension = || width == 16 && module.extensions().iter().any(|name| name.starts_with("SPV_AMD_gpu_shader_"));
+    let by_extension = || width == 16 && module.has_any_extension(&AMD_16_BIT);
     let declared = module.has(computing) || storing.iter().any(|&each| module.has(each)) || by_extension();
     ensure!(ty, Capability, declared, "it needs the capability {computing:?}");
     Ok(())

@@ -168,8 +168,9 @@ fn check_interface(entry: &Entry, model: ExecutionModel, used: &[Instruction], b
         if !is_staged(&variable) {
             continue;
         }
+        let pointee = module.pointer(variable.ty).map_or(0, |pointer| pointer.1);
+        budget.spend(8 * (module.decorations(id).len() + module.decorations(pointee).len()))?;
         for (builtin, _) in builtins::of_variable(variable) {
-            budget.spend(1)?;
             ensure!(at, BuiltIn, seen_builtins.insert((variable.arg(0), builtin)), "{builtin:?} appears twice");
             let placed =
                 module.is_decorated(id, Decoration::Location) || module.is_decorated(id, Decoration::Component);

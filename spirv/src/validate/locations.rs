@@ -46,7 +46,7 @@ pub(super) fn check(variable: Instruction, model: ExecutionModel, taken: &mut Ta
             "either a struct has a Location, or it is a block whose members all have one"
         );
     }
-    let Some(parts) = module.stage_parts(variable) else { return budget.spend(1 << 14) };
+    let Some(parts) = module.stage_parts(variable) else { return Ok(()) };
     budget.spend(8 * parts.len())?;
     let blend_index = u32::from(module.decoration(variable.id, Decoration::Index) == Some(1));
     for part in parts {

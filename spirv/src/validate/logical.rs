@@ -169,7 +169,10 @@ fn add_flows(at: Instruction, function: Id, flows: &mut Vec<(usize, usize)>, bud
         Op::FunctionCall => {
             flow(at.arg(0), at.id);
             let after = module.index_of(at.arg(0)).map_or(module.len(), |callee| callee + 1);
-            let parameters = (after..module.len()).map(|index| module.at(index)).filter(|each| !each.is_note());
+            let parameters = (after..module.len())
+                .take(4 * at.args.len())
+                .map(|index| module.at(index))
+                .filter(|each| !each.is_note());
             at.args_from(1).iter().zip(parameters).for_each(|(&argument, parameter)| flow(argument, parameter.id));
         }
         _ => at.ids().for_each(|(_, id)| flow(id, at.id)),

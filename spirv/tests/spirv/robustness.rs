@@ -15,7 +15,7 @@ fn runner() -> TestRunner {
 
 /// Runs everything on the bytes. What cannot be read is refused by all alike.
 fn exercise(bytes: &[u8], dispatch: &Dispatch) -> Result<(), TestCaseError> {
-    let outcome = execute(bytes, dispatch, &Options { max_steps: 20_000, max_memory: 1 << 22, reverse: false });
+    let outcome = execute(bytes, dispatch, &Options { max_steps: 20_000, max_memory: 1 << 22, ..Options::default() });
     let (valid, readable) = (validate(bytes, &Environment::default()).is_ok(), disassemble(bytes).is_ok());
     prop_assert_eq!(reflect(bytes).is_ok(), readable);
     prop_assert!(readable || (!valid && matches!(outcome, Err(ExecutionError::Malformed(_)))));

@@ -1,9 +1,10 @@
 //! Undefined behaviour is caught, and what only resembles it is not.
 
-use hlslsmith_spirv::{ExecutionError, Limit, Options, TrapKind, device_address, execute};
+use hlslsmith_spirv::{Dispatch, ExecutionError, Limit, Options, TrapKind, device_address, execute};
 
 use crate::executing::run_hlsl;
 use crate::samples::{self, words};
+use crate::tools;
 
 fn shader(globals: &str, threads: u32, body: &str) -> String {
     format!("{globals}\n[numthreads({threads}, 1, 1)] void main(uint own : SV_GroupIndex) {{ {body} }}")
@@ -88,6 +89,14 @@ fn two_unordered_stores_trap() {
     assert_traps(TrapKind::DataRace, "", 4, "sink[0] += 1;");
     assert_traps(TrapKind::DataRace, "", 2, "if (own == 0) sink[0] = 1; else InterlockedAdd(sink[0], 1);");
     assert_traps(TrapKind::DataRace, "groupshared uint2 pair;", 2, "uint2 whole = pair; whole[own] = 1; pair = whole;");
+}
+
+#[test]
+fn races_can_be_allowed() {
+    let Some(module) = tools::hlsl(&shader("RWStructuredBuffer<uint> sink;", 4, "sink[0] += own;")) else { return };
+    let dispatch = Dispatch { resources: vec![samples::buffer(0, &[1])], ..Dispatch::default() };
+    let outcome = execute(&module, &dispatch, &Options { ignore_races: true, ..Options::default() }).unwrap();
+    assert_eq!(words(&outcome.resources[0]), [7]);
 }
 
 #[test]

@@ -8,8 +8,8 @@ use rspirv::spirv::{Decoration, MemoryAccess, Op, StorageClass};
 use super::{Decoded, Decoder, Value, View, fail, unsupported};
 use crate::execute::cell::{Cell, Lane, Widths, strict};
 use crate::execute::code::{Access, Atomic, Failure, Operation, Register, Source, Space, Step, Update};
-use crate::execute::{float, integer};
-use crate::module::{Id, Instruction, MatrixLayout, Stop, Type, sign_extend};
+use crate::execute::{access, float, integer};
+use crate::module::{Holds, Id, Instruction, MatrixLayout, Stop, Type, sign_extend};
 use crate::{ExecutionError, Limit, Scalar};
 
 #[derive(Clone, Copy)]
@@ -100,13 +100,12 @@ impl Decoder<'_> {
         if let Some(&start) = self.placed.get(&(ty, matrix)) {
             return Ok(start);
         }
-        // A walk that fails has a cost too, and nothing else bounds how often that happens.
-        self.charge(u64::from(count) + 1024, size_of::<Scalar>())?;
+        self.charge(count.into(), size_of::<Scalar>())?;
         let mut scalars = Vec::new();
         match self.module.place_scalars((ty, matrix), &|id| self.constant_value(id), count as usize + 1, &mut scalars) {
             Ok(()) => self.expect(scalars.len() == count as usize, "the type has no fixed size")?,
             Err(Stop::Unplaced(what)) => return unsupported(format!("{what} in a buffer")),
-            Err(Stop::TooLarge) if self.module.holds(ty, crate::module::Holds::RuntimeArray) => {
+            Err(Stop::TooLarge) if self.module.holds(ty, Holds::RuntimeArray) => {
                 return self.malformed("the type has no fixed size");
             }
             Err(Stop::TooLarge) => return fail(ExecutionError::Limit(Limit::Memory(self.max_memory))),
@@ -186,13 +185,7 @@ impl Decoder<'_> {
             base
         } else if steps.is_empty() && base.constant {
             let origin = instruction.index as u32;
-            self.allocate_constant(crate::execute::access::chain(
-                &self.program.registers,
-                base.first,
-                offset,
-                &[],
-                origin,
-            ))?
+            self.allocate_constant(access::chain(&self.program.registers, base.first, offset, &[], origin))?
         } else {
             let to = self.allocate(1)?;
             self.emit(Operation::Chain { to, base: base.first, offset, steps });

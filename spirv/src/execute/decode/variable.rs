@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionModel, StorageClass};
 
-use super::{Decoded, Decoder, Value, View, unsupported};
+use super::{Decoded, Decoder, Meaning, Value, View, unsupported};
 use crate::execute::cell::Cell;
 use crate::execute::code::{Binding, Pure};
 use crate::execute::pure::span;
@@ -24,7 +24,7 @@ impl Decoder<'_> {
             (StorageClass::Input, _) => self.input(variable, pointee),
             (StorageClass::Output, _) => {
                 let contents = self.local_variable(variable)?;
-                if self.entry.interface.contains(&variable.id) {
+                if self.interface.contains(&variable.id) {
                     let parts = self.stage_parts(variable)?;
                     self.program.outputs.push((contents.first, parts));
                 }
@@ -70,7 +70,7 @@ impl Decoder<'_> {
 
     fn stage_parts(&mut self, variable: Instruction) -> Decoded<Vec<StagePart>> {
         let parts = self.module.stage_parts(variable);
-        self.charge(parts.as_ref().map_or(1 << 14, |parts| parts.len() as u64), 16 * size_of::<StagePart>())?;
+        self.charge(parts.as_ref().map_or(0, |parts| parts.len() as u64), size_of::<StagePart>())?;
         parts.map_or_else(|| unsupported("a stage variable of this size or type"), Ok)
     }
 
@@ -111,10 +111,8 @@ impl Decoder<'_> {
 
     /// How many descriptors a sized type takes.
     pub(super) fn descriptors_in(&self, ty: Id) -> u64 {
-        match self.module.ty(ty) {
-            Type::Array { element, length } => {
-                self.constant_value(length).unwrap_or(0).saturating_mul(self.descriptors_in(element))
-            }
+        match self.meaning(ty) {
+            Ok(Meaning::Type { elements, .. }) => elements,
             _ => 1,
         }
     }
@@ -137,7 +135,8 @@ impl Decoder<'_> {
             }
             _ => (self.descriptors_in(pointee), 0),
         };
-        self.charge(count, size_of::<Binding>())?;
+        let members = module.definition(module.innermost(pointee)).map_or(0, |block| block.args.len() as u64);
+        self.charge(count.saturating_add(members), size_of::<Binding>())?;
         let read_only = !matches!(kind, StorageBuffer | StorageTexelBuffer | StorageImage)
             || module.is_decorated(variable.id, Decoration::NonWritable)
             || self.all_members_read_only(module.innermost(pointee));
