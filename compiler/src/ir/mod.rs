@@ -14,7 +14,7 @@ mod walk;
 use hlslsmith_hlsl::program::{Decoration, DescriptorId, Interface};
 use hlslsmith_hlsl::{Arena, Handle};
 use rspirv::spirv::{Op, StorageClass};
-pub use types::{Member, Struct, Ty, TyId, Types, sampled_scalar};
+pub use types::{Elements, Member, Struct, Ty, TyId, Types, sampled_scalar};
 pub use values::{Constant, Value, Values};
 pub use walk::{each_instruction, size};
 

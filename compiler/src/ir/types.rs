@@ -26,9 +26,7 @@ pub enum Ty {
         /// `None` for a runtime array.
         length: Option<u32>,
         stride: Option<u32>,
-        /// It stands for a matrix whose plain form has other parts: it holds the columns of a matrix of integers, or
-        /// the scalars of a matrix of one row or column that lie apart.
-        is_reshaped: bool,
+        elements: Elements,
     },
     Struct(Struct),
     Pointer(StorageClass, TyId),
@@ -38,6 +36,17 @@ pub enum Ty {
     Spelled(Op, Vec<Operand>),
 }
 
+/// How the elements of an array relate to the parts of the plain type that it stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Elements {
+    /// The plain type is an array too, of the same elements.
+    Alike,
+    /// They are the rows of a matrix, or the components of a vector.
+    Split,
+    /// They are the columns of a matrix.
+    Transposed,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Struct {
     /// `None` for a struct that only wraps the contents of a buffer, or that stands for an array of empty structs.
@@ -45,6 +54,12 @@ pub struct Struct {
     pub members: Vec<Member>,
     pub is_block: bool,
     pub is_read_only: bool,
+}
+
+impl Struct {
+    pub fn new(source: Option<StructId>, members: Vec<Member>) -> Struct {
+        Struct { source, members, is_block: false, is_read_only: false }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,7 +75,8 @@ pub struct Member {
 pub struct Contents {
     pub has_bool: bool,
     pub has_16_bits: bool,
-    pub has_reshaped: bool,
+    /// A laid-out type that `OpCopyLogical` cannot turn into the plain one.
+    pub differs_in_shape: bool,
     /// Something that `OpConstantNull` cannot make.
     pub lacks_null: bool,
     /// In bytes; 0 for a type that stores nothing.
@@ -79,7 +95,7 @@ impl Contents {
         Contents {
             has_bool: self.has_bool || other.has_bool,
             has_16_bits: self.has_16_bits || other.has_16_bits,
-            has_reshaped: self.has_reshaped || other.has_reshaped,
+            differs_in_shape: self.differs_in_shape || other.differs_in_shape,
             lacks_null: self.lacks_null || other.lacks_null,
             largest_scalar: self.largest_scalar.max(other.largest_scalar),
             leaves: self.leaves.saturating_add(other.leaves),
@@ -111,15 +127,15 @@ impl Types {
         match *ty {
             Ty::Scalar(scalar) | Ty::Vector(scalar, _) => Contents::of_scalar(scalar),
             Ty::Matrix { row, .. } => self.contents(row),
-            Ty::Array { element, length, is_reshaped, .. } => {
+            Ty::Array { element, length, elements, .. } => {
                 let inner = self.contents(element);
                 let leaves = inner.leaves.max(1).saturating_mul(length.unwrap_or(1));
-                Contents { has_reshaped: inner.has_reshaped || is_reshaped, leaves, ..inner }
+                Contents { differs_in_shape: inner.differs_in_shape || elements != Elements::Alike, leaves, ..inner }
             }
             Ty::Struct(ref structure) => {
-                let has_reshaped = structure.source.is_none() && structure.members.is_empty();
+                let differs_in_shape = structure.source.is_none() && structure.members.is_empty();
                 let members = structure.members.iter().map(|member| self.contents(member.ty));
-                members.fold(Contents { has_reshaped, ..Contents::default() }, Contents::join)
+                members.fold(Contents { differs_in_shape, ..Contents::default() }, Contents::join)
             }
             _ => Contents { lacks_null: true, ..Contents::of_scalar(Scalar::U64) },
         }
@@ -135,7 +151,7 @@ impl Types {
     }
 
     pub fn array(&mut self, element: TyId, length: Option<u32>, stride: Option<u32>) -> TyId {
-        self.intern(Ty::Array { element, length, stride, is_reshaped: false })
+        self.intern(Ty::Array { element, length, stride, elements: Elements::Alike })
     }
 
     /// The type of one part of a composite. Only for a struct does the index matter.

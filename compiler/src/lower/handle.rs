@@ -9,7 +9,6 @@
 use hlslsmith_hlsl::program::{Expr, LocalId, Place, PlaceKind};
 use hlslsmith_hlsl::types::{Scalar, Type};
 use rspirv::spirv::{Op, StorageClass};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowerer;
 use super::location::{Location, Path, Root};
@@ -17,43 +16,8 @@ use super::target::Target;
 use super::variables::Home;
 use crate::ir::{Case, Operand, Statement, Ty, TyId, Value};
 
-/// What the rounds of lowering have found out so far. It only grows.
-#[derive(Default)]
-pub(super) struct Handles {
-    /// For each type of handle, the paths that one can name and how many operands each takes. The position is the tag.
-    paths: FxHashMap<Type, Vec<(Path, usize)>>,
-    /// The locals that cannot be aliases, since they are assigned or have their own address taken.
-    in_memory: FxHashSet<Home>,
-}
-
 pub(super) fn is_handle(ty: Type) -> bool {
     matches!(ty, Type::Pointer(..) | Type::Resource(_))
-}
-
-impl Handles {
-    pub fn count(&self) -> usize {
-        self.paths.values().map(Vec::len).sum::<usize>() + self.in_memory.len()
-    }
-
-    pub fn keep_in_memory(&mut self, local: Home) {
-        self.in_memory.insert(local);
-    }
-
-    fn paths(&self, ty: Type) -> &[(Path, usize)] {
-        self.paths.get(&ty).map_or(&[], Vec::as_slice)
-    }
-
-    fn words(&self, ty: Type) -> usize {
-        1 + self.paths(ty).iter().map(|&(_, operands)| operands).max().unwrap_or(0)
-    }
-
-    fn tag(&mut self, ty: Type, path: Path, operands: usize) -> usize {
-        let paths = self.paths.entry(ty).or_default();
-        paths.iter().position(|(known, _)| *known == path).unwrap_or_else(|| {
-            paths.push((path, operands));
-            paths.len() - 1
-        })
-    }
 }
 
 impl Lowerer<'_> {
@@ -65,7 +29,7 @@ impl Lowerer<'_> {
     /// Gives a local its first value.
     pub(super) fn initialize(&mut self, local: LocalId, value: &Expr) {
         let home = Home::Local(self.frame.source, local);
-        if is_handle(value.ty) && !self.handles.in_memory.contains(&home) {
+        if is_handle(value.ty) && self.handles.can_alias(home) {
             let location = self.referent(value);
             self.keep_alive(&location);
             self.frame.aliases.push((local, location));

@@ -90,7 +90,10 @@ impl Lowerer<'_> {
         let types = &self.module.types;
         let can_copy = !types.contents(plain).has_bool && self.program.options.vulkan >= Vulkan::V1_1Spirv1_4;
         let can_cast = matches!(types[plain], Ty::Scalar(_) | Ty::Vector(..));
-        access.ty == plain || (!types.contents(access.ty).has_reshaped && (can_copy || can_cast))
+        if access.variable().is_none() && self.is_matrix_array(access.ty) {
+            return false;
+        }
+        access.ty == plain || (!types.contents(access.ty).differs_in_shape && (can_copy || can_cast))
     }
 
     fn change_form(&mut self, value: Value, to: TyId) -> Value {

@@ -15,11 +15,13 @@ mod handle;
 mod image;
 mod inline_spirv;
 mod intrinsic;
+mod laid_out;
 mod linear;
 mod location;
 mod lvalue;
 mod memory;
 mod operator;
+mod rounds;
 mod statement;
 mod target;
 mod types;
@@ -35,8 +37,8 @@ use hlslsmith_hlsl::types::{Type, TypeId};
 use rustc_hash::FxHashMap;
 
 use self::call::Instance;
-use self::handle::Handles;
 use self::location::Location;
+use self::rounds::Handles;
 use self::variables::Home;
 use crate::ir::{Block, FunctionId, Module, TyId, VariableId};
 
@@ -76,11 +78,9 @@ struct Frame {
 
 pub fn lower(program: &Program) -> Result<Module, Diagnostic> {
     let (mut handles, mut budget) = (Handles::default(), INSTRUCTION_LIMIT);
-    // A use of a handle must know every path that handles of its type can name, also those that are met later.
     loop {
-        let known = handles.count();
         let module = Lowerer::new(program, &mut handles, &mut budget).run()?;
-        if handles.count() == known {
+        if !handles.end_round() {
             return Ok(module);
         }
     }

@@ -13,7 +13,7 @@ use super::bytes::Bytes;
 use super::image::Texel;
 use super::location::{Location, Root, Step};
 use super::variables::Home;
-use crate::ir::{Access, Base, Struct, Ty, Value};
+use crate::ir::{Access, Base, Elements, Struct, Ty, Value};
 
 pub(super) enum Target {
     /// A real pointer leads here. Its type may be a laid-out one.
@@ -86,8 +86,8 @@ impl Lowerer<'_> {
             if matches!(self.module.types[access.ty], Ty::Struct(_)) {
                 return Target::Scattered;
             }
-            let is_transposed = matches!(self.module.types[access.ty], Ty::Array { is_reshaped: true, .. })
-                && matches!(ty, Type::Numeric(_, Shape::Matrix(2.., 2..)));
+            let is_transposed =
+                matches!(self.module.types[access.ty], Ty::Array { elements: Elements::Transposed, .. });
             if let Some(row) = row.take() {
                 let column = self.element(access, index);
                 access = self.element(column, row);
@@ -134,7 +134,7 @@ impl Lowerer<'_> {
     pub(super) fn device_address(&mut self, location: &Location, target: TypeId) -> Value {
         let expected = self.laid_out_in(location.ty, Memory::Storage);
         let (pointee, address) = (self.address_target(target), self.module.types.intern(Ty::Address(target)));
-        let access = match self.target(location) {
+        let mut access = match self.target(location) {
             Target::Memory(access) if access.ty == expected.ty && self.matrix_at(&access, expected.matrix) => access,
             _ => {
                 let message = "no device pointer can name this place: it is not laid out as its type alone would be";
@@ -144,6 +144,9 @@ impl Lowerer<'_> {
         };
         if pointee == access.ty {
             return self.compute(Op::CopyObject, address, vec![access.into()]);
+        }
+        while self.is_matrix_array(access.ty) {
+            access = self.member(access, 0);
         }
         let own_type = self.module.types.intern(Ty::Pointer(StorageClass::PhysicalStorageBuffer, access.ty));
         let pointer = self.compute(Op::CopyObject, own_type, vec![access.into()]);

@@ -126,7 +126,7 @@ impl Lowerer<'_> {
                 let element = self.program.types[element];
                 let (layout, stride) = Layout::of_element(&self.program.types, element, &self.program.options);
                 // An empty struct has no size, but a stride may not be zero.
-                (self.laid_out(element, &layout), stride.max(1), writable)
+                (self.laid_out(element, &layout, stride), stride.max(1), writable)
             }
             Resource::ByteAddress { writable } => {
                 let ty = self.module.types.intern(Ty::Scalar(view));

@@ -15,19 +15,28 @@ const GROWTH: usize = 200_000;
 /// Well below SPIR-V's limit on the nesting of control flow.
 const DEPTH: usize = 500;
 
+/// A function that is to be inlined.
+#[derive(Clone, Copy)]
+struct Candidate {
+    /// Statements that a copy adds to the module; `None` for a body that is moved to its only call.
+    growth: Option<usize>,
+    depth: usize,
+}
+
 struct Inliner<'a> {
     module: &'a mut Module,
-    /// The size and depth of each function that is to be inlined.
-    chosen: FxHashMap<FunctionId, (usize, usize)>,
+    chosen: FxHashMap<FunctionId, Candidate>,
     growth_left: usize,
     /// What the function being rewritten has taken over from its callees.
     adopted: Vec<VariableId>,
 }
 
 pub(super) fn run(module: &mut Module, small: usize) {
-    let mut calls: FxHashMap<Option<FunctionId>, usize> = FxHashMap::default();
+    let mut calls: FxHashMap<FunctionId, usize> = FxHashMap::default();
     for &function in &module.order {
-        each_instruction(&module.functions[function].body, &mut |each| *calls.entry(each.callee()).or_default() += 1);
+        each_instruction(&module.functions[function].body, &mut |instruction| {
+            instruction.callee().into_iter().for_each(|callee| *calls.entry(callee).or_default() += 1);
+        });
     }
     let mut inliner = Inliner { module, chosen: FxHashMap::default(), growth_left: GROWTH, adopted: Vec::new() };
     for id in inliner.module.order.clone() {
@@ -35,8 +44,9 @@ pub(super) fn run(module: &mut Module, small: usize) {
         inliner.expand_calls(&mut body, 0);
         // The step of a loop may call a function that ends the thread, but may not end it itself.
         let stops = body.iter().any(|statement| statement.contains(&|each| matches!(each, Statement::Stop(_))));
-        if !stops && (calls.get(&Some(id)) == Some(&1) || size(&body) <= small) {
-            inliner.chosen.insert(id, (size(&body), depth(&body)));
+        let growth = (calls.get(&id) != Some(&1)).then(|| size(&body));
+        if !stops && growth.is_none_or(|growth| growth <= small) {
+            inliner.chosen.insert(id, Candidate { growth, depth: depth(&body) });
         }
         let function = &mut inliner.module.functions[id];
         function.body = body;
@@ -59,12 +69,14 @@ impl Inliner<'_> {
         for mut statement in std::mem::take(block) {
             if let Statement::Instruction(call) = &statement
                 && let Some(callee) = call.callee()
-                && let Some(&(size, inner)) = self.chosen.get(&callee)
-                && size <= self.growth_left
+                && let Some(&Candidate { growth, depth: inner }) = self.chosen.get(&callee)
+                && let Some(growth_left) = self.growth_left.checked_sub(growth.unwrap_or(0))
                 && depth + inner < DEPTH
             {
-                self.growth_left -= size;
-                self.expand(call, callee, block);
+                self.growth_left = growth_left;
+                let body = &mut self.module.functions[callee].body;
+                let body = if growth.is_some() { body.clone() } else { std::mem::take(body) };
+                self.expand(call, callee, body, block);
             } else {
                 statement.blocks_mut().for_each(|inner| self.expand_calls(inner, depth + 1));
                 block.push(statement);
@@ -72,14 +84,14 @@ impl Inliner<'_> {
         }
     }
 
-    fn expand(&mut self, call: &Instruction, callee: FunctionId, block: &mut Block) {
+    fn expand(&mut self, call: &Instruction, callee: FunctionId, mut body: Block, block: &mut Block) {
         let callee = &self.module.functions[callee];
         let arguments = call.operands.iter().filter_map(|operand| match *operand {
             Operand::Value(value) => Some(value),
             _ => None,
         });
         let mut renamed = callee.parameters.iter().copied().zip(arguments).collect();
-        let (mut body, ty) = (callee.body.clone(), callee.result);
+        let ty = callee.result;
         self.adopted.extend(&callee.owned);
         self.rename(&mut body, &mut renamed);
 
