@@ -46,16 +46,26 @@ pub fn fill(header: &mut Header, case: &Case, pipeline: &Pipeline, rules: Layout
         return Err(Error::Unsupported("the pipeline has no `Results`, and `CHECK` lines are not read".into()));
     }
     let mut binder = Binder { header, case, pipeline, rules, taken: Vec::new() };
-    let mut bound = Vec::new();
+    let mut unbound = Vec::new();
     for (set, resources) in (0..).zip(&pipeline.descriptor_sets) {
         for binding in &resources.resources {
-            if binder.bind(set, binding)? {
-                bound.push(&binding.name);
+            if !binder.bind(set, binding)? {
+                unbound.push(binding);
             }
         }
     }
-    if let Some(comparison) = pipeline.results.iter().find(|comparison| !bound.contains(&&comparison.actual)) {
-        return Err(Error::Unsupported(format!("the result `{}` is no resource of the shader", comparison.actual)));
+    // A resource that the shader lacks is harmless, unless it is a result or may be meant for one that it has.
+    let is_free = |id| !binder.taken.iter().any(|&(taken, _)| taken == id);
+    let free: Vec<_> =
+        case.program.descriptors.iter().filter(|&(id, _)| is_free(id)).map(|(_, known)| kind(known.resource)).collect();
+    let bindings = || pipeline.descriptor_sets.iter().flat_map(|set| &set.resources);
+    let is_bound = |name: &String| {
+        bindings().any(|binding| binding.name == *name) && unbound.iter().all(|binding| binding.name != *name)
+    };
+    let lost = unbound.iter().filter(|binding| free.contains(&binding.kind)).map(|binding| &binding.name);
+    let unchecked = pipeline.results.iter().map(|comparison| &comparison.actual).filter(|name| !is_bound(name));
+    if let Some(name) = lost.chain(unchecked).next() {
+        return Err(Error::Unsupported(format!("`{name}` is no resource of the shader, by binding, register or name")));
     }
     binder.push_constants()
 }

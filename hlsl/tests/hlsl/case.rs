@@ -126,14 +126,14 @@ fn the_kinds_of_file() {
 fn the_header_applies_on_top_of_the_base_and_semantics_ignore_case() {
     let text = "// hlslsmith: stage vertex\n// hlslsmith: flags -DSCALE=2\n// hlslsmith: input color0 = [1]
         // hlslsmith: expect COLOR = [2]
-        half main(half c : COLOR, out float4 p : SV_Position) : COLOR { p = 0; return c * SCALE; }";
-    let base = Options { enable_16bit_types: true, ..Options::default() };
+        float main(float c : COLOR, out float4 p : SV_Position) : COLOR { p = 0; return c * SCALE + BIAS; }";
+    let base = Options { defines: vec![("BIAS".into(), "0".into())], ..Options::default() };
     let case = case::load(Sources::new("case.hlsl", text), &base).well_formed().unwrap();
     let colours = case.objects.iter().filter(|object| object.name.starts_with("COLOR"));
     let mut seen: Vec<_> =
         colours.map(|object| (object.writable, object.initial[0], object.expected.first())).collect();
     seen.sort();
-    assert_eq!(seen, [(false, 0x3c00, None), (true, 0, Some(&0x4000))]);
+    assert_eq!(seen, [(false, 0x3f80_0000, None), (true, 0, Some(&0x4000_0000))]);
 }
 
 fn value() -> impl Strategy<Value = Value> {
@@ -166,7 +166,7 @@ proptest! {
     #[test]
     fn a_header_reads_back_as_it_was_printed(
         stage in prop::option::of(prop::sample::select(&Stage::ALL)),
-        dispatch in prop::option::of([1..=65535u32, 1..9, 1..9]),
+        dispatch in prop::option::of([1..=65535u32, 1..=9, 1..=9]),
         flags in prop::sample::subsequence(&["-Zpr", "-DN=2", "-O0", "-fvk-use-gl-layout"], 0..=4),
         allows_races: bool,
         count in prop::option::of(1..=u32::MAX),

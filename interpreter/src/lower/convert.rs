@@ -135,6 +135,7 @@ impl Lowerer<'_> {
     pub(super) fn assemble(&mut self, sources: Vec<Leaf>, fills: bool, ty: Type, span: Span) -> Slot {
         let dst = self.temporary(ty);
         let targets = self.leaves(ty, dst);
+        self.other_work += sources.iter().chain(&targets).map(|leaf| leaf.count as usize).sum::<usize>() / 64;
         if targets.iter().any(|leaf| leaf.field.is_some()) {
             self.emit(Op::Clear { dst, count: self.size(ty) }, span);
         }

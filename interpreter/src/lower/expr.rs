@@ -23,6 +23,9 @@ pub(super) fn lanes_of(ty: Type) -> (Scalar, u32) {
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Slot {
+        if self.failure.is_some() {
+            return 0;
+        }
         let slot = self.value(expr);
         self.observe(slot, expr.ty, expr.span);
         slot
@@ -212,6 +215,9 @@ impl Lowerer<'_> {
     /// The store of an assignment, which comes after its operands' values but not after their postfix increments.
     fn store_last(&mut self, location: &Location, src: Slot, pending: usize, span: Span) -> Slot {
         for index in pending..self.pending.len() {
+            if self.failure.is_some() {
+                break;
+            }
             let pair = [self.pending[index].clone(), self.reference(location)];
             self.emit(Op::Distinct(Box::new(pair)), span);
         }

@@ -20,7 +20,7 @@ use crate::code::{Address, Base, Code, Op, Reference, Slot, Variable};
 use crate::map::Map;
 use crate::{Limits, Stop, StopKind};
 
-/// What the code may hold, in operations and scalars of raw accesses.
+/// What the code may hold, in operations and other work.
 const MAX_CODE: usize = 4 << 20;
 
 /// What a caller must know of a function.
@@ -70,7 +70,8 @@ struct Lowerer<'a> {
     exits: Vec<stmt::Exits>,
     /// The slots of the locals declared so far in the open blocks.
     declared: Vec<(Slot, Slot)>,
-    raw_scalars: usize,
+    /// What lowering has spent beside operations: the scalars of raw accesses, and of flattened values.
+    other_work: usize,
     /// The first limit that was passed. Lowering then goes on without effect.
     failure: Option<Stop>,
 }
@@ -95,7 +96,7 @@ pub fn lower<'a>(case: &'a Case, map: &'a Map, limits: Limits, observes: bool) -
         pending: Vec::new(),
         exits: Vec::new(),
         declared: Vec::new(),
-        raw_scalars: 0,
+        other_work: 0,
         failure: None,
     };
     lowerer.globals(case);
@@ -147,7 +148,7 @@ impl<'a> Lowerer<'a> {
 
     /// Returns the operation's position.
     fn emit(&mut self, op: Op, span: Span) -> usize {
-        if self.code.ops.len() + self.raw_scalars > MAX_CODE {
+        if self.code.ops.len() + self.other_work > MAX_CODE {
             self.past_limit(span, format!("the program takes more than {MAX_CODE} operations"));
         }
         self.code.ops.push(op);

@@ -282,7 +282,7 @@ impl Lowerer<'_> {
         let part = match (&location.raw, location.selection) {
             (Some(raw), _) if self.failure.is_none() => {
                 let scalars = self.raw_scalars(location);
-                self.raw_scalars += scalars.len();
+                self.other_work += scalars.len();
                 Part::Raw(Box::new(Raw { scalars, via: raw.via }))
             }
             (_, Selection::All) => Part::Run(self.size(location.ty)),

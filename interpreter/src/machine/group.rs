@@ -224,6 +224,7 @@ impl Machine<'_> {
         };
         let counters: Vec<u32> =
             self.code.barrier_loops.iter().filter(|(ops, _)| is_inside(ops)).map(|&(_, slot)| slot).collect();
+        self.steps += (self.code.barrier_loops.len() + counters.len() * members.len()) as u64;
         let rounds = |thread: &Thread, slot: u32| self.cells[(thread.area + slot) as usize].bits;
         for other in members.iter() {
             let detail = match other.next {

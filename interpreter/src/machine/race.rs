@@ -7,7 +7,8 @@
 use hlslsmith_hlsl::program::{AtomicOp, Barrier};
 
 use super::Machine;
-use crate::{Stop, Undefined};
+use crate::cell::Cell;
+use crate::{Stop, StopKind, Undefined};
 
 #[derive(Clone, Copy)]
 pub enum Access {
@@ -70,6 +71,9 @@ struct Record {
 }
 
 type History = [Option<Record>; 4];
+
+/// How many cells take as much memory as a history.
+const HISTORY_CELLS: usize = size_of::<History>() / size_of::<Cell>();
 
 #[derive(Default)]
 pub struct Races {
@@ -148,6 +152,10 @@ impl Machine<'_> {
         let (thread, group, epoch) = (Some(self.thread.id), Some(clock.group), clock.epoch[memory]);
         let (record, acquired) =
             (Record { thread, group, epoch, op: self.ledger.at, family, is_group_scope }, clock.acquired[memory]);
+        if self.races.histories.len() * HISTORY_CELLS > self.limits.scalars as usize {
+            let detail = format!("threads share more than {} scalars", self.limits.scalars as usize / HISTORY_CELLS);
+            return Err(self.ledger.stop(StopKind::MemoryLimit, detail));
+        }
         self.steps += u64::from(count);
         self.gives_way = self.case.header.allows_races;
         for cell in start..(start + count).min(self.shared.end) {
