@@ -98,8 +98,6 @@ pub const fn row<A: ?Sized, T>(
 }
 
 const MOST_ROWS: usize = 32;
-/// How much more often a favoured feature is chosen.
-const FAVOUR: u32 = 3;
 
 impl Generator {
     pub fn new(bytes: &[u8], config: &Config) -> Generator {
@@ -138,7 +136,7 @@ impl Generator {
 
     /// Whether to use `feature` here, which is usually done `percent` times in a hundred.
     pub fn wants(&mut self, feature: Feature, percent: u32) -> bool {
-        let percent = if self.favours(feature) { percent.max((percent * FAVOUR).min(70)) } else { percent };
+        let percent = if self.favours(feature) { percent.max((percent * self.swarm.favour).min(70)) } else { percent };
         self.dice.chance(percent) && self.has(feature)
     }
 
@@ -147,7 +145,7 @@ impl Generator {
         let mut weights = [0; MOST_ROWS];
         let weights = &mut weights[..rows.len()];
         for (weight, row) in weights.iter_mut().zip(rows).filter(|(_, row)| self.has_all(row.needs)) {
-            *weight = row.weight * if row.needs.iter().any(|&need| self.favours(need)) { FAVOUR } else { 1 };
+            *weight = row.weight * if row.needs.iter().any(|&need| self.favours(need)) { self.swarm.favour } else { 1 };
         }
         loop {
             let position = self.dice.weighted(weights)?;

@@ -28,10 +28,48 @@ const GATES: &[Feature] = &[
     SpelledPointer,
 ];
 
+/// What the generator needs, beyond the feature table, to have a use for a feature.
+const COMPANIONS: &[(Feature, &[Feature])] = &[
+    (Method, &[Function]),
+    (GroupMethod, &[MutatingMethod]),
+    (BufferMethod, &[BufferStruct, MutatingMethod]),
+    (ReadOnlyMethod, &[ConstantBuffer]),
+    (StaticMember, &[StaticConst]),
+    (ThisAtomic, &[MutatingMethod, BufferMethod, GroupMethod]),
+    (Orientation, &[Struct]),
+    (BufferIntMatrix, &[IntMatrix, Orientation, BufferStruct]),
+    (MatrixIntrinsic, &[Intrinsic]),
+    (AggregateConditional, &[AggregateCopy]),
+    (Jump, &[Branch, Loop]),
+    (LooseUniform, &[ImplicitBinding]),
+    (ResourceMember, &[ResourceVariable]),
+    (ResourceChoice, &[ResourceArray, Branch]),
+    (ImageAtomic, &[Texture]),
+    (FloatAtomic, &[Reference]),
+    (SpelledPointer, &[Reference]),
+    (AddrOf, &[FunctionTemplate]),
+    (LaidOutPointer, &[BufferStruct, ManualChain]),
+    (PointerChoice, &[Branch]),
+    (Threads, &[Barrier]),
+];
+
+/// The share of drawn features that bring along what they need.
+const EAGERNESS: f32 = 0.4;
+/// So few favoured features can each be favoured strongly.
+const FEW: usize = 8;
+
 pub struct Swarm {
     pub features: FeatureSet,
-    /// Chosen more often than the rest.
+    /// Chosen more often than the rest, by a factor of `favour`.
     pub favoured: FeatureSet,
+    pub favour: u32,
+}
+
+/// `features`, with all that they need and all that goes with them.
+fn with_companions(features: FeatureSet) -> FeatureSet {
+    let rows = COMPANIONS.iter().filter(|(feature, _)| features.contains(*feature));
+    let grown = features.union(rows.flat_map(|(_, others)| others.iter().copied()).collect()).with_needs();
+    if grown == features { features } else { with_companions(grown) }
 }
 
 impl Swarm {
@@ -42,26 +80,38 @@ impl Swarm {
             allowed.remove(Float16);
         }
         let allowed = allowed.without_unmet();
-        let forced = config.forced.intersection(allowed);
+        let mut forced = config.forced.intersection(allowed);
+        if forced.contains(BuiltinOutput) && !forced.with_needs().contains(Pixel) {
+            forced.insert(Vertex);
+        }
+        let forced_with_companions = with_companions(forced).intersection(allowed);
         let focus = match config.profile {
             Profile::All | Profile::Core => FeatureSet::default(),
             profile => profile.focus(),
         };
-        let density = dice.pick(&[0.3, 0.5, 0.7]);
-        let is_drawn = |&feature: &Feature| {
-            entropy.roll_for(feature) < chance(feature, density, focus) * config.weights.get(feature)
+        let density = dice.pick(&[0.25, 0.4, 0.6]);
+        let rolled_below = |limit: &dyn Fn(Feature) -> f32| -> FeatureSet {
+            let passes = |&feature: &Feature| entropy.roll_for(feature) < limit(feature) * config.weights.get(feature);
+            allowed.iter().filter(passes).collect()
         };
-        let drawn: FeatureSet = allowed.iter().filter(is_drawn).collect();
-        let mut features = drawn.union(forced.with_needs());
+        let chance = |feature| chance(feature, density, focus, allowed);
+        // A feature that is drawn with room to spare brings along what it needs, unless steering keeps that out.
+        let mut eager = rolled_below(&|feature| chance(feature) * EAGERNESS);
+        eager.remove(Discard);
+        let brought = with_companions(eager).intersection(rolled_below(&|_| 1.0));
+        let mut features = rolled_below(&chance).union(brought).union(forced_with_companions);
         if features.contains(Vertex) && features.contains(Pixel) {
-            let [vertex, pixel] = [Vertex, Pixel].map(|stage| forced.with_needs().contains(stage));
+            let [vertex, pixel] = [Vertex, Pixel].map(|stage| forced_with_companions.contains(stage));
             let is_vertex = if vertex == pixel { dice.chance(50) } else { vertex };
             features.remove(if is_vertex { Pixel } else { Vertex });
         }
         if features.contains(Vertex) || features.contains(Pixel) {
             features.remove(GroupShared);
         }
-        Swarm { features: features.without_unmet(), favoured: forced.union(focus.difference(Profile::Core.focus())) }
+        let core = Profile::Core.focus();
+        let favoured = forced.union(focus.union(forced_with_companions).difference(core));
+        let favour = if favoured.iter().count() <= FEW { 8 } else { 3 };
+        Swarm { features: features.without_unmet(), favoured, favour }
     }
 
     /// The user's options, with the stage and the flags that this case chooses.
@@ -92,14 +142,19 @@ impl Swarm {
     }
 }
 
-fn chance(feature: Feature, density: f32, focus: FeatureSet) -> f32 {
+fn chance(feature: Feature, density: f32, focus: FeatureSet, allowed: FeatureSet) -> f32 {
     match feature {
         Vertex | Pixel if focus.contains(feature) => 0.3,
         Vertex | Pixel => 0.06,
+        // They have a use only in those stages.
+        BuiltinOutput | Discard => 0.7,
+        // DXC has neither, so they are rare, unless no other method may be called on a read-only object.
+        ConstMethod if !allowed.contains(ReadOnlyMethod) => 0.8,
+        ConstMethod | AggregateConditional => 0.04,
         _ if FOUNDATION.contains(&feature) => 0.94,
         _ if focus.contains(feature) => 0.85,
-        _ if GATES.contains(&feature) => 0.8,
-        Int16 | Float16 | Float64 | ThinShape => density / 2.0,
+        _ if GATES.contains(&feature) => 0.7,
+        Int16 | Float16 | Float64 | ThinShape | Class => density / 2.0,
         _ => density,
     }
 }

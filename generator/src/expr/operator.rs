@@ -175,6 +175,9 @@ impl Generator {
     /// `select`, `and` and `or`.
     pub(super) fn select(&mut self, want: &Want) -> Option<Value> {
         let bools = Some(Num::full(Scalar::Bool, want.num.shape)).filter(|it| self.allows(it.scalar, it.shape))?;
+        if bools.is_matrix() && !self.has(Feature::MatrixIntrinsic) {
+            return None;
+        }
         let condition = self.comparison(&Want { num: bools, depth: 0 })?.expr;
         if want.num.scalar == Scalar::Bool && self.dice.chance(70) {
             let (name, right) = (self.dice.pick(&["and", "or"]), self.operand(want));

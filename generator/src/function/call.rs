@@ -190,8 +190,8 @@ impl Generator {
         self.frame.reads |= callable.reads;
         self.frame.writes |= writes;
         self.frame.cost += callable.cost * self.frame.trips;
-        let hidden = if self.has(Feature::OutAlias) { Objects::NONE } else { referenced };
-        let values = self.hiding(hidden, |g| g.spell_arguments(callable, arguments));
+        let hidden = if self.has(Feature::OutAlias) { Objects::NONE } else { writes };
+        let values = self.spell_arguments(callable, arguments, hidden);
         let expr = match (&callable.form, receiver) {
             (Form::Method(name), Some(place)) if place.steps.is_empty() && matches!(place.view.root, Root::This) => {
                 self.frame.reads |= place.objects();
@@ -210,7 +210,8 @@ impl Generator {
         Call { expr, result: callable.result.clone(), writes, written }
     }
 
-    fn spell_arguments(&mut self, callable: &Callable, mut arguments: Vec<Argument>) -> Vec<Expr> {
+    /// Values are not read straight from what is `hidden`, which some compilers would pass by reference.
+    fn spell_arguments(&mut self, callable: &Callable, mut arguments: Vec<Argument>, hidden: Objects) -> Vec<Expr> {
         arguments.truncate(arguments.len() - self.dice.below(callable.defaults as u32 + 1) as usize);
         let mut values = Vec::from_iter(callable.reads.meets(Objects::THREAD).then(|| build::name(THREAD_ID)));
         for (parameter, argument) in callable.parameters.iter().zip(arguments) {
@@ -220,7 +221,10 @@ impl Generator {
                 (_, Argument::Handle(borrow, _)) => borrow.expr,
                 (Parameter::In(ty), Argument::Later) => {
                     let depth = u32::from(self.dice.chance(25));
-                    let value = self.expression(ty, depth).expect("numbers and enums can always be made");
+                    let num = ty.num().filter(|_| callable.receiver.is_some() && self.dice.chance(25));
+                    let called = num.and_then(|num| self.call_for_number(num, true).map(|it| self.fit(it, num.range).expr));
+                    let value = called.or_else(|| self.hiding(hidden, |g| g.expression(ty, depth)));
+                    let value = value.expect("numbers and enums can always be made");
                     if callable.is_exact { value } else { bare(value) }
                 }
                 (_, Argument::Later) => unreachable!("only values are left for later"),

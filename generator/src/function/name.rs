@@ -98,8 +98,9 @@ impl Generator {
                 _ => None,
             })?;
         let variable = &mut function.parameters[position + usize::from(callable.reads.meets(Objects::THREAD))];
-        // A method of an object whose type is a template parameter would need the keyword `template`.
-        if callable.receiver.is_some() || variable.initializer.is_some() || !self.wants(Feature::FunctionTemplate, 30) {
+        // DXC deduces no template that returns an array.
+        callable.result.as_ref().is_none_or(|result| !result.is_array()).then_some(())?;
+        if variable.initializer.is_some() || !self.wants(Feature::FunctionTemplate, 30) {
             return None;
         }
         variable.ty = build::ty("T");

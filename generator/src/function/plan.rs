@@ -53,7 +53,9 @@ impl Generator {
             record.is_open && result.is_none_or(|ty| is_visible_in(ty, record.number, Some(record)))
         };
         let prefers_writable = request.may_write && self.has(Feature::MutatingMethod) && self.dice.chance(75);
+        let prefers_shared = prefers_writable && self.wants(Feature::ThisAtomic, 50);
         let suits = |view: &View| match view.rights {
+            _ if prefers_shared && !view.is_shared() => false,
             Rights::Tally(_) => prefers_writable,
             Rights::Read => !prefers_writable,
             Rights::Own => true,
@@ -96,11 +98,9 @@ impl Generator {
 
     /// Now and then, a type for a parameter whose `out` or `inout` argument is a `num`, such that no value is lost.
     fn other_type(&mut self, num: Num, is_out: bool) -> Option<Num> {
-        if !num.is_matrix() && !num.is_thin() && self.wants(Feature::OutReshape, 30) {
-            let longer = Shape::Vector(self.dice.between((num.shape.components() + 1).min(4), 4) as u8);
-            let shape =
-                if num.shape == Shape::Scalar || (is_out && self.dice.chance(60)) { longer } else { Shape::Scalar };
-            return Some(num.shaped(shape));
+        // A scalar may stand for a vector. DXC takes no other change of shape.
+        if num.shape == Shape::Scalar && self.wants(Feature::OutReshape, 35) {
+            return Some(num.shaped(Shape::Vector(self.dice.between(2, 4) as u8)));
         }
         let range = if is_out { num.range.meet(Range::BYTE) } else { num.range };
         let wanted = self.wants(Feature::OutConversion, 40);

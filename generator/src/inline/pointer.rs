@@ -9,7 +9,7 @@ use spirv::{Capability, Op, Scope};
 
 use super::{Signature, literal_operand, number, opaque_type, parameter, with_attribute};
 use crate::function::Pin;
-use crate::place::{Borrow, Handle, HandleKind, Objects, Place, Root, StepKind, Usage, View, apply, is_pointee};
+use crate::place::{Borrow, Constness, Handle, HandleKind, Objects, Place, Root, StepKind, Usage, View, apply, is_pointee};
 use crate::state::Generator;
 use crate::stmt::Atomic;
 use crate::types::{Contents, Ty, type_parameter};
@@ -70,6 +70,12 @@ impl Generator {
         has_class && (view.has_lvalues() || view.kind() == Some(HandleKind::Pointer))
     }
 
+    /// A constant that is a number may be folded, after which only `vk::addrof` has anything to point at.
+    fn takes_reference(&self, place: &Place) -> bool {
+        let is_folded = matches!(place.view.space, Space::Private | Space::Function) && place.view.constness != Constness::Mutable;
+        self.has(Feature::Reference) && (!is_folded || place.view.ty.is_aggregate())
+    }
+
     /// Whether the case has the features for a pointer to a `ty` in `view`.
     fn can_point_at(&self, view: &View, ty: &Ty) -> bool {
         let is_laid_out = view.has_layout() && (ty.is_aggregate() || ty.facts().has(Contents::MATRIX));
@@ -94,7 +100,7 @@ impl Generator {
     /// A pointer to what the first `steps` of `place` reach: the address of some prefix, and a chain for the rest.
     fn pointer(&mut self, place: &Place, steps: usize) -> Option<Expr> {
         let (view, is_held) = (&place.view, place.view.kind() == Some(HandleKind::Pointer));
-        let can_copy = self.has_all(&[Feature::SpelledPointer, Feature::Reference]);
+        let can_copy = self.has(Feature::SpelledPointer) && self.takes_reference(place);
         if !self.has_pointers_to(view) || !(is_held || can_copy || self.has(Feature::AddrOf)) {
             return None;
         }
@@ -158,7 +164,8 @@ impl Generator {
 
     fn as_target(&mut self, pointer: Expr, place: &Place, steps: usize) -> Target {
         let ty = place.type_after(steps);
-        if !self.has(Feature::SpelledPointer) || self.wants(Feature::FunctionTemplate, 75) {
+        // DXC deduces no template that returns an array.
+        if !self.has(Feature::SpelledPointer) || (!ty.is_array() && self.wants(Feature::FunctionTemplate, 75)) {
             return Target { expr: pointer, passing: Passing::Deduced, level: 0 };
         }
         Target {
@@ -199,7 +206,7 @@ impl Generator {
         let is_part = steps > view.table_steps() || view.kind() != Some(HandleKind::ConstantBuffer);
         let is_addressable =
             view.has_lvalues() && self.has_pointers_to(view) && chainable_steps(place) >= steps && is_part;
-        (self.has(Feature::Reference) && is_addressable && self.can_point_at(view, ty)).then(|| {
+        (self.takes_reference(place) && is_addressable && self.can_point_at(view, ty)).then(|| {
             if matches!(view.root, Root::This) {
                 self.frame.pin = Pin::Exact;
             }

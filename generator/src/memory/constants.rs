@@ -36,7 +36,7 @@ impl Generator {
         let mut uniforms = Some(self.draw_uniforms(3)).filter(|uniforms| !uniforms.is_empty())?;
         if self.wants(Feature::PackOffset, 45) {
             // Members need not lie in the order in which they are declared.
-            let (mut end, turn) = (0, self.dice.below(uniforms.len() as u32) as usize);
+            let (mut end, turn) = (0, usize::from(self.dice.chance(10)));
             let (before, after) = uniforms.split_at_mut(turn);
             for (variable, ty) in after.iter_mut().chain(before) {
                 let offset;

@@ -27,13 +27,14 @@ const OBJECTS: &[Row<(), ()>] = &[
     row(&[ByteAddress], 5, |g, ()| g.byte_buffer()),
     row(&[TypedBuffer], 3, |g, ()| g.typed_buffer()),
     row(&[Texture], 4, |g, ()| g.texture()),
+    row(&[Texture, ImageAtomic], 4, |g, ()| g.texture()),
     row(&[Static], 7, |g, ()| g.static_variable()),
     row(&[StaticConst], 3, |g, ()| g.static_constant()),
     row(&[StaticMember, StaticConst], 1, |g, ()| g.static_member()),
     row(&[GroupShared], 9, |g, ()| g.group_variable()),
     row(&[CBuffer], 5, |g, ()| g.constant_block()),
     row(&[ConstantBuffer], 4, |g, ()| g.constant_buffer()),
-    row(&[LooseUniform], 2, |g, ()| g.loose_uniforms()),
+    row(&[LooseUniform, ImplicitBinding], 2, |g, ()| g.loose_uniforms()),
     row(&[PushConstant], 3, |g, ()| g.push_constants()),
     row(&[BufferPointer], 6, |g, ()| g.device_pointers()),
     row(&[RawBuffer], 4, |g, ()| g.raw_addresses()),
@@ -94,7 +95,7 @@ impl Generator {
         let ty = self.draw_type(50, |_, _| true)?;
         let initializer = self.constant_initializer(&ty)?;
         let view = self.declare_static_global(ty, "fixed", Some(initializer), vec![Modifier::Static, Modifier::Const]);
-        self.bring_into_scope(View { weight: 2, ..view.read_only(Constness::Const) });
+        self.bring_into_scope(View { weight: 2, ..view.read_only(Constness::ReadOnly) });
         Some(())
     }
 

@@ -261,7 +261,8 @@ impl Generator {
             place = self.name_components(place, count, false);
             return self.subscript(place);
         }
-        if part == Shape::Scalar && !num.is_matrix() && self.dice.chance(50) {
+        let can_subscript = !num.is_matrix() && (!place.is_swizzle() || self.has(Feature::SwizzleIndex));
+        if part == Shape::Scalar && can_subscript && self.dice.chance(50) {
             return self.subscript(place);
         }
         if detours && part.components() <= length && self.dice.chance(8) {

@@ -1,6 +1,8 @@
 //! Atomics. On memory that the thread owns any of them may be used, old value and all. Where threads share it they
 //! all apply one operation whose order does not matter.
 
+use std::rc::Rc;
+
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::syntax::ast::{Expr, Stmt};
 use hlslsmith_hlsl::syntax::build;
@@ -50,7 +52,17 @@ impl Generator {
 
     pub fn atomic_in(&mut self, within: &dyn Fn(&View) -> bool) -> Option<()> {
         let candidates = self.frame.views.iter().filter(|view| within(view) && self.takes_atomics(view));
-        let view = self.dice.pick_from(candidates.collect::<Vec<_>>().into_iter())?.clone();
+        let mut candidates: Vec<Rc<View>> = candidates.cloned().collect();
+        if self.wants(Feature::ImageAtomic, 40) && candidates.iter().any(|view| view.space == Space::Image) {
+            candidates.retain(|view| view.space == Space::Image);
+        }
+        let first = self.dice.below(candidates.len() as u32) as usize;
+        candidates.rotate_left(first);
+        let place = candidates.iter().find_map(|view| self.find_counter(view))?;
+        self.apply_atomic(place)
+    }
+
+    fn find_counter(&mut self, view: &Rc<View>) -> Option<Place> {
         let (wide, floats) = (self.has(Feature::Atomic64), self.has(Feature::FloatAtomic));
         // Floats are summed only where the sum is never read, or is masked at once.
         let is_final = view.is_global && !self.memory.phased.meets(view.object);
@@ -64,8 +76,9 @@ impl Generator {
             (scalar, _) if !scalar.is_integer() || scalar.bytes() == 2 || (scalar.bytes() == 8 && !wide) => false,
             (_, rights) => rights != Rights::Tally(Add) || num.wraps(),
         };
-        let place = self.find_inside(Place::whole(&view), Usage::Atomic, |ty| ty.num().is_some_and(accepts))?;
-        self.apply_atomic(place)
+        let is_unusual = |num: Num| accepts(num) && (num.scalar.is_float() || num.scalar.bytes() == 8);
+        let unusual = self.dice.chance(50).then(|| self.find_inside(Place::whole(view), Usage::Atomic, |ty| ty.num().is_some_and(is_unusual)));
+        unusual.flatten().or_else(|| self.find_inside(Place::whole(view), Usage::Atomic, |ty| ty.num().is_some_and(accepts)))
     }
 
     fn takes_atomics(&self, view: &View) -> bool {
@@ -97,7 +110,7 @@ impl Generator {
             _ => self.dice.pick(&[Min, Max, And, Or, Xor, Exchange, CompareExchange, CompareStore]),
         };
         let must_spell = place.view.kind() == Some(HandleKind::Pointer) || (num.scalar.is_float() && op == Add);
-        let target = (must_spell || self.wants(Feature::Instruction, 45)).then(|| self.atomic_target(&place)).flatten();
+        let target = (must_spell || self.wants(Feature::Instruction, if place.view.space == Space::Image { 70 } else { 40 })).then(|| self.atomic_target(&place)).flatten();
         if must_spell && target.is_none() {
             return None;
         }

@@ -33,13 +33,9 @@ impl Generator {
     }
 
     pub(super) fn carry_pointer(&mut self) -> Option<()> {
-        let (mut borrow, origin) = self.borrow_pointer(|_| true, |_| true)?;
-        // Variable pointers exist for these two spaces, and never near a matrix.
-        let can_vary = matches!(origin.view.space, Space::Workgroup | Space::StorageBuffer)
-            && origin.view.is_global
-            && !origin.view.ty.facts().has(Contents::MATRIX)
-            && origin.view.table_steps() == 0;
-        if can_vary && self.wants(Feature::PointerChoice, 50) {
+        let chooses = self.wants(Feature::PointerChoice, 35);
+        let (mut borrow, origin) = self.borrow_pointer(|view| !chooses || can_vary(view), |_| true)?;
+        if chooses {
             let is_same = |view: &View| std::ptr::eq(view, &*origin.view);
             let (other, _) = self.borrow_pointer(is_same, |ty| *ty == origin.ty)?;
             self.choose_between(&mut borrow, other)?;
@@ -231,6 +227,14 @@ impl Generator {
             }
         }
     }
+}
+
+/// Variable pointers exist for two spaces, within one object, and never near a matrix.
+fn can_vary(view: &View) -> bool {
+    matches!(view.space, Space::Workgroup | Space::StorageBuffer)
+        && view.is_global
+        && !view.ty.facts().has(Contents::MATRIX)
+        && view.table_steps() == 0
 }
 
 const HELD: &str = "held";

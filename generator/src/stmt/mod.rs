@@ -33,7 +33,7 @@ const STATEMENTS: &[Row<(), ()>] = &[
     row(&[Threads, Branch], 10, |g, ()| g.lead()),
     row(&[StaticLocal], 2, |g, ()| g.declare_static()),
     row(&[ResourceVariable], 3, |g, ()| g.carry_resource(false)),
-    row(&[ResourceMember], 3, |g, ()| g.carry_resource(true)),
+    row(&[ResourceMember, ResourceVariable], 3, |g, ()| g.carry_resource(true)),
     row(&[PointerVariable], 5, |g, ()| g.carry_pointer()),
     row(&[BufferPointer], 6, |g, ()| g.carry_device_pointer()),
     row(&[RawBuffer], 1, |g, ()| g.carry_address()),
@@ -41,7 +41,7 @@ const STATEMENTS: &[Row<(), ()>] = &[
     row(&[Dimensions], 2, |g, ()| g.dimensions()),
     row(&[Instruction, AggregateCopy], 2, |g, ()| g.copy_memory()),
     row(&[TypeId], 1, |g, ()| g.decorate_type()),
-    row(&[Discard], 1, |g, ()| g.discard()),
+    row(&[Discard], 4, |g, ()| g.discard()),
 ];
 
 /// Blocks inside a function go no deeper.

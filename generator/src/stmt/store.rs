@@ -10,7 +10,7 @@ use hlslsmith_hlsl::types::{Scalar, Shape};
 
 use crate::expr::{Value, bare, constant};
 use crate::function::Call;
-use crate::place::{Objects, Place, Rights, Usage, View};
+use crate::place::{Objects, Place, Rights, Root, Usage, View};
 use crate::range::Range;
 use crate::state::Generator;
 use crate::types::{Num, Ty};
@@ -51,7 +51,8 @@ impl Generator {
     /// Uses a view that has just come into scope, lest nothing else does.
     pub fn exercise(&mut self, view: &Rc<View>) {
         let whole = Place::whole(view);
-        let wants_atomic = matches!(view.rights, Rights::Tally(_)) || self.wants(Feature::Atomic, 20);
+        let (feature, percent) = if matches!(view.root, Root::This) { (Feature::ThisAtomic, 60) } else { (Feature::Atomic, 20) };
+        let wants_atomic = matches!(view.rights, Rights::Tally(_)) || self.wants(feature, percent);
         if wants_atomic && self.atomic_in(&|other| std::ptr::eq(other, &**view)).is_some() {
             return;
         }

@@ -100,8 +100,8 @@ impl Generator {
         } else {
             Shape::Scalar
         };
-        let prefers_float = matches!(shape, Shape::Matrix(..)) && !self.wants(Feature::IntMatrix, 35);
-        let wants_bool = matches!(shape, Shape::Matrix(..)) && self.wants(Feature::BoolMatrix, 10);
+        let prefers_float = matches!(shape, Shape::Matrix(..)) && !self.wants(Feature::IntMatrix, 45);
+        let wants_bool = matches!(shape, Shape::Matrix(..)) && self.wants(Feature::BoolMatrix, 15);
         let test =
             |scalar: Scalar| if wants_bool { scalar == Scalar::Bool } else { !prefers_float || scalar.is_float() };
         let scalar = self.draw_scalar(shape, test).expect("the features that allow a shape allow a scalar for it");
