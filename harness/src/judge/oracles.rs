@@ -259,5 +259,5 @@ impl Hearing<'_> {
 /// Enough for any right module, as far as the executor goes.
 pub(super) fn limits(expected: &Outcome) -> spirv::Options {
     let (most, enough) = (spirv::Options::default(), LEAST_STEPS + expected.steps.saturating_mul(STEPS_PER_STEP));
-    spirv::Options { max_steps: enough.min(most.max_steps), ..most }
+    spirv::Options { max_steps: enough.min(most.max_steps), ignore_races: expected.has(Avoided::AllowedRace), ..most }
 }

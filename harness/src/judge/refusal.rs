@@ -1,11 +1,13 @@
 //! What it means when a compiler refuses a case, or accepts one that it should refuse.
 
 use hlslsmith_hlsl::case::Refused;
+use hlslsmith_hlsl::source::Sources;
 
 use super::JudgeError;
 use super::hearing::Hearing;
 use super::subject::Meaning;
 use crate::signature;
+use crate::target::{Ending, Job};
 use crate::verdict::{Judgement, Verdict};
 
 fn list(lines: &[u32]) -> String {
@@ -55,14 +57,44 @@ impl Hearing<'_> {
         }
         let Meaning::IllFormed(refused) = &*self.meaning else {
             let place = lines.first().map(|line| format!("line {line}: ")).unwrap_or_default();
-            let signature = signature::message(&message, self.subject.text());
+            let signature = signature::message(signature::first_error(output), self.subject.text());
             return Ok(Judgement::new(Verdict::RejectsValid, signature, format!("{place}{message}")));
         };
+        if self.is_refused_anyway(&message, &lines)? {
+            let detail = format!("refused just the same without its mistake: {message}");
+            return Ok(Judgement::new(Verdict::Unsupported, "refused for another reason", detail));
+        }
         let never_locates = lines.is_empty() && !self.is_probe && !self.judge.probes.gives_locations(self.judge)?;
         let signature = if never_locates { "no error has a location".into() } else { planted(refused) };
         let given = if lines.is_empty() { "with no location".into() } else { format!("at line {}", lines[0]) };
         let detail = format!("refused {given}, not at {}: {message}", list(&self.header.error_lines));
         Ok(Judgement::new(Verdict::BadDiagnostic, signature, detail))
+    }
+
+    /// Whether the error in an ill-formed case is about something else than the mistake, which the compiler then never
+    /// got to: the same error comes with the mistake's lines left blank.
+    fn is_refused_anyway(&self, message: &str, lines: &[u32]) -> Result<bool, JudgeError> {
+        if self.is_probe || !self.judge.probes.are_telling(self.judge)? {
+            return Ok(false);
+        }
+        let (job, wrong) = (self.job(self.flags.level.unwrap_or(self.judge.levels[0])), &self.header.error_lines);
+        let blanked = |text: &str, blank: &[u32]| -> String {
+            text.lines()
+                .zip(1..)
+                .flat_map(|(line, number)| [if blank.contains(&number) { "" } else { line }, "\n"])
+                .collect()
+        };
+        let is_mended = |blank: &&[u32]| {
+            let mut sources = Sources::new(self.subject.name.clone(), blanked(self.subject.text(), blank));
+            hlslsmith_hlsl::analyze(&mut sources, job.options).is_ok()
+        };
+        let mended = wrong.chunks(1).rev().chain([&wrong[..]]).find(is_mended);
+        let Some(blank) = mended.or((!lines.is_empty()).then_some(wrong)) else { return Ok(false) };
+        let again = self.run(&Job { source: &blanked(job.source, blank), ..job })?;
+        let plain = |message| signature::message(message, job.source);
+        Ok(matches!(again.ending, Ending::Refused | Ending::SelfInvalid(_))
+            && plain(signature::first_error(&again.output)) == plain(message)
+            && signature::error_lines(&again.output).first() == lines.first())
     }
 
     /// `unsupported`, if the target lacks something that the case uses.

@@ -54,7 +54,7 @@ impl Shape {
                 let size = layout.size;
                 (layout, size)
             }
-            (_, Home::Global(_)) => block(Layout::of_push_constants(types, object.ty, options)),
+            (_, Home::Global(_)) => block(Layout::of(types, object.ty, Memory::Storage, options)),
             _ => Layout::of_element(types, object.ty, options),
         };
         Shape { slots: layout.slots(types, object.ty), stride: stride as usize }
@@ -76,7 +76,7 @@ impl Shape {
     }
 
     fn pack(&self, object: &Object) -> Vec<u8> {
-        let mut bytes = vec![0; self.size(object).max(4)];
+        let mut bytes = vec![0; self.size(object).max(1)];
         for (bits, range) in object.initial.iter().zip(self.ranges()).filter(|(bits, _)| **bits != 0) {
             let size = range.len();
             bytes[range].copy_from_slice(&bits.to_le_bytes()[..size]);

@@ -95,7 +95,7 @@ impl Probes {
     }
 
     /// Where even the plainest shader fails, no probe can tell anything about a feature.
-    fn are_telling(&self, judge: &Judge) -> Result<bool, JudgeError> {
+    pub fn are_telling(&self, judge: &Judge) -> Result<bool, JudgeError> {
         Ok(!judge.target.dialect().is_complete && matches!(self.outcome(judge, &table::plain(&[]))?, Outcome::Works))
     }
 

@@ -31,7 +31,7 @@ use crate::target::SHADER;
 const LENGTH: usize = 240;
 
 /// Features that most reduced cases keep because something has to hold or select a value, not because the bug needs it.
-pub(crate) const PLUMBING: [Feature; 22] = {
+pub(crate) const PLUMBING: [Feature; 23] = {
     use Feature::*;
     [
         Float,
@@ -56,6 +56,7 @@ pub(crate) const PLUMBING: [Feature; 22] = {
         SystemValue,
         NarrowBuiltin,
         StaticConst,
+        ImplicitBinding,
     ]
 };
 

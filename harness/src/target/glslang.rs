@@ -41,7 +41,11 @@ pub(super) static DIALECT: Dialect = Dialect {
         "--resource-set-binding",
         "--target-env",
     ],
-    limits: &[("^'(?<name>\\w+)' : no matching overloaded function", "glslang lacks the newer intrinsics")],
+    limits: &[
+        ("^'(?<name>\\w+)' : no matching overloaded function", "glslang lacks the newer intrinsics"),
+        ("unimplemented: partial image updates", "glslang cannot store to part of a texel"),
+        ("only simple assignment to non-simple matrix swizzle", "glslang only assigns plainly to a matrix swizzle"),
+    ],
     rewrite: wrap_push_constants,
     own_literals: true,
     own_bindings: true,
@@ -60,8 +64,10 @@ fn adapt(options: &mut Options) -> Result<(), &'static str> {
 
 /// glslang takes the attribute only on a block, and elsewhere ignores it.
 fn wrap_push_constants(_name: &str, text: &str, _options: &Options) -> Option<String> {
-    let plain = pattern!(r"(\[\[\s*vk::push_constant\s*\]\]\s*)(?:(?:const|uniform) +)*([\w:]+)(\s+\w+\s*;)");
-    plain.is_match(text).then(|| plain.replace_all(text, "${1}ConstantBuffer<$2>$3").into_owned())
+    let variable = pattern!(
+        r"(\[\[ *vk::push_constant *\]\]\s*)(?:(?:const|uniform) +)*(?:ConstantBuffer *< *([\w:]+) *> *|([\w:]+) +)(\w+) *;"
+    );
+    variable.is_match(text).then(|| variable.replace_all(text, "${1}cbuffer PushedBlock { $2$3 $4; };").into_owned())
 }
 
 pub(super) struct Glslang(pub Executable);

@@ -71,11 +71,6 @@ impl Layout {
         rule::lay_out(types, ty, memory, options, false).0
     }
 
-    /// As [`Layout::of`] for [`Memory::Storage`], except under glslang's rules, which treat push constants apart.
-    pub fn of_push_constants(types: &Types, ty: Type, options: &Options) -> Layout {
-        rule::push_constants(types, ty, options)
-    }
-
     /// The layout of a structured buffer's element, and the stride between elements.
     pub fn of_element(types: &Types, element: Type, options: &Options) -> (Layout, u32) {
         rule::lay_out(types, element, Memory::Storage, options, true)

@@ -85,17 +85,6 @@ pub(super) fn lay_out(types: &Types, ty: Type, memory: Memory, options: &Options
     }
 }
 
-/// glslang places the block's own members by plain std430, and only those of the structs inside by its own rule.
-pub(super) fn push_constants(types: &Types, ty: Type, options: &Options) -> Layout {
-    match ty {
-        Type::Struct(id) if options.layout == LayoutRules::Glslang => {
-            Packer { types, rule: Rule::of(options.layout, Memory::Storage), member_rule: None, strict: vec![id] }
-                .members(id)
-        }
-        _ => lay_out(types, ty, Memory::Storage, options, false).0,
-    }
-}
-
 /// A type that is no aggregate, as the scalars that store it.
 pub(super) fn dense_scalars(types: &Types, ty: Type) -> (Scalar, Shape) {
     match ty {
