@@ -22,6 +22,8 @@ pub struct Code<'a> {
     /// One for each operation.
     pub spans: Vec<Span>,
     pub entry: u32,
+    /// Where each function starts, and after those each copy of a method that has a layout of its own for `this`.
+    pub entries: Vec<u32>,
     /// What a thread's area starts with: the constant statics, the other statics, the builtins.
     pub statics: Vec<Cell>,
     /// How many of `statics` are constant.
@@ -357,6 +359,7 @@ pub enum Op {
         default: i32,
     },
     CountRound(Slot),
+    /// By position in [`Code::entries`].
     Call(u32),
     Return,
     Discard,

@@ -30,13 +30,13 @@ impl Lowerer<'_> {
         self.pending.truncate(pending);
 
         let callee = &self.frames[id.index()];
-        let (entry, start, end, this, result) = (callee.entry, callee.start, callee.end, callee.this, callee.result);
+        let (start, end, this, result) = (callee.start, callee.end, callee.this, callee.result);
         self.effects.accesses += 1;
         self.effects.writes += u32::from(callee.writes);
         self.effects.waits += u32::from(callee.waits);
         self.frame.writes |= callee.writes;
+        let entry = self.entry(id, object.as_ref());
         if let Some(object) = object {
-            self.require_plain_layout(&object);
             self.emit(Op::This { dst: this, address: object.address }, span);
         }
         let mut lent = Vec::new();
@@ -63,6 +63,17 @@ impl Lowerer<'_> {
         self.write_back(&passed, span);
         self.emit(Op::Expire { start, count: end.saturating_sub(start) }, span);
         dst
+    }
+
+    /// Which copy of a function serves for this object.
+    fn entry(&mut self, id: FunctionId, object: Option<&Location>) -> u32 {
+        let Some(layout) = object.and_then(|object| self.special_layout(object)) else { return id.index() as u32 };
+        let copy = (id, layout.clone());
+        let position = self.copies.iter().position(|known| *known == copy).unwrap_or_else(|| {
+            self.copies.push(copy);
+            self.copies.len() - 1
+        });
+        (self.program.functions.len() + position) as u32
     }
 
     fn argument(&mut self, id: FunctionId, arguments: &[Argument], index: usize) -> Passed {

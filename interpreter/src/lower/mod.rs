@@ -11,7 +11,8 @@ mod place;
 mod stmt;
 
 use hlslsmith_hlsl::case::{Case, Home};
-use hlslsmith_hlsl::program::{Function, Global, Interface, Program};
+use hlslsmith_hlsl::layout::Layout;
+use hlslsmith_hlsl::program::{Function, FunctionId, Global, Interface, Program};
 use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::types::{Space, Type, Types};
 
@@ -26,7 +27,6 @@ const MAX_CODE: usize = 4 << 20;
 /// What a caller must know of a function.
 #[derive(Default)]
 struct Frame {
-    entry: u32,
     start: Slot,
     /// Holds the address of the object of a method.
     this: Slot,
@@ -60,6 +60,11 @@ struct Lowerer<'a> {
     frames: Vec<Frame>,
     function: &'a Function,
     frame: Frame,
+    /// Methods whose object lies in device memory otherwise than its type would on its own. Each is lowered again,
+    /// into the same frame.
+    copies: Vec<(FunctionId, Layout)>,
+    /// While one of those is lowered, its layout.
+    this_layout: Option<Layout>,
     /// The next free slot.
     top: Slot,
     effects: Effects,
@@ -90,6 +95,8 @@ pub fn lower<'a>(case: &'a Case, map: &'a Map, limits: Limits, observes: bool) -
         frames: Vec::new(),
         function: &program.functions[program.entry.function],
         frame: Frame::default(),
+        copies: Vec::new(),
+        this_layout: None,
         top: 0,
         effects: Effects::default(),
         operands: Vec::new(),
@@ -101,9 +108,14 @@ pub fn lower<'a>(case: &'a Case, map: &'a Map, limits: Limits, observes: bool) -
     };
     lowerer.globals(case);
     for function in program.functions.values() {
-        lowerer.function(function);
+        let frame = lowerer.function(function, lowerer.code.thread_cells);
+        lowerer.frames.push(frame);
     }
-    lowerer.code.entry = lowerer.frames[program.entry.function.index()].entry;
+    while let Some((id, layout)) = lowerer.copies.get(lowerer.code.entries.len() - program.functions.len()).cloned() {
+        lowerer.this_layout = Some(layout);
+        lowerer.function(&program.functions[id], lowerer.frames[id.index()].start);
+    }
+    lowerer.code.entry = lowerer.code.entries[program.entry.function.index()];
     lowerer.failure.map_or(Ok(lowerer.code), Err)
 }
 
@@ -212,18 +224,18 @@ impl<'a> Lowerer<'a> {
         Address::slot(start)
     }
 
-    fn function(&mut self, function: &'a Function) {
+    fn function(&mut self, function: &'a Function, start: Slot) -> Frame {
         self.function = function;
-        self.top = self.code.thread_cells;
-        let (start, this, result) = (self.top, self.allocate(1), self.temporary(function.result));
+        self.top = start;
+        let (this, result) = (self.allocate(1), self.temporary(function.result));
         let mut locals = Vec::with_capacity(function.locals.len());
         for local in function.locals.values() {
             let start = self.temporary(local.ty);
             locals.push(start);
             self.code.thread_variables.push(Variable { start, name: &local.name, ty: local.ty });
         }
-        let entry = self.code.ops.len() as u32;
-        self.frame = Frame { entry, start, this, result, locals, end: self.top, writes: false, waits: false };
+        self.code.entries.push(self.code.ops.len() as u32);
+        self.frame = Frame { start, this, result, locals, end: self.top, writes: false, waits: false };
         let waits = self.effects.waits;
         self.statements(&function.body);
         self.declared.clear();
@@ -236,7 +248,7 @@ impl<'a> Lowerer<'a> {
         };
         self.emit(last, function.span);
         self.frame.waits = self.effects.waits != waits;
-        self.frames.push(std::mem::take(&mut self.frame));
+        std::mem::take(&mut self.frame)
     }
 }
 

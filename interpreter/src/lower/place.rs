@@ -98,7 +98,9 @@ impl Lowerer<'_> {
     }
 
     fn raw(&self, address: Slot, memory: Memory, place: &Place) -> Location {
-        let layout = Layout::of(self.types, place.ty, memory, &self.program.options);
+        let special = self.this_layout.as_ref().filter(|_| matches!(place.kind, PlaceKind::This));
+        let layout =
+            special.cloned().unwrap_or_else(|| Layout::of(self.types, place.ty, memory, &self.program.options));
         let raw = Some(RawView { layout, spread: None, via: None, pointer: None });
         Location { raw, ..Location::new(Address::held(address), Root::Named, place) }
     }
@@ -238,19 +240,19 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Stops the run where a device place does not lie as a pointer to its type would assume.
-    pub(super) fn require_plain_layout(&mut self, location: &Location) {
-        let Some(raw) = &location.raw else { return };
+    /// The layout of a device place that does not lie as a pointer to its type would assume.
+    pub(super) fn special_layout<'l>(&self, location: &'l Location) -> Option<&'l Layout> {
+        let raw = location.raw.as_ref()?;
         let plain = Layout::of(self.types, location.ty, Memory::Storage, &self.program.options);
-        if raw.spread.is_some() || raw.layout.parts != plain.parts {
-            let detail = "a pointer to device memory that is not laid out as its type is on its own";
-            self.unsupported(Type::Void, location.span, detail);
-        }
+        (raw.spread.is_some() || raw.layout.parts != plain.parts).then_some(&raw.layout)
     }
 
     pub(super) fn address_of(&mut self, place: &Place, span: Span) -> Slot {
         let (location, dst) = (self.place(place), self.allocate(1));
-        self.require_plain_layout(&location);
+        if self.special_layout(&location).is_some() {
+            let detail = "a pointer to device memory that is not laid out as its type is on its own";
+            return self.unsupported(Type::UINT, span, detail);
+        }
         self.code.has_lifetimes |= place.space == Space::Function;
         let address = location.address;
         let op = match (&location.raw, place.space) {

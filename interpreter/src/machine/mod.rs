@@ -189,7 +189,10 @@ impl Machine<'_> {
                         self.jump(by);
                     }
                 }
-                &Op::Call(entry) => self.thread.returns.push(std::mem::replace(&mut self.thread.next, entry)),
+                &Op::Call(callee) => {
+                    let entry = self.code.entries[callee as usize];
+                    self.thread.returns.push(std::mem::replace(&mut self.thread.next, entry));
+                }
                 Op::Return => match self.thread.returns.pop() {
                     Some(next) => self.thread.next = next,
                     None => return Ok(Pause::Done),

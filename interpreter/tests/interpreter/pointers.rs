@@ -94,3 +94,17 @@ fn matrices_and_bit_fields_in_device_memory() {
         p.Get().c[1].zx = float2(8, 9); p.Get().m._m10_m01[n[1]] = 7; p.Get().high += 3;";
     shader(items, code).gives(&[5, 3, 7]);
 }
+
+#[test]
+fn a_method_sees_its_object_as_it_lies_in_device_memory() {
+    // On its own a `Step` packs `to` at 4. In an array that would straddle 16 bytes, so there it lies at 8.
+    let items = "// hlslsmith: memory path : Path[1]
+        // hlslsmith: memory alone : Step[1]
+        // hlslsmith: input path = [1, 2, 3, 4, 5, 6, 7]
+        // hlslsmith: input alone = [8, 9, 10]
+        // hlslsmith: input Roots = [&path, &alone]
+        struct Step { int cost; int2 to; int x() { return to.x; } int sum() { return cost + x(); } };
+        struct Path { int first; Step steps[2]; };
+        cbuffer Roots { vk::BufferPointer<Path> p; vk::BufferPointer<Step> s; };";
+    shader(items, "r[0] = p.Get().steps[n[1]].sum(); r[1] = s.Get().sum();").gives(&[11, 17]);
+}
