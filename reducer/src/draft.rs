@@ -8,7 +8,7 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::options::{Options, Stage};
 use hlslsmith_hlsl::source::{Sources, Span};
 use hlslsmith_hlsl::syntax::{self, Style, ast};
-use hlslsmith_interpreter::{self as interpreter, Avoided, Limits, Observations};
+use hlslsmith_interpreter::{self as interpreter, Avoided, Limits, Observations, Outcome};
 
 use crate::weight::Weight;
 use crate::{Settings, header};
@@ -34,6 +34,7 @@ enum Standard {
         avoided: Vec<Avoided>,
         limits: Limits,
         longest_expect: Option<usize>,
+        needs_output: bool,
     },
 }
 
@@ -226,6 +227,12 @@ fn ill_formed_header(old: &Header, refused: &Refused, reasons: &[(Code, String)]
     (!header.error_lines.is_empty()).then_some(header)
 }
 
+fn has_output(case: &Case, outcome: &Outcome) -> bool {
+    let mut scalars =
+        case.objects.iter().zip(&outcome.objects).flat_map(|(object, finals)| object.initial.iter().zip(finals));
+    outcome.discarded || scalars.any(|(before, after)| (before ^ after.bits) & after.meaningful != 0)
+}
+
 impl Standard {
     fn of(case: &Case, settings: &Settings) -> Standard {
         let longest_expect = case.header.expects.iter().map(|line| line.values.len()).max();
@@ -236,18 +243,21 @@ impl Standard {
         // Many steps make a loop endless; this finds them out early.
         let limits = Limits { steps: 2 * outcome.steps + 10_000, ..Limits::default() };
         let avoided = outcome.avoided.iter().map(|&(kind, _)| kind).collect();
-        Standard::Defined { features, avoided, limits, longest_expect }
+        let needs_output = settings.keep_output && has_output(case, &outcome);
+        Standard::Defined { features, avoided, limits, longest_expect, needs_output }
     }
 
     /// The header to print above a well-formed `case`, if it meets this standard.
     fn admit(&self, case: &Case) -> Option<Header> {
         let mut header = case.header.clone();
-        if let Standard::Defined { features, avoided, limits, longest_expect } = self {
+        if let Standard::Defined { features, avoided, limits, longest_expect, needs_output } = self {
             if !case.program.features.difference(*features).is_empty() {
                 return None;
             }
             let outcome = interpreter::run_within(case, *limits).ok()?;
-            if outcome.avoided.iter().any(|(kind, _)| !avoided.contains(kind)) {
+            if outcome.avoided.iter().any(|(kind, _)| !avoided.contains(kind))
+                || (*needs_output && !has_output(case, &outcome))
+            {
                 return None;
             }
             header.expects = longest_expect.map(|longest| header::expects(case, &outcome, longest)).unwrap_or_default();

@@ -68,9 +68,17 @@ pub(super) fn reduce_known(
     let test = |candidate: &str| {
         let judgement = judge.judge_again(&subject.with_text(candidate), known)?;
         tally.count(judgement.compiles);
-        Ok(judgement.same_bug(known))
+        Ok(judgement.same_bug(known) && (!is_faint(&judgement) || is_faint(known)))
     };
-    tally.reduce(subject.text(), &test, &settings(judge, subject), budget, tell)
+    let keep_output = matches!(known.verdict, Verdict::WrongCode | Verdict::WrongLayout);
+    tally.reduce(subject.text(), &test, &reducer::Settings { keep_output, ..settings(judge, subject) }, budget, tell)
+}
+
+/// An undefined value where zero is due would not show on a driver that clears memory.
+fn is_faint(judgement: &Judgement) -> bool {
+    ["expected 0, got an undefined", "expected 0.0, got an undefined"]
+        .iter()
+        .any(|text| judgement.detail.contains(text))
 }
 
 /// What a reduced finding's passing neighbours say of its cause.

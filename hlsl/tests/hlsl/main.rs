@@ -1,3 +1,5 @@
 //! The front end, from outside.
 
+mod case;
 mod check;
+mod syntax;

@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::syntax::ast::*;
 use hlslsmith_hlsl::syntax::{build, numeric_type_name};
-use hlslsmith_hlsl::types::Shape;
+use hlslsmith_hlsl::types::{Shape, Type};
 
 use super::members::{data_members, references, trim_lists};
 use super::values::filled;
@@ -34,7 +34,31 @@ pub(super) fn shorten(view: &View) -> Vec<Step> {
             }
         }
     }
+    let mut sizes: Vec<_> =
+        view.type_names.iter().filter_map(|ty| Some(ty.dimensions.first()?.as_ref()?.to_string())).collect();
+    sizes.sort_unstable();
+    sizes.dedup();
+    steps.extend(sizes.iter().filter_map(|size| drop_everywhere(view, size.parse().ok()?)));
     steps
+}
+
+/// Arrays that are copied or passed whole must lose a dimension together: here, all those of one length.
+fn drop_everywhere(view: &View, length: u32) -> Option<Step> {
+    let sizes = view.type_names.iter().flat_map(|ty| &ty.dimensions).flatten();
+    let mut step: Step =
+        sizes.filter(|size| view.text(size.span) == length.to_string()).map(|size| Edit::Remove(size.span)).collect();
+    let is_array = |expr: &Expr| matches!(view.type_of(expr), Some((Type::Array(_, own), _)) if own == length);
+    let is_shared = step.len() > 1;
+    for expr in &view.exprs {
+        match &expr.kind {
+            ExprKind::Index(array, _) if is_array(array) => step.push(Edit::Expr(expr.span, (**array).clone())),
+            ExprKind::List(elements) if is_array(expr) && elements.len().is_multiple_of(length as usize) => {
+                step.extend(elements[elements.len() / length as usize..].iter().map(|later| Edit::Remove(later.span)));
+            }
+            _ => {}
+        }
+    }
+    is_shared.then_some(step)
 }
 
 /// An initialiser for a variable whose type has become `ty`.

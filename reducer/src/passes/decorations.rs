@@ -44,7 +44,9 @@ pub(super) fn strip(view: &View) -> Vec<Step> {
 
 fn of_variable(view: &View, variable: &Variable) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for &modifier in &variable.modifiers {
+    // Without `static` a global is a uniform, whose initialiser means nothing.
+    let is_initialized_global = variable.initializer.is_some() && view.symbols.local(&variable.name).is_none();
+    for &modifier in variable.modifiers.iter().filter(|it| **it != Modifier::Static || !is_initialized_global) {
         edits.push(Edit::variable(variable, move |it| it.modifiers.retain(|other| *other != modifier)));
         if modifier == Modifier::InOut {
             let to_out = |it: &mut Variable| {

@@ -119,7 +119,7 @@ pub(super) fn shrink_arrays(view: &View) -> Vec<Step> {
         }
     }
     // Arrays that are copied or passed whole must shrink together.
-    let sizes = view.variables.iter().flat_map(|(variable, _)| &variable.ty.dimensions);
+    let sizes = view.type_names.iter().flat_map(|ty| &ty.dimensions);
     for new in [1, 2] {
         let larger = sizes.clone().filter(|size| length(size).is_some_and(|old| old > new)).flatten();
         steps.push(larger.map(|size| Edit::Expr(size.span, build::int(new as i64))).collect());

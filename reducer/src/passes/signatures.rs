@@ -1,10 +1,10 @@
-//! Drops the parameters and results of functions.
+//! Drops the parameters, the results and the callers of functions.
 
 use hlslsmith_hlsl::syntax::ast::*;
 use hlslsmith_hlsl::syntax::build;
 
-use super::values::{filled, is_plain};
-use crate::tree::{Edit, Step, View};
+use super::values::{filled, is_plain, is_resource};
+use crate::tree::{Edit, Role, Step, View};
 
 /// The function and its prototypes.
 fn declarations<'a>(view: &View<'a>, function: &'a Function) -> impl Iterator<Item = &'a Function> {
@@ -32,7 +32,7 @@ pub(super) fn parameters(view: &View) -> Vec<Step> {
                     .unwrap_or_else(|| filled(&parameter.ty, 0));
                 let (ty, name) = (parameter.ty.clone(), parameter.name.clone());
                 let local = Stmt::from(Variable { ty, name, initializer: Some(value), ..Variable::default() });
-                // Inside a block of its own making, the local is out of reach of the edit that removes the parameter.
+                // The local keeps the parameter's span, and so its uses; `Remove` would take both.
                 step.retain(|edit| edit.span() != Some(parameter.name.span));
                 let span = parameter.name.span;
                 step.insert(
@@ -67,4 +67,42 @@ pub(super) fn results(view: &View) -> Vec<Step> {
         steps.push(step);
     }
     steps
+}
+
+/// With fewer functions than this, deleting statements gets down a chain of calls as quickly.
+const MANY_FUNCTIONS: usize = 16;
+
+/// Makes the entry point do nothing but call one function, which cuts out all the callers between them. Callees come
+/// before their callers, so the functions that are tried are those that leave a half, a quarter, an eighth and so on.
+pub(super) fn callers(view: &View) -> Vec<Step> {
+    let is_free = |(function, role): &(&Function, Role)| {
+        matches!(role, Role::Global) && function.body.is_some() && function.template.is_none()
+    };
+    let functions: Vec<_> = view.functions().filter(is_free).map(|(function, _)| function).collect();
+    let Some(entry) =
+        functions.iter().position(|function| view.is_entry(function)).filter(|&count| count >= MANY_FUNCTIONS)
+    else {
+        return Vec::new();
+    };
+    let distances =
+        std::iter::successors(Some(entry / 2), |distance| Some(distance / 2)).take_while(|&distance| distance > 1);
+    distances.map(|distance| call_directly(functions[entry], functions[entry - distance])).collect()
+}
+
+fn call_directly(entry: &Function, callee: &Function) -> Step {
+    let (mut body, mut arguments) = (Vec::<Stmt>::new(), Vec::new());
+    for (index, parameter) in callee.parameters.iter().enumerate() {
+        let name = format!("argument_{index}");
+        let value = (!is_resource(&parameter.ty)).then(|| filled(&parameter.ty, 1));
+        body.push(build::variable(parameter.ty.clone(), &name, value).into());
+        arguments.push(build::name(name.as_str()));
+    }
+    let call = build::call(callee.name.clone(), arguments);
+    match entry.result.to_string() {
+        result if result == "void" => body.push(call.into()),
+        result if result == callee.result.to_string() => body.push(StmtKind::Return(Some(call)).into()),
+        _ => body.extend([call.into(), StmtKind::Return(Some(filled(&entry.result, 0))).into()]),
+    }
+    let entry = Function { body: Some(body), ..entry.clone() };
+    vec![Edit::About(callee.name.span()), Edit::Items(entry.name.span(), vec![entry.into()])]
 }

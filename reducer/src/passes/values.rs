@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::case::{Stored, Value};
 use hlslsmith_hlsl::syntax::ast::*;
-use hlslsmith_hlsl::syntax::{build, numeric_type_name};
+use hlslsmith_hlsl::syntax::{build, is_builtin_type, numeric_type_name};
 use hlslsmith_hlsl::types::{Scalar, Shape, Type, Types};
 use hlslsmith_interpreter::Seen;
 use rustc_hash::FxHashSet;
@@ -16,6 +16,12 @@ const LONGEST_VALUE: usize = 16;
 pub(super) fn filled(ty: &TypeName, value: i64) -> Expr {
     let is_numeric = ty.dimensions.is_empty() && ty.path.as_name().and_then(numeric_type_name).is_some();
     if is_numeric { build::int(value) } else { build::cast(ty.clone(), build::int(value)) }
+}
+
+/// A built-in type that has no constants.
+pub(super) fn is_resource(ty: &TypeName) -> bool {
+    let name = &ty.path.last().name.text;
+    is_builtin_type(name) && name.starts_with(char::is_uppercase)
 }
 
 /// A literal, perhaps negated or cast.

@@ -4,7 +4,7 @@ use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::syntax::ast::*;
 use hlslsmith_hlsl::syntax::build;
 
-use super::values::filled;
+use super::values::{filled, is_resource};
 use crate::tree::{Edit, Role, Step, View};
 
 /// Puts what was stored in a place where the place is read.
@@ -32,9 +32,20 @@ pub(super) fn forward(view: &View) -> Vec<Step> {
                 steps.push([Edit::Stmt(stmt.span, Vec::new())].into_iter().chain(reads).collect());
             }
             steps.extend(join(&block[..index], stmt, place, value));
+            steps.extend(build_in_place(view, stmt, place, value));
         }
     }
     steps
+}
+
+/// `x.m = 1; place = x;` becomes `place.m = 1;`.
+fn build_in_place(view: &View, stmt: &Stmt, place: &Expr, value: &Expr) -> Option<Step> {
+    let ExprKind::Path(path) = &value.kind else { return None };
+    let symbol = view.symbols.get(&path.last().name);
+    let (variable, _) = view.variables.iter().find(|(variable, _)| view.symbols.get(&variable.name) == symbol)?;
+    let others = view.references(&variable.name).iter().filter(|other| !stmt.span.contains(other.span));
+    let edits = [Edit::Stmt(stmt.span, Vec::new()), Edit::Remove(variable.name.span)];
+    Some(edits.into_iter().chain(others.map(|other| Edit::Expr(other.span, place.clone()))).collect())
 }
 
 /// `T x; ... x = value;` becomes `T x = value;`.
@@ -90,19 +101,21 @@ fn as_static(variable: &Variable, ty: TypeName) -> Variable {
     Variable { modifiers: vec![Modifier::Static], ty, name: variable.name.clone(), initializer, ..Variable::default() }
 }
 
-/// Moves a global into the one function that uses it.
+/// Moves a global into the one function that uses it, or else into the entry point.
 fn as_local(view: &View, variable: &Variable, ty: &TypeName) -> Option<Step> {
     let references = view.references(&variable.name);
     let holds_all = |function: &&Function| {
         let extent = function.body.iter().flatten().fold(Span::default(), |extent, stmt| extent.to(stmt.span));
-        !references.is_empty() && references.iter().all(|reference| extent.contains(reference.span))
+        if references.is_empty() {
+            view.is_entry(function)
+        } else {
+            references.iter().all(|it| extent.contains(it.span))
+        }
     };
     let function = view.functions().map(|(function, _)| function).find(holds_all)?;
-    let is_resource = hlslsmith_hlsl::syntax::is_builtin_type(&ty.path.last().name.text)
-        && ty.path.last().name.text.starts_with(char::is_uppercase);
     let local = Stmt::from(Variable { modifiers: Vec::new(), ..as_static(variable, ty.clone()) });
     let insert = move |function: &mut Function| function.body.iter_mut().for_each(|body| body.insert(0, local.clone()));
-    (!is_resource).then(|| vec![Edit::Items(variable.name.span, Vec::new()), Edit::function(function, insert)])
+    (!is_resource(ty)).then(|| vec![Edit::Items(variable.name.span, Vec::new()), Edit::function(function, insert)])
 }
 
 /// Uses an earlier variable of the same type, or an earlier struct, in the place of another.

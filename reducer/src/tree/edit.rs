@@ -14,7 +14,10 @@ pub(crate) type Step = Vec<Edit>;
 type Change<T> = Box<dyn Fn(&mut T)>;
 
 pub(crate) enum Edit {
-    /// Takes an item, a parameter, an attribute, a value of an enum, an argument or an element out of its list.
+    /// Changes nothing. As a step's first edit, it says what the step is about.
+    About(Span),
+    /// Takes an item, a parameter, an attribute, a value of an enum, an argument, an element or the size of a dimension
+    /// out of its list.
     Remove(Span),
     /// The replacement may hold the node that it replaces.
     Expr(Span, Expr),
@@ -66,7 +69,7 @@ impl Edit {
             Edit::Rename(_, ref name, _) => Some(name.span),
             Edit::Remove(span) | Edit::Arguments(span) | Edit::Expr(span, _) | Edit::Stmt(span, _) => Some(span),
             Edit::Items(span, _) | Edit::Path(span, _) | Edit::Variable(span, _) | Edit::Item(span, _) => Some(span),
-            Edit::Text(span, _) => Some(span),
+            Edit::Text(span, _) | Edit::About(span) => Some(span),
         }
     }
 }
@@ -128,6 +131,7 @@ impl<'a> Edits<'a> {
 
     fn add(&mut self, edit: &'a Edit) {
         match edit {
+            Edit::About(_) => {}
             Edit::Remove(span) => _ = self.removed.insert(*span),
             Edit::Expr(span, expr) => _ = self.exprs.insert(*span, expr),
             Edit::Stmt(span, stmts) => _ = self.stmts.insert(*span, stmts),
@@ -262,6 +266,7 @@ impl VisitMut for Applier<'_> {
 
     fn type_name(&mut self, ty: &mut TypeName) {
         self.replace_path(&mut ty.path, &mut ty.dimensions);
+        ty.dimensions.retain(|dimension| dimension.as_ref().is_none_or(|size| self.keeps(size.span)));
         ty.dimensions.iter_mut().for_each(|dimension| self.walk_optional(dimension));
     }
 

@@ -35,6 +35,7 @@ pub(crate) struct View<'a> {
     pub exprs: Vec<&'a Expr>,
     /// Every use of a name but those after a dot.
     pub paths: Vec<&'a Path>,
+    pub type_names: Vec<&'a TypeName>,
     pub attributes: Vec<&'a Attribute>,
     parents: FxHashMap<Span, &'a Expr>,
     references: FxHashMap<Symbol, Vec<&'a Expr>>,
@@ -64,6 +65,7 @@ impl<'a> View<'a> {
             stmts,
             exprs,
             paths,
+            type_names: Vec::new(),
             attributes,
             parents,
             references,
@@ -214,6 +216,11 @@ impl<'a> Visit<'a> for View<'a> {
             }
             _ => self.walk_expr(expr),
         }
+    }
+
+    fn type_name(&mut self, ty: &'a TypeName) {
+        self.type_names.push(ty);
+        self.walk_type_name(ty);
     }
 
     fn path(&mut self, path: &'a Path) {

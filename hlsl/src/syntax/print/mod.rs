@@ -106,7 +106,10 @@ impl Printer {
         if self.style != Style::Compact || self.out.len() - start > 2 * JOINED_WIDTH {
             return;
         }
-        let squeeze = |text: &str| text.split('\n').map(str::trim_start).collect::<Vec<_>>().join(" ");
+        let squeeze = |text: &str| {
+            let (first, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
+            rest.split('\n').skip(1).fold(first.to_owned(), |joined, line| joined + " " + line.trim_start())
+        };
         let joined = squeeze(&self.out[start..]);
         let column = start - self.out[..start].rfind('\n').map_or(0, |at| at + 1);
         if column + joined.len() <= JOINED_WIDTH {
