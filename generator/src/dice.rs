@@ -14,20 +14,24 @@ const WORDS: usize = (INPUT_BYTES - SWARM_BYTES) / 4;
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The input, padded with zeros.
-pub struct Entropy([u8; INPUT_BYTES]);
+pub struct Entropy {
+    bytes: [u8; INPUT_BYTES],
+    /// Another attempt gives other dice.
+    attempt: u64,
+}
 
 impl Entropy {
-    pub fn new(bytes: &[u8]) -> Entropy {
-        Entropy(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)))
+    pub fn new(bytes: &[u8], attempt: u64) -> Entropy {
+        Entropy { bytes: std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)), attempt }
     }
 
     /// From 0 to just under 1. A zero byte is near 1, which leaves the feature out.
     pub fn roll_for(&self, feature: Feature) -> f32 {
-        f32::from(!self.0[feature as usize]) / 256.0
+        f32::from(!self.bytes[feature as usize]) / 256.0
     }
 
     pub fn root(&self) -> Dice {
-        self.dice(0)
+        self.dice(self.attempt)
     }
 
     pub fn next_child(&self, parent: &mut Dice) -> Dice {
@@ -37,7 +41,7 @@ impl Entropy {
 
     fn dice(&self, node: u64) -> Dice {
         let at = SWARM_BYTES + 4 * (node % WORDS as u64) as usize;
-        let word = u32::from_le_bytes(std::array::from_fn(|byte| self.0[at + byte]));
+        let word = u32::from_le_bytes(std::array::from_fn(|byte| self.bytes[at + byte]));
         Dice { node, children: 0, state: mix(node ^ u64::from(word)) }
     }
 }

@@ -30,7 +30,12 @@ mod types;
 
 use arbitrary::Unstructured;
 pub use config::{Config, DrawnFlags, Weights};
+use dice::Entropy;
+use hlslsmith_hlsl::case::{self, Loaded};
+use hlslsmith_hlsl::features::FeatureSet;
+use hlslsmith_hlsl::source::Sources;
 use state::Generator;
+use swarm::FEW;
 
 /// How many random bytes a campaign should give [`generate`]. Missing ones count as zeros; further ones are left.
 pub const INPUT_BYTES: usize = 1024;
@@ -38,16 +43,33 @@ pub const INPUT_BYTES: usize = 1024;
 /// How often a case is to have an error. Some have the makings of none, which leaves about one in twenty.
 const ERROR_PERCENT: u32 = 7;
 
+/// How often a case is built at most, in search of one that uses the few features that are forced.
+const ATTEMPTS: u64 = 8;
+
 /// The text of a case, header included.
 pub fn generate(bytes: &mut Unstructured, config: &Config) -> String {
     let bytes = bytes.bytes(bytes.len().min(INPUT_BYTES)).unwrap_or_default();
-    let mut g = Generator::new(bytes, config);
+    let attempt = |number| build(Entropy::new(bytes, number), config);
+    let wanted = config.forced.intersection(config.allowed);
+    let attempts = if (1..=FEW).contains(&wanted.iter().count()) { ATTEMPTS } else { 1 };
+    let found = (1..attempts).map(attempt).find(|text| !lacks_any(text, wanted, config));
+    found.unwrap_or_else(|| attempt(0))
+}
+
+/// Whether the case is well-formed, and does not use all of `features`.
+fn lacks_any(text: &str, features: FeatureSet, config: &Config) -> bool {
+    let loaded = case::load(Sources::new("case.hlsl", text), &config.options);
+    matches!(loaded, Loaded::WellFormed(case) if !features.difference(case.program.features).is_empty())
+}
+
+fn build(entropy: Entropy, config: &Config) -> String {
+    let mut g = Generator::new(entropy, config);
     g.module.header.flags = swarm::flags(&g.options);
     g.node(Generator::draw_grid);
     g.node(Generator::draw_palette);
     g.node(Generator::draw_memory);
     let (count, error_at) = g.node(|g| {
-        let count = g.dice.between(10, 20);
+        let count = g.dice.between(8, 16);
         (count, (config.plant_errors && g.dice.chance(ERROR_PERCENT)).then(|| g.dice.between(1, count)))
     });
     g.unit = 0;

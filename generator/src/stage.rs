@@ -212,7 +212,7 @@ impl Generator {
             if semantic.is_some() && num.shape != Shape::Scalar && self.wants(Feature::NarrowBuiltin, 50) {
                 num.shape = vector_or_scalar(self.dice.between(1, 2));
             }
-            if self.dice.chance(15) && semantic.is_none() && !self.grid.reached.contains(&builtin.id) {
+            if self.dice.chance(15) && semantic.is_none() && !self.has(Feature::RepeatedBuiltin) {
                 num.scalar = Scalar::I32;
             }
         }

@@ -100,8 +100,7 @@ pub const fn row<A: ?Sized, T>(
 const MOST_ROWS: usize = 32;
 
 impl Generator {
-    pub fn new(bytes: &[u8], config: &Config) -> Generator {
-        let entropy = Entropy::new(bytes);
+    pub fn new(entropy: Entropy, config: &Config) -> Generator {
         let mut dice = entropy.root();
         let swarm = Swarm::draw(config, &entropy, &mut entropy.next_child(&mut dice));
         let options = swarm.options(config, &mut entropy.next_child(&mut dice));

@@ -56,7 +56,7 @@ const COMPANIONS: &[(Feature, &[Feature])] = &[
 /// The share of drawn features that bring along what they need.
 const EAGERNESS: f32 = 0.4;
 /// So few favoured features can each be favoured strongly.
-const FEW: usize = 8;
+pub const FEW: usize = 8;
 
 pub struct Swarm {
     pub features: FeatureSet,

@@ -104,16 +104,18 @@ impl Generator {
         if range.contains(value.num.range) || scalar == Scalar::Bool {
             return value;
         }
-        if scalar.is_integer() {
-            return self.fit_integer(value, range.meet(Range::of(scalar)));
-        }
-        if let (Shape::Matrix(rows, columns), false) = (shape, self.has(Feature::IntMatrix)) {
+        if let Shape::Matrix(rows, columns) = shape
+            && !self.wants_matrix_bits()
+        {
             let row = |at: u8| Value {
                 expr: build::index(value.expr.clone(), build::int(at.into())),
                 num: value.num.shaped(Shape::Vector(columns)),
             };
             let rows = (0..rows).map(|at| self.fit(row(at), range).expr).collect();
             return Value { expr: build::call(numeric_name(value.num).as_str(), rows), num: value.num.within(range) };
+        }
+        if scalar.is_integer() {
+            return self.fit_integer(value, range.meet(Range::of(scalar)));
         }
         let whole = value.num.range.whole();
         let whole = self.cast(value, Scalar::I32, whole);
@@ -126,6 +128,11 @@ impl Generator {
         let step = Range { fraction: range.fraction.min(2), ..Range::ZERO };
         let range = Range { fraction: step.fraction, ..fitted.num.range };
         combine(BinaryOp::Multiply, fitted, literal(scalar, step, 1), range)
+    }
+
+    /// Whether to apply a bitwise operator to a whole matrix. It is rare: few compilers get any further.
+    pub fn wants_matrix_bits(&mut self) -> bool {
+        self.dice.chance(3) && self.has(Feature::IntMatrix)
     }
 
     fn fit_integer(&mut self, value: Value, range: Range) -> Value {

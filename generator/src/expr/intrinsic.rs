@@ -1,6 +1,7 @@
 //! The intrinsics whose results are exact.
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::syntax::ast::BinaryOp;
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape};
 
@@ -82,24 +83,28 @@ impl Generator {
         call("sign", [operand], want.num.within(Range { lo: -1, ..Range::BIT }))
     }
 
-    /// A float that is cast has no sign, since a zero might lose it.
     fn bitcast(&mut self, want: &Want) -> Option<Value> {
         let (name, other) = match want.num.scalar {
             Scalar::U32 => ("asuint", Scalar::I32),
             Scalar::I32 => ("asint", Scalar::U32),
             Scalar::F32 if !want.num.is_matrix() => {
-                let bits =
-                    self.value(Num { scalar: Scalar::F32, shape: want.num.shape, range: Range::BYTE }, want.depth);
-                let bits = call("asuint", [bits], Num::uint())?;
-                return call("asfloat", [bits], want.num.within(Range::BYTE));
+                let float = self.positive_float(want);
+                let num = float.num;
+                return call("asfloat", call("asuint", [float], Num::uint()), num);
             }
             _ => return None,
         };
         let operand = match self.allows(Scalar::F32, want.num.shape) && self.dice.chance(40) {
-            true => self.value(Num { scalar: Scalar::F32, shape: want.num.shape, range: Range::BYTE }, want.depth),
+            true => self.positive_float(want),
             false => self.operand(&Want { num: Num::full(other, want.num.shape), ..*want }),
         };
         call(name, [operand], Num::full(want.num.scalar, want.num.shape))
+    }
+
+    /// Never zero, whose sign no compiler promises.
+    fn positive_float(&mut self, want: &Want) -> Value {
+        let value = self.value(Num { scalar: Scalar::F32, shape: want.num.shape, range: Range::BYTE }, want.depth);
+        self.calculate(BinaryOp::Add, value, constant(Scalar::F32, 1))
     }
 
     fn rounding(&mut self, want: &Want) -> Option<Value> {

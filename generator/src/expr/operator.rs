@@ -68,10 +68,14 @@ impl Generator {
         combine(op, left, right, if range.fits(scalar) { range } else { Range::of(scalar) })
     }
 
+    /// The scalar of `want`, if the operators for integers are to be applied to it.
+    fn integer_of(&mut self, want: &Want) -> Option<Scalar> {
+        Some(want.num.scalar)
+            .filter(|scalar| scalar.is_integer() && (!want.num.is_matrix() || self.wants_matrix_bits()))
+    }
+
     pub(super) fn bitwise(&mut self, want: &Want) -> Option<Value> {
-        if !want.num.scalar.is_integer() {
-            return None;
-        }
+        self.integer_of(want)?;
         let op = self.dice.pick(&[BinaryOp::BitXor, BinaryOp::BitXor, BinaryOp::BitOr, BinaryOp::BitAnd]);
         let (left, right) = (self.operand(want), self.right_operand(want));
         let range = left.num.range.hull(right.num.range).bitwise();
@@ -80,7 +84,7 @@ impl Generator {
 
     /// The divisor is positive, and so is the dividend of `%`.
     pub(super) fn division(&mut self, want: &Want) -> Option<Value> {
-        let scalar = Some(want.num.scalar).filter(|scalar| scalar.is_integer())?;
+        let scalar = self.integer_of(want)?;
         let op = self.dice.pick(&[BinaryOp::Divide, BinaryOp::Remainder]);
         let mut left = self.operand(want);
         if op == BinaryOp::Remainder {
@@ -98,7 +102,7 @@ impl Generator {
     }
 
     pub(super) fn shift(&mut self, want: &Want) -> Option<Value> {
-        let scalar = Some(want.num.scalar).filter(|scalar| scalar.is_integer())?;
+        let scalar = self.integer_of(want)?;
         let (mut left, mut count) = (self.operand(want), self.right_operand(want));
         let may_wrap = want.num.is_unsigned() && scalar.bytes() > 2;
         if !may_wrap || !self.wants(Feature::WideShift, 40) {
@@ -121,11 +125,14 @@ impl Generator {
 
     pub(super) fn unary(&mut self, want: &Want) -> Option<Value> {
         let scalar = want.num.scalar;
+        if want.num.is_unsigned() {
+            self.integer_of(want)?;
+        }
         let mut operand = self.operand(want);
         let (op, range) = match scalar {
             Scalar::Bool => (UnaryOp::Not, Range::BIT),
             _ if want.num.is_unsigned() => (UnaryOp::Complement, Range::of(scalar)),
-            _ if scalar.is_integer() && self.dice.chance(40) => {
+            _ if self.integer_of(want).is_some() && self.dice.chance(40) => {
                 let Range { lo, hi, .. } = operand.num.range;
                 (UnaryOp::Complement, Range { lo: !hi, ..Range::up_to((!lo).max(0)) })
             }
@@ -145,7 +152,7 @@ impl Generator {
         let scalar = self.draw_scalar(shape, |scalar| scalar != Scalar::Bool)?;
         let operands = Want { num: Num::full(scalar, shape), ..*want };
         let left = self.operand(&operands);
-        let (op, left, right) = if scalar.is_integer() && self.dice.chance(45) {
+        let (op, left, right) = if self.integer_of(&operands).is_some() && self.dice.chance(45) {
             let (bit, range) = (constant(scalar, self.dice.pick(&[1, 2, 3, 4])), Range::up_to(7));
             let op = self.dice.pick(&[BinaryOp::NotEqual, BinaryOp::NotEqual, BinaryOp::Equal]);
             (op, combine(BinaryOp::BitAnd, left, bit, range), constant(scalar, 0))

@@ -80,7 +80,9 @@ impl Generator {
         let callable = self.dice.pick_from(self.callables.iter().filter(is_suitable))?.clone();
         let mut taken = callable.writes | if callable.has_effects() { callable.reads } else { Objects::NONE };
         let receiver = match &callable.receiver {
-            Some(receiver) => Some(self.hiding(taken, |g| g.find_receiver(receiver))?),
+            Some(receiver) => {
+                Some(self.hiding(taken, |g| g.find_receiver(receiver, matches!(callable.form, Form::Operator(_))))?)
+            }
             None => None,
         };
         taken |= receiver.as_ref().map_or(Objects::NONE, |place| place.view.object);
@@ -124,9 +126,13 @@ impl Generator {
         self.find_in(Usage::Receiver, |view| views.contains(&(view as *const View)), is_object)
     }
 
-    fn find_receiver(&mut self, receiver: &Receiver) -> Option<Place> {
+    fn find_receiver(&mut self, receiver: &Receiver, is_operator: bool) -> Option<Place> {
+        // Only a method that was made for push constants keeps its indices the same in all threads.
+        let may_diverge = self.grid.invocations() > 1 && receiver.space != Space::PushConstant;
         let suits = |view: &View| {
             (view.rights == receiver.rights || (receiver.rights == Rights::Read && view.rights == Rights::Own))
+                && !(may_diverge && view.space == Space::PushConstant)
+                && !(is_operator && view.kind() == Some(HandleKind::ConstantBuffer))
                 && match receiver.pin {
                     Pin::Free => true,
                     Pin::Shared => view.is_shared() && view.space != Space::Device,
@@ -222,10 +228,11 @@ impl Generator {
                 (Parameter::In(ty), Argument::Later) => {
                     let depth = u32::from(self.dice.chance(25));
                     let num = ty.num().filter(|_| callable.receiver.is_some() && self.dice.chance(25));
-                    let called = num.and_then(|num| self.call_for_number(num, true).map(|it| self.fit(it, num.range).expr));
+                    let called =
+                        num.and_then(|num| self.call_for_number(num, true).map(|it| self.fit(it, num.range).expr));
                     let value = called.or_else(|| self.hiding(hidden, |g| g.expression(ty, depth)));
                     let value = value.expect("numbers and enums can always be made");
-                    if callable.is_exact { value } else { bare(value) }
+                    if callable.is_exact || callable.is_deduced { value } else { bare(value) }
                 }
                 (_, Argument::Later) => unreachable!("only values are left for later"),
             });

@@ -240,6 +240,7 @@ impl Generator {
             receiver,
             defaults: 0,
             is_exact: false,
+            is_deduced: false,
             reads: callee.reads & Objects::GLOBALS,
             writes: callee.writes & Objects::GLOBALS,
             epoch: self.memory.epoch,

@@ -38,6 +38,8 @@ pub struct Callable {
     defaults: usize,
     /// Its arguments always have exactly the parameters' types, so that it may be overloaded.
     is_exact: bool,
+    /// It is a template whose argument is deduced, so its arguments are exact too.
+    is_deduced: bool,
     /// Of the global objects.
     reads: Objects,
     writes: Objects,
@@ -131,6 +133,8 @@ struct Plan {
     /// How many structs stand above its body.
     level: usize,
     is_operator: bool,
+    /// The struct of a method, if the method may name it.
+    own: Option<Rc<Record>>,
     /// Some argument is not of its parameter's type.
     converts: bool,
 }

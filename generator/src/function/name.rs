@@ -90,28 +90,33 @@ impl Generator {
         self.dice.pick_from(symbols.filter(is_free))
     }
 
-    /// Turns the type of one parameter into `T`. Gives that type, unless it is left to be deduced.
-    fn make_template(&mut self, callable: &Callable, function: &mut Function) -> Option<Ty> {
+    /// Turns the type of one parameter into `U`. Gives that type, unless it is left to be deduced.
+    fn make_template(&mut self, callable: &mut Callable, function: &mut Function) -> Option<Ty> {
+        let is_deducible = |parameter: &Parameter| match parameter {
+            Parameter::In(ty) => ty.leaf().is_some_and(|num| !num.is_thin()),
+            _ => false,
+        };
+        // In another template, a method with template arguments would need the keyword `template`.
         let (position, ty) =
             callable.parameters.iter().enumerate().find_map(|(position, parameter)| match parameter {
+                _ if callable.receiver.is_some() && !is_deducible(parameter) => None,
                 Parameter::In(ty) | Parameter::InOut(ty) | Parameter::Out(ty) if !ty.is_array() => Some((position, ty)),
                 _ => None,
             })?;
         let variable = &mut function.parameters[position + usize::from(callable.reads.meets(Objects::THREAD))];
-        // DXC deduces no template that returns an array.
-        callable.result.as_ref().is_none_or(|result| !result.is_array()).then_some(())?;
-        if variable.initializer.is_some() || !self.wants(Feature::FunctionTemplate, 30) {
+        // DXC instantiates no template that returns an array.
+        let can_be_generic = variable.initializer.is_none() && !callable.result.as_ref().is_some_and(Ty::is_array);
+        if !can_be_generic || !self.wants(Feature::FunctionTemplate, 30) {
             return None;
         }
-        variable.ty = build::ty("T");
+        variable.ty = build::ty("U");
         if callable.result.as_ref() == Some(ty) {
-            function.result = build::ty("T");
+            function.result = build::ty("U");
         }
-        function.template = Some(vec![type_parameter("T")]);
-        let is_deduced = matches!(ty, Ty::Enum(_))
-            || (ty.num().is_some_and(|num| num.is_matrix() && !num.is_thin())
-                && matches!(callable.parameters[position], Parameter::In(_)));
-        (!is_deduced).then(|| ty.clone())
+        function.template = Some(vec![type_parameter("U")]);
+        callable.is_deduced =
+            is_deducible(&callable.parameters[position]) && (callable.receiver.is_some() || self.dice.chance(50));
+        (!callable.is_deduced).then(|| ty.clone())
     }
 
     fn overloaded_name(&mut self, callable: &Callable) -> Option<String> {

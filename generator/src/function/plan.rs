@@ -13,44 +13,58 @@ use crate::types::{Num, Record, Ty};
 
 impl Generator {
     pub(super) fn plan(&mut self, request: &Request) -> Option<Plan> {
-        let receiver = if request.is_method { Some(self.plan_receiver(request)?) } else { None };
-        let result_level = request.result.as_ref().map_or(0, |ty| ty.facts().level);
-        let can_own =
-            |record: &&Rc<Record>| record.is_open && (result_level..self.frame.level).contains(&record.number);
-        let owner = self.dice.pick_from(self.palette.records.iter().filter(can_own)).cloned();
-        let owner =
-            owner.filter(|_| receiver.is_none() && self.has(Feature::Method) && self.wants(Feature::StaticMember, 20));
-        let level =
-            receiver.as_ref().map(|(_, record)| record).or(owner.as_ref()).map_or(self.frame.level, |it| it.number);
-        if request
-            .result
-            .as_ref()
-            .is_some_and(|ty| !self.can_return(ty) || (receiver.is_none() && result_level > level))
-        {
+        let (result, may_write) = (request.result.clone(), request.may_write);
+        if result.as_ref().is_some_and(|ty| !self.can_return(ty)) {
             return None;
         }
-        let is_operator = receiver.is_some() && request.result.is_some() && self.wants(Feature::Operator, 35);
-        let (result, may_write) = (request.result.clone(), request.may_write);
-        let (parameters, arguments) = Default::default();
+        let receiver = if request.is_method { Some(self.plan_receiver(request)?) } else { None };
+        let owner = if request.is_method { None } else { self.plan_owner(result.as_ref()) };
+        let record = receiver.as_ref().map(|(_, record)| record);
+        let level = record.or(owner.as_ref()).map_or(self.frame.level, |record| record.number);
+        if !request.is_method && result.as_ref().is_some_and(|ty| ty.facts().level > level) {
+            return None;
+        }
+        let own = record.filter(|record| self.can_name_itself(record)).cloned();
+        // A `ConstantBuffer<T>` has the methods of its `T`, but not the operators.
+        let has_operators = receiver.as_ref().is_some_and(|(it, _)| it.view.kind() != Some(HandleKind::ConstantBuffer));
+        let is_operator = has_operators && result.is_some() && self.wants(Feature::Operator, 35);
+        let (parameters, arguments, converts) = Default::default();
         let mut plan =
-            Plan { result, may_write, receiver, owner, parameters, arguments, level, is_operator, converts: false };
-        if !is_operator {
-            for _ in 0..if may_write { self.dice.between(u32::from(plan.receiver.is_none()), 2) } else { 0 } {
-                self.plan_more(&mut plan, Generator::plan_reference);
-            }
-            self.plan_more(&mut plan, Generator::plan_handle);
-        }
-        for _ in 0..if is_operator { 1 } else { self.dice.between(u32::from(plan.receiver.is_none() || may_write), 2) }
-        {
-            self.plan_more(&mut plan, Generator::plan_value);
-        }
+            Plan { result, may_write, receiver, owner, parameters, arguments, level, is_operator, own, converts };
+        self.plan_parameters(&mut plan);
         Some(plan)
+    }
+
+    fn plan_parameters(&mut self, plan: &mut Plan) {
+        if plan.is_operator {
+            return self.plan_more(plan, Generator::plan_value);
+        }
+        let is_free = plan.receiver.is_none();
+        let references = if plan.may_write { self.dice.between(is_free.into(), 2) } else { 0 };
+        (0..references).for_each(|_| self.plan_more(plan, Generator::plan_reference));
+        self.plan_more(plan, Generator::plan_handle);
+        let least = u32::from(plan.parameters.is_empty() && (is_free || plan.may_write));
+        (0..self.dice.between(least, least + 1)).for_each(|_| self.plan_more(plan, Generator::plan_value));
+    }
+
+    /// Now and then, a struct for the function to be a static method of.
+    fn plan_owner(&mut self, result: Option<&Ty>) -> Option<Rc<Record>> {
+        let levels = result.map_or(0, |ty| ty.facts().level)..self.frame.level;
+        let owners = self.palette.records.iter().filter(|record| record.is_open && levels.contains(&record.number));
+        let owner = self.dice.pick_from(owners).cloned();
+        owner.filter(|_| self.has(Feature::Method) && self.wants(Feature::StaticMember, 20))
+    }
+
+    /// Whether its methods may take and return the struct itself. That comes with operators, which it is mostly for.
+    fn can_name_itself(&self, record: &Record) -> bool {
+        self.has(Feature::Operator) && !record.is_template
     }
 
     fn plan_receiver(&mut self, request: &Request) -> Option<(Place, Rc<Record>)> {
         let result = request.result.as_ref();
+        let own = result.and_then(Ty::record).filter(|record| self.can_name_itself(record));
         let can_take = |record: &Rc<Record>| {
-            record.is_open && result.is_none_or(|ty| is_visible_in(ty, record.number, Some(record)))
+            record.is_open && (own == Some(record) || result.is_none_or(|ty| ty.facts().level <= record.number))
         };
         let prefers_writable = request.may_write && self.has(Feature::MutatingMethod) && self.dice.chance(75);
         let prefers_shared = prefers_writable && self.wants(Feature::ThisAtomic, 50);
@@ -148,11 +162,6 @@ impl Generator {
 
 impl Plan {
     fn sees(&self, ty: &Ty) -> bool {
-        is_visible_in(ty, self.level, self.receiver.as_ref().map(|(_, record)| record))
+        ty.facts().level <= self.level || (self.own.is_some() && ty.record() == self.own.as_ref())
     }
-}
-
-/// Whether a function at `level`, maybe a method of `own`, can name `ty`.
-fn is_visible_in(ty: &Ty, level: usize, own: Option<&Rc<Record>>) -> bool {
-    ty.facts().level <= level || own.is_some_and(|own| !own.is_template && ty.record() == Some(own))
 }

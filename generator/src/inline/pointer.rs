@@ -9,7 +9,9 @@ use spirv::{Capability, Op, Scope};
 
 use super::{Signature, literal_operand, number, opaque_type, parameter, with_attribute};
 use crate::function::Pin;
-use crate::place::{Borrow, Constness, Handle, HandleKind, Objects, Place, Root, StepKind, Usage, View, apply, is_pointee};
+use crate::place::{
+    Borrow, Constness, Handle, HandleKind, Objects, Place, Root, StepKind, Usage, View, apply, is_pointee,
+};
 use crate::state::Generator;
 use crate::stmt::Atomic;
 use crate::types::{Contents, Ty, type_parameter};
@@ -72,7 +74,8 @@ impl Generator {
 
     /// A constant that is a number may be folded, after which only `vk::addrof` has anything to point at.
     fn takes_reference(&self, place: &Place) -> bool {
-        let is_folded = matches!(place.view.space, Space::Private | Space::Function) && place.view.constness != Constness::Mutable;
+        let is_folded =
+            matches!(place.view.space, Space::Private | Space::Function) && place.view.constness != Constness::Mutable;
         self.has(Feature::Reference) && (!is_folded || place.view.ty.is_aggregate())
     }
 
@@ -106,6 +109,9 @@ impl Generator {
         }
         let first = view.least_steps() + usize::from(view.kind() == Some(HandleKind::ConstantBuffer));
         if steps < first || chainable_steps(place) < steps || !self.can_point_at(view, place.type_after(steps)) {
+            return None;
+        }
+        if is_held && steps > 0 && !self.has(Feature::ManualChain) {
             return None;
         }
         let mut start = if is_held { 0 } else { steps };

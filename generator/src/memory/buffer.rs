@@ -57,7 +57,7 @@ impl Generator {
         let is_writable = self.dice.chance(65);
         let suits = |g: &Generator, ty: &Ty| {
             let facts = ty.facts();
-            g.can_lay_out(ty)
+            g.can_be_bytes(ty)
                 && !facts.has(Contents::OFFSETS)
                 && !(is_writable && facts.has(Contents::SIGNED_FLOAT))
                 && (!ty.is_aggregate() || g.has(Feature::AggregateCopy))

@@ -135,7 +135,7 @@ impl Generator {
 
     /// With several threads it is an array with a part for each, or one thread initialises it.
     fn group_variable(&mut self) -> Option<()> {
-        let (mut ty, threads) = (self.draw_type(60, |_, _| true)?, self.grid.threads());
+        let (mut ty, threads) = (self.draw_type(60, Generator::can_be_external)?, self.grid.threads());
         let can_divide = self.has_all(&[Array, DynamicIndex]) && (!ty.is_array() || self.has(NestedArray));
         let can_lead = self.has_all(&[Branch, Barrier]);
         let per_thread =

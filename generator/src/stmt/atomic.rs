@@ -77,8 +77,13 @@ impl Generator {
             (_, rights) => rights != Rights::Tally(Add) || num.wraps(),
         };
         let is_unusual = |num: Num| accepts(num) && (num.scalar.is_float() || num.scalar.bytes() == 8);
-        let unusual = self.dice.chance(50).then(|| self.find_inside(Place::whole(view), Usage::Atomic, |ty| ty.num().is_some_and(is_unusual)));
-        unusual.flatten().or_else(|| self.find_inside(Place::whole(view), Usage::Atomic, |ty| ty.num().is_some_and(accepts)))
+        let unusual = self
+            .dice
+            .chance(50)
+            .then(|| self.find_inside(Place::whole(view), Usage::Atomic, |ty| ty.num().is_some_and(is_unusual)));
+        unusual
+            .flatten()
+            .or_else(|| self.find_inside(Place::whole(view), Usage::Atomic, |ty| ty.num().is_some_and(accepts)))
     }
 
     fn takes_atomics(&self, view: &View) -> bool {
@@ -110,7 +115,10 @@ impl Generator {
             _ => self.dice.pick(&[Min, Max, And, Or, Xor, Exchange, CompareExchange, CompareStore]),
         };
         let must_spell = place.view.kind() == Some(HandleKind::Pointer) || (num.scalar.is_float() && op == Add);
-        let target = (must_spell || self.wants(Feature::Instruction, if place.view.space == Space::Image { 70 } else { 40 })).then(|| self.atomic_target(&place)).flatten();
+        let target = (must_spell
+            || self.wants(Feature::Instruction, if place.view.space == Space::Image { 70 } else { 40 }))
+        .then(|| self.atomic_target(&place))
+        .flatten();
         if must_spell && target.is_none() {
             return None;
         }

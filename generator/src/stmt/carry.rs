@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, StmtKind, Struct, TemplateArgument, TypeName, Variable};
+use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, StmtKind, Struct, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Shape, Space};
 
@@ -121,11 +121,13 @@ impl Generator {
             }
         };
         let to = to.unwrap_or_else(|| borrow.view.ty.clone());
-        let alignment = to.facts().alignment;
-        let arguments = vec![to.argument(), TemplateArgument::Value(build::int(alignment.into()))];
+        // Compilers differ on the default alignment, so only one that is written out is known not to be raised.
+        let has_alignment = borrow.type_name().path.last().arguments.as_ref().is_some_and(|all| all.len() > 1);
+        let ty = device_pointer(to.name(), has_alignment.then(|| to.facts().alignment));
+        let arguments = ty.path.last().arguments.clone().unwrap_or_default();
         borrow.expr = build::call(build::template(function, arguments), vec![borrow.expr.clone()]);
         if let Root::Handle(handle) = &mut borrow.view.root {
-            handle.ty = device_pointer(to.name(), Some(alignment));
+            handle.ty = ty;
         }
         borrow.view.ty = to;
     }
@@ -165,11 +167,13 @@ impl Generator {
     /// Puts the handle in a local, or somewhere inside one, and brings the view through it into scope.
     fn hold(&mut self, borrow: Borrow, in_struct: bool, attributes: Vec<Attribute>) -> Rc<View> {
         let (name, object) = (self.fresh("h"), self.local_object());
+        // A device pointer has no default constructor.
+        let is_device = borrow.view.kind() == Some(HandleKind::Device);
         let can_wrap = attributes.is_empty() && borrow.view.kind() != Some(HandleKind::Pointer);
         let wraps = if can_wrap { self.draw_wrappers(in_struct) } else { Vec::new() };
         let ty = wraps.iter().rev().fold(borrow.type_name(), |inner, wrap| self.wrap(inner, *wrap, borrow.level()));
         let mut path = inside(&name, &wraps);
-        if wraps.is_empty() && (!attributes.is_empty() || self.dice.chance(80)) {
+        if wraps.is_empty() && (is_device || self.dice.chance(80)) {
             self.emit(Variable { attributes, ..build::variable(ty, &name, Some(borrow.expr.clone())) });
         } else {
             self.emit(build::variable(ty.clone(), &name, None));

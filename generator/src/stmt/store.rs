@@ -51,7 +51,8 @@ impl Generator {
     /// Uses a view that has just come into scope, lest nothing else does.
     pub fn exercise(&mut self, view: &Rc<View>) {
         let whole = Place::whole(view);
-        let (feature, percent) = if matches!(view.root, Root::This) { (Feature::ThisAtomic, 60) } else { (Feature::Atomic, 20) };
+        let (feature, percent) =
+            if matches!(view.root, Root::This) { (Feature::ThisAtomic, 60) } else { (Feature::Atomic, 20) };
         let wants_atomic = matches!(view.rights, Rights::Tally(_)) || self.wants(feature, percent);
         if wants_atomic && self.atomic_in(&|other| std::ptr::eq(other, &**view)).is_some() {
             return;
@@ -113,7 +114,7 @@ impl Generator {
                 if is_wrapping { range } else { reach },
             ));
         }
-        if scalar.is_float() {
+        if scalar.is_float() || (num.is_matrix() && !self.wants_matrix_bits()) {
             return None;
         }
         let small = constant(scalar, self.dice.between(1, 5).into()).expr;

@@ -167,15 +167,23 @@ impl Generator {
         })
     }
 
-    /// Whether `ty` may lie in memory that has a layout.
+    /// DXC documents that no variable outside a thread holds a column-major matrix of integers.
+    pub fn can_be_external(&self, ty: &Ty) -> bool {
+        self.options.orientation == Orientation::RowMajor || !ty.facts().has(Contents::UNMARKED_INT_MATRIX)
+    }
+
+    /// Whether `ty` may be declared in memory that has a layout.
     pub fn can_lay_out(&self, ty: &Ty) -> bool {
+        self.can_be_external(ty) && self.can_be_bytes(ty)
+    }
+
+    /// Whether `ty` may lie in a byte-address buffer.
+    pub fn can_be_bytes(&self, ty: &Ty) -> bool {
         let facts = ty.facts();
         let needs = [
             (Contents::BOOL, self.has(Feature::BufferBool)),
             (Contents::MATRIX, self.has(Feature::BufferMatrix)),
             (Contents::INT_MATRIX, self.has(Feature::BufferIntMatrix)),
-            // DXC documents that it has no column-major matrices of integers there.
-            (Contents::UNMARKED_INT_MATRIX, self.options.orientation == Orientation::RowMajor),
             // The DirectX rule gives these a size that disagrees with their stride.
             (Contents::MATRIX_64, self.options.layout != LayoutRules::DirectX),
         ];
