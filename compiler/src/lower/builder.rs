@@ -113,7 +113,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn construct(&mut self, ty: TyId, parts: &[Value]) -> Value {
-        self.spend(parts.len() / 4);
+        self.spend(parts.len().div_ceil(4));
         if parts.len() <= MOST_CONSTITUENTS {
             let constant = self.module.values.composite(ty, parts);
             return constant.unwrap_or_else(|| self.op(Op::CompositeConstruct, ty, parts));

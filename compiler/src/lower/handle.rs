@@ -128,17 +128,8 @@ impl Lowerer<'_> {
         Location { path, operands, ty: location.ty }
     }
 
-    fn handle_word(&mut self, handle: Value, index: usize) -> Value {
+    pub(super) fn handle_word(&mut self, handle: Value, index: usize) -> Value {
         let word = self.module.types.intern(Ty::Scalar(Scalar::U32));
         self.compute(Op::CompositeExtract, word, vec![handle.into(), Operand::Literal(index as u32)])
-    }
-
-    /// Whether two handles of type `ty` name the same location.
-    pub(super) fn handles_equal(&mut self, left: Value, right: Value, ty: Type) -> Value {
-        (0..self.handles.words(ty)).fold(self.module.scalar(Scalar::Bool, 1), |so_far, index| {
-            let words = [left, right].map(|handle| self.handle_word(handle, index));
-            let equal = self.op_as(Op::IEqual, Scalar::Bool, &words);
-            self.same(Op::LogicalAnd, &[so_far, equal])
-        })
     }
 }

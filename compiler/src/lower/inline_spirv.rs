@@ -27,7 +27,7 @@ impl Lowerer<'_> {
         let Some(op) = op else {
             return self.refuse(Code::Unsupported, format!("SPIR-V has no opcode {}", instruction.opcode), result);
         };
-        if let Some(value) = self.compare_pointers(op, &instruction.operands, result) {
+        if let Some(value) = self.variable_pointer_instruction(op, &instruction.operands, result) {
             return value;
         }
         let name = grammar(op).opname;
@@ -60,17 +60,6 @@ impl Lowerer<'_> {
     fn refuse(&mut self, code: Code, message: String, result: Type) -> Value {
         self.fail(code, message);
         self.undefined(result)
-    }
-
-    /// `OpPtrEqual` and `OpPtrNotEqual` would need variable pointers, which handles do without.
-    fn compare_pointers(&mut self, op: Op, operands: &[program::Operand], result: Type) -> Option<Value> {
-        let [program::Operand::Value(left), program::Operand::Value(right)] = operands else { return None };
-        let fits = is_handle(left.ty) && (right.ty, result) == (left.ty, Type::BOOL);
-        (fits && matches!(op, Op::PtrEqual | Op::PtrNotEqual)).then(|| {
-            let handles = [left, right].map(|operand| self.value(operand));
-            let equal = self.handles_equal(handles[0], handles[1], left.ty);
-            if op == Op::PtrEqual { equal } else { self.same(Op::LogicalNot, &[equal]) }
-        })
     }
 
     fn argument(&mut self, operand: &program::Operand) -> Argument {

@@ -73,7 +73,12 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn laid_out_in(&mut self, ty: Type, memory: Memory) -> Member {
-        self.laid_out(ty, &Layout::of(&self.program.types, ty, memory, &self.program.options), u32::MAX)
+        if let Some(&known) = self.laid_out_types.get(&(ty, memory)) {
+            return known;
+        }
+        let form = self.laid_out(ty, &Layout::of(&self.program.types, ty, memory, &self.program.options), u32::MAX);
+        self.laid_out_types.insert((ty, memory), form);
+        form
     }
 
     pub(super) fn wrapper(&mut self, member: Member, is_block: bool, is_read_only: bool) -> TyId {

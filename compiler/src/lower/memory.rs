@@ -1,6 +1,7 @@
 //! Loads and stores. Values have plain types, so an access to laid-out memory converts: with `OpCopyLogical` where the
 //! version has it and the forms match, and else part by part.
 
+use hlslsmith_hlsl::layout::Memory;
 use hlslsmith_hlsl::options::Vulkan;
 use hlslsmith_hlsl::types::{Scalar, Shape, Type};
 use rspirv::spirv::{MemoryAccess, Op};
@@ -34,7 +35,7 @@ impl Lowerer<'_> {
             return self.handle(location, location.ty);
         }
         match self.target(location) {
-            Target::Memory(access) if self.moves_whole(&access, plain) => {
+            Target::Memory(access) if self.moves_whole(&access, location.ty) => {
                 let (ty, alignment) = (access.ty, self.alignment(location, &access));
                 let value = self.compute(Op::Load, ty, [access.into()].into_iter().chain(alignment).collect());
                 self.change_form(value, plain)
@@ -57,7 +58,7 @@ impl Lowerer<'_> {
             return;
         }
         match self.target(location) {
-            Target::Memory(access) if self.moves_whole(&access, plain) => {
+            Target::Memory(access) if self.moves_whole(&access, location.ty) => {
                 let (value, alignment) = (self.change_form(value, access.ty), self.alignment(location, &access));
                 self.perform(Op::Store, None, [access.into(), value.into()].into_iter().chain(alignment).collect());
             }
@@ -86,14 +87,22 @@ impl Lowerer<'_> {
     }
 
     /// Whether one load or store, and [`Self::change_form`], move a value between `access` and its plain type.
-    fn moves_whole(&self, access: &Access, plain: TyId) -> bool {
+    fn moves_whole(&mut self, access: &Access, ty: Type) -> bool {
+        if access.variable().is_none() && !self.stands_alone(access.ty, ty) {
+            return false;
+        }
+        let plain = self.plain(ty);
         let types = &self.module.types;
         let can_copy = !types.contents(plain).has_bool && self.program.options.vulkan >= Vulkan::V1_1Spirv1_4;
         let can_cast = matches!(types[plain], Ty::Scalar(_) | Ty::Vector(..));
-        if access.variable().is_none() && self.is_matrix_array(access.ty) {
-            return false;
-        }
         access.ty == plain || (!types.contents(access.ty).differs_in_shape && (can_copy || can_cast))
+    }
+
+    /// Whether a physical pointer may point to this form of `ty`. Validators check its target as if that lay at offset
+    /// 0, where a struct that was packed for its place in another may straddle.
+    fn stands_alone(&mut self, form: TyId, ty: Type) -> bool {
+        !matches!(ty, Type::Array(..) | Type::Struct(_))
+            || (!self.is_matrix_array(form) && self.laid_out_in(ty, Memory::Storage).ty == form)
     }
 
     fn change_form(&mut self, value: Value, to: TyId) -> Value {

@@ -25,12 +25,13 @@ mod rounds;
 mod statement;
 mod target;
 mod types;
+mod variable_pointers;
 mod variables;
 
 use std::rc::Rc;
 
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
-use hlslsmith_hlsl::layout::Layout;
+use hlslsmith_hlsl::layout::{Layout, Memory};
 use hlslsmith_hlsl::program::{self, Program};
 use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::types::{Type, TypeId};
@@ -40,7 +41,7 @@ use self::call::Instance;
 use self::location::Location;
 use self::rounds::Handles;
 use self::variables::Home;
-use crate::ir::{Block, FunctionId, Module, TyId, VariableId};
+use crate::ir::{Block, FunctionId, Member, Module, TyId, VariableId};
 
 /// Instructions that lowering may produce, in all its rounds.
 const INSTRUCTION_LIMIT: usize = 1 << 21;
@@ -53,6 +54,7 @@ struct Lowerer<'a> {
     budget: &'a mut usize,
     error: Option<Diagnostic>,
     plain_types: FxHashMap<Type, TyId>,
+    laid_out_types: FxHashMap<(Type, Memory), Member>,
     byte_layouts: FxHashMap<Type, Rc<Layout>>,
     /// The targets of device pointers that are not laid out yet.
     unresolved_targets: Vec<TypeId>,
@@ -95,6 +97,7 @@ impl<'a> Lowerer<'a> {
             budget,
             error: None,
             plain_types: FxHashMap::default(),
+            laid_out_types: FxHashMap::default(),
             byte_layouts: FxHashMap::default(),
             unresolved_targets: Vec::new(),
             variables: FxHashMap::default(),

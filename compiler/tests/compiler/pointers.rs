@@ -104,6 +104,22 @@ fn rule_5_pointers_are_selected_and_compared() {
 }
 
 #[test]
+fn rule_5_pointers_step_along_arrays_and_may_be_null() {
+    let declarations = "struct S { uint a; uint b[2]; }; groupshared S many[3], one; typedef Pointer<4, S> P;
+        [[vk::ext_instruction(/* OpPtrAccessChain */ 67)]] P mistyped(P p, int by, uint member);
+        [[vk::ext_instruction(67)]] Pointer<4, uint> into(P p, int by, uint member, uint element);
+        [[vk::ext_instruction(/* OpPtrDiff */ 403)]] int between(P a, P b);
+        [[vk::ext_instruction(/* OpConstantNull */ 46)]] P null();
+        [[vk::ext_instruction(401)]] bool equal(P a, P b);";
+    let body = "P p = null(); io[1] = equal(p, null());
+        p = io[0] ? vk::addrof(many[io[0]]) : vk::addrof(one); io[2] = equal(p, null());
+        store(into(p, -1, 1, 1), 7); io[3] = many[1].b[1]; io[4] = between(vk::addrof(many[0]), p);";
+    assert_computes(&shader(declarations, body), "", &[2], &[2, 1, 0, 7, -2i32 as u32]);
+    let (error, at) = attempt(&shader(declarations, "mistyped(null(), 1, 0);"), "-O0").err().unwrap();
+    assert_eq!((error.code, &*at), (Code::LogicalPointer, "mistyped(null(), 1, 0)"));
+}
+
+#[test]
 fn rule_5_what_no_pointer_can_name_is_refused_where_it_is_used() {
     let declarations = "struct S { column_major int2x2 m; }; [[vk::binding(1)]] RWStructuredBuffer<S> grids;
         [[vk::ext_instruction(/* FrexpEXT */ 51, \"GLSL.std.450\")]] float2 split(float2 x, Pointer<12, int2> exponent);";

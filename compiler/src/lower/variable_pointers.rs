@@ -1,0 +1,112 @@
+//! The instructions of inline SPIR-V that would need the VariablePointers capability. On handles they are arithmetic.
+
+use hlslsmith_hlsl::program::{Expr, ExprKind, Operand};
+use hlslsmith_hlsl::types::{Scalar, Shape, Type};
+use rspirv::spirv::Op;
+
+use super::Lowerer;
+use super::location::{Location, Step};
+use crate::ir::Value;
+
+/// No path has this tag.
+const NULL: u32 = u32::MAX;
+
+fn is_pointer(ty: Type) -> bool {
+    matches!(ty, Type::Pointer(..))
+}
+
+fn is_integer(ty: Type) -> bool {
+    matches!(ty, Type::Numeric(scalar, Shape::Scalar) if scalar.is_integer())
+}
+
+impl Lowerer<'_> {
+    /// `None`, with nothing evaluated, for any other instruction and for one whose types do not fit.
+    pub(super) fn variable_pointer_instruction(&mut self, op: Op, operands: &[Operand], result: Type) -> Option<Value> {
+        let operands =
+            operands.iter().map(|operand| if let Operand::Value(value) = operand { Some(value) } else { None });
+        let operands: Vec<&Expr> = operands.collect::<Option<_>>()?;
+        let is_pair = matches!(operands[..], [left, right] if is_pointer(left.ty) && left.ty == right.ty);
+        Some(match (op, &operands[..]) {
+            (Op::ConstantNull | Op::Undef, []) if is_pointer(result) => {
+                let (ty, word) = (self.plain(result), self.module.uint(NULL));
+                self.construct(ty, &vec![word; self.handles.words(result)])
+            }
+            (Op::PtrEqual | Op::PtrNotEqual, &[left, right]) if is_pair && result == Type::BOOL => {
+                let equal = self.pointers_equal(left, right);
+                if op == Op::PtrEqual { equal } else { self.same(Op::LogicalNot, &[equal]) }
+            }
+            (Op::PtrDiff, &[left, right]) if is_pair && is_integer(result) => {
+                let positions = [left, right].map(|pointer| self.position(pointer));
+                let difference = self.op_as(Op::ISub, Scalar::I32, &positions);
+                self.convert_leaf(difference, result)
+            }
+            (Op::PtrAccessChain, &[base, element, ref indices @ ..])
+                if is_integer(element.ty) && self.chain_fits(base.ty, indices, result) =>
+            {
+                self.neighbour(base, element, indices, result)
+            }
+            _ => return None,
+        })
+    }
+
+    /// A place has one path, and the words that its path does not use are zero.
+    fn pointers_equal(&mut self, left: &Expr, right: &Expr) -> Value {
+        let handles = [left, right].map(|pointer| self.value(pointer));
+        (0..self.handles.words(left.ty)).fold(self.module.scalar(Scalar::Bool, 1), |so_far, index| {
+            let words = handles.map(|handle| self.handle_word(handle, index));
+            let equal = self.op_as(Op::IEqual, Scalar::Bool, &words);
+            self.same(Op::LogicalAnd, &[so_far, equal])
+        })
+    }
+
+    /// The index of what a pointer names in the array around it; 0 where there is none.
+    fn position(&mut self, pointer: &Expr) -> Value {
+        let location = self.referent(pointer);
+        self.with_known_root(&location, Type::UINT, &mut |this, location| {
+            last_index(&mut location.clone()).copied().unwrap_or_else(|| this.module.uint(0))
+        })
+    }
+
+    /// Whether `indices` lead from the target of a `base` to that of a `result`.
+    fn chain_fits(&self, base: Type, indices: &[&Expr], result: Type) -> bool {
+        let (Type::Pointer(from, start), Type::Pointer(to, end)) = (base, result) else { return false };
+        let reached =
+            indices.iter().try_fold(self.program.types[start], |ty, index| Some(self.chain_step(ty, index)?.1));
+        from == to && reached == Some(self.program.types[end])
+    }
+
+    fn chain_step(&self, ty: Type, index: &Expr) -> Option<(Step, Type)> {
+        match (ty, &index.kind) {
+            _ if !is_integer(index.ty) => None,
+            (Type::Struct(id), &ExprKind::Constant(member)) => {
+                Some((Step::Member(member as u32), self.program.types[id].members.get(member as usize)?.ty))
+            }
+            (Type::Array(..) | Type::Numeric(_, Shape::Vector(2..) | Shape::Matrix(2.., 2..)), _) => {
+                Some((Step::Index, self.element_type(ty)))
+            }
+            _ => None,
+        }
+    }
+
+    /// A pointer into what lies `element` elements past the target of `base`.
+    fn neighbour(&mut self, base: &Expr, element: &Expr, indices: &[&Expr], result: Type) -> Value {
+        let (location, distance) = (self.referent(base), self.value(element));
+        let distance = self.cast(distance, Scalar::U32);
+        let values: Vec<Value> = indices.iter().map(|index| self.index(index)).collect();
+        self.with_known_root(&location, result, &mut |this, location| {
+            let mut location = location.clone();
+            if let Some(index) = last_index(&mut location) {
+                *index = this.same(Op::IAdd, &[*index, distance]);
+            }
+            for (index, &value) in indices.iter().zip(&values) {
+                let (step, ty) = this.chain_step(location.ty, index).expect("the chain has been checked");
+                location = location.step(step, Option::as_slice(&(step == Step::Index).then_some(value)), ty);
+            }
+            this.handle(&location, result)
+        })
+    }
+}
+
+fn last_index(location: &mut Location) -> Option<&mut Value> {
+    location.operands.last_mut().filter(|_| location.path.steps.last() == Some(&Step::Index))
+}
