@@ -83,6 +83,7 @@ features! {
     Matrix "matrix" [Vector Float] [Core AccessChains] "matrices";
     IntMatrix "int-matrix" [Matrix] [AccessChains] "matrices of integers";
     BoolMatrix "bool-matrix" [Matrix Bool] [] "matrices of bools";
+    MatrixOperator "matrix-operator" [Matrix] [Core] "an operator on a whole matrix, or its conversion to another scalar";
     ThinShape "thin-shape" [Vector] [AccessChains] "a vector of one component, or a matrix of one row or column";
     Orientation "orientation" [Matrix] [AccessChains] "`row_major` or `column_major`";
     Array "array" [] [Core AccessChains] "arrays";
@@ -111,6 +112,7 @@ features! {
     Method "method" [Struct] [Core AddressSpaces] "methods";
     MutatingMethod "mutating-method" [Method] [Core AddressSpaces] "a method that stores through `this`";
     ConstMethod "const-method" [Method] [AddressSpaces] "a method declared `const`";
+    OwnType "own-type" [Method] [Core] "a method that names its own struct";
     StaticMember "static-member" [Struct] [] "a static method or data member";
     Operator "operator" [Method] [] "overloaded operators";
     GroupMethod "group-method" [Method GroupShared] [Core AddressSpaces] "a method called on `groupshared` memory";
@@ -165,6 +167,7 @@ features! {
     TemplatedLoad "templated-load" [ByteAddress] [AddressSpaces] "`Load<T>` and `Store<T>`";
     TypedBuffer "typed-buffer" [] [AddressSpaces Pointers] "`(RW)Buffer<T>`";
     Texture "texture" [Vector] [AddressSpaces Pointers] "`RWTexture1D`, `2D` and `3D`";
+    TexelPart "texel-part" [Vector] [AddressSpaces] "a store to some components of a texel";
     ResourceArray "resource-array" [] [AddressSpaces] "an array of descriptors";
     ResourceVariable "resource-variable" [] [AddressSpaces] "a resource in a local, a static or a result";
     ResourceParameter "resource-parameter" [Function] [AddressSpaces] "a resource as a parameter";

@@ -150,7 +150,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn enclosing_scopes(&self) -> impl Iterator<Item = ScopeId> {
+    pub(super) fn enclosing_scopes(&self) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(self.scope), |&scope| self.scopes[scope].parent)
     }
 

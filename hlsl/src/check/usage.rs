@@ -137,6 +137,11 @@ impl Checker<'_> {
         self.uses_if(contents.logical_pointers, Feature::PointerChoice);
     }
 
+    /// For the type that an operator computes in.
+    pub(super) fn note_operator(&mut self, ty: Type) {
+        self.uses_if(matches!(ty, Type::Numeric(_, Shape::Matrix(..))), Feature::MatrixOperator);
+    }
+
     /// For a place that is loaded or stored whole.
     pub(super) fn note_copy(&mut self, ty: Type) {
         self.uses_if(matches!(ty, Type::Array(..) | Type::Struct(_)), Feature::AggregateCopy);
@@ -149,6 +154,7 @@ impl Checker<'_> {
         self.body.facts.has_effects |= !matches!(root, PlaceKind::Local(_));
         self.uses_if(matches!(root, PlaceKind::This), Feature::MutatingMethod);
         self.uses_if(place.steps().any(|step| matches!(step.kind, PlaceKind::Swizzle(..))), Feature::SwizzleStore);
+        self.uses_if(matches!(root, PlaceKind::Texel { .. }) && place.steps().count() > 1, Feature::TexelPart);
         let declared_at = match root {
             PlaceKind::Local(local) => self.body.declared_at.get(local).copied().unwrap_or(0),
             _ => 0,

@@ -70,6 +70,7 @@ impl<'a> Checker<'a> {
             }
             _ => self.qualifier(&syntax.name)?,
         };
+        self.refuse_shadowing(syntax)?;
         let scope = qualifier.unwrap_or(self.scope);
         let is_template = syntax.template.as_ref().is_some_and(|parameters| !parameters.is_empty());
         let signature = (!is_template).then(|| self.within(scope, |checker| checker.signature(syntax))).transpose()?;
@@ -109,6 +110,20 @@ impl<'a> Checker<'a> {
         }
         self.declarations.functions[id].definition = syntax.body.as_ref().map(|_| (syntax, self.clock));
         Ok(())
+    }
+
+    fn refuse_shadowing(&self, syntax: &ast::Function) -> Result<()> {
+        let is_taken = |name: &str| {
+            self.enclosing_scopes()
+                .any(|scope| self.scopes[scope].kind == ScopeKind::Template && self.find_in(scope, name).is_some())
+        };
+        match syntax.template.iter().flatten().find(|parameter| is_taken(&parameter.name.text)) {
+            Some(parameter) => error(
+                parameter.name.span,
+                format!("`{}` is a parameter of the enclosing template", parameter.name.text),
+            ),
+            None => Ok(()),
+        }
     }
 
     fn note_function(&mut self, syntax: &ast::Function, is_member: bool) {
@@ -184,6 +199,11 @@ impl<'a> Checker<'a> {
     }
 
     fn signature(&mut self, syntax: &'a ast::Function) -> Result<Rc<Signature>> {
+        let scope = self.new_scope(ScopeKind::Block, self.scope, None);
+        self.within(scope, |checker| checker.signature_types(syntax))
+    }
+
+    fn signature_types(&mut self, syntax: &'a ast::Function) -> Result<Rc<Signature>> {
         let result = self.declared_type(&syntax.result, &syntax.modifiers)?.ty;
         let parameters = syntax.parameters.iter().map(|parameter| {
             if parameter.modifiers.contains(&Modifier::GroupShared) {

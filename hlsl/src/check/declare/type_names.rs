@@ -160,7 +160,10 @@ impl<'a> Checker<'a> {
     ) -> Result<Declared> {
         let name = &segment.name;
         match (symbol, segment.arguments.as_deref()) {
-            (Symbol::Type(declared), None) => Ok(declared),
+            (Symbol::Type(declared), None) => {
+                self.uses_if(self.is_inside_struct(declared.ty), Feature::OwnType);
+                Ok(declared)
+            }
             // Inside a struct template its name stands for the instance, yet may be given other arguments.
             (Symbol::Type(Declared { ty: Type::Struct(id), .. }), Some(arguments)) => {
                 match self.declarations.structs[id.index()].instance_of.clone() {
@@ -181,6 +184,13 @@ impl<'a> Checker<'a> {
             (Symbol::Type(_), Some(_)) => error(name.span, format!("`{}` is not a template", name.text)),
             _ => error(name.span, format!("`{}` is not a type", name.text)),
         }
+    }
+
+    /// Whether the code being checked is in a method of `ty`, or in the signature of one.
+    fn is_inside_struct(&self, ty: Type) -> bool {
+        let Type::Struct(id) = ty else { return false };
+        let own = self.declarations.structs[id.index()].scope;
+        self.scope != own && self.enclosing_scopes().any(|scope| scope == own)
     }
 
     /// `None` if HLSL has no type of that name.

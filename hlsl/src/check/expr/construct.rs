@@ -134,6 +134,11 @@ impl<'a> Checker<'a> {
                 term = Term::Place(self.place(term)?);
             }
             self.require_complete(term.ty(), term.span())?;
+            if matches!(ty, Type::Numeric(_, Shape::Matrix(..)))
+                && term.ty().with_shape(Shape::Scalar) != ty.with_shape(Shape::Scalar)
+            {
+                self.note_operator(term.ty());
+            }
             self.flatten_type(term.ty(), &mut given);
             let Some(slots) = wanted.get(start..given.len()) else {
                 return error(

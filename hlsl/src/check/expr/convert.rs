@@ -248,7 +248,8 @@ impl Checker<'_> {
         let is_matrix = |shape| matches!(shape, Shape::Matrix(..));
         let is_aggregate = |ty| matches!(ty, Type::Struct(_) | Type::Array(..));
         match (from.numeric(), to.numeric()) {
-            (Some((_, from)), Some((_, to))) => {
+            (Some((from_scalar, from)), Some((to_scalar, to))) => {
+                self.uses_if(from_scalar != to_scalar && is_matrix(from) && is_matrix(to), Feature::MatrixOperator);
                 let reshapes = from.components() > 1 && to.components() > 1 && is_matrix(from) != is_matrix(to);
                 self.uses_if(reshapes, Feature::FlatCast);
                 self.uses_if(from.components() > to.components(), Feature::Truncation);

@@ -60,6 +60,7 @@ impl<'a> Checker<'a> {
             return self.call_operator(symbol, term, Vec::new(), span);
         }
         let Operand { scalar, shape, .. } = self.numeric_operand(&term, "this operator")?;
+        self.note_operator(term.ty());
         if let Some(step) = step {
             if scalar == Scalar::Bool || matches!(term.ty(), Type::Enum(..)) {
                 return error(span, format!("`{symbol}` cannot be applied to {}", self.quote(term.ty())));
@@ -161,6 +162,7 @@ impl<'a> Checker<'a> {
     }
 
     fn note_operation(&mut self, op: BinaryOp, right: &Expr) {
+        self.note_operator(right.ty);
         self.uses_if(matches!(op, BinaryOp::Divide | BinaryOp::Remainder), Feature::Division);
         if let (true, Some((scalar, _))) = (is_shift(op), right.ty.numeric()) {
             self.uses(Feature::Shift);
@@ -240,6 +242,7 @@ impl<'a> Checker<'a> {
         let Some(ty) = ty else { return self.mismatch("?:", then.ty(), otherwise.ty(), span) };
         self.uses_if(matches!(ty, Type::Struct(_) | Type::Array(..)), Feature::AggregateConditional);
         self.note_choice(ty);
+        self.note_operator(ty);
         let (then, otherwise) = (self.apply_conversion(then, ty)?, self.apply_conversion(otherwise, ty)?);
         Ok(Term::Value(Expr::conditional(condition, then, otherwise)))
     }

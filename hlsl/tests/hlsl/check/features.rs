@@ -25,6 +25,9 @@ const SNIPPETS: &[(Snippet, &str)] = &[
         ("[[vk::binding(1)]] RWStructuredBuffer<uint> many[2];", "many[result[0]][0] = 1;"),
         "dynamic-index, resource-array",
     ),
+    (("", "float2x2 m = 1; m[0] += m[1];"), "float, vector, matrix, compound-assignment"),
+    (("", "float2x2 m = 1; m = m + m;"), "float, vector, matrix, matrix-operator"),
+    (("struct S { uint a; uint f(S other) { return a; } };", ""), "struct, method, own-type"),
     (("", "RWStructuredBuffer<uint> b = result; b[0] = 1;"), "resource-variable"),
     (("", "RWStructuredBuffer<uint> b = result; if (b[0]) b = result;"), "branch, resource-variable, resource-choice"),
 ];

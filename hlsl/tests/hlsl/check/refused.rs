@@ -72,6 +72,7 @@ const SNIPPETS: &[(Snippet, &str)] = &[
     (("ByteAddressBuffer source;", "source.Store(0, 1);"), "read-only buffer"),
     (("cbuffer C { uint a; }", "a = 1;"), "constant buffer"),
     (("groupshared float g;", "InterlockedAdd(g, 1);"), "needs an integer"),
+    (("template <typename T> struct S { template <typename T> void f() {} };", "S<int> s;"), "enclosing template"),
     (("", "int16_t a;"), "-enable-16bit-types"),
     (("", "_Static_assert(1 == 2, \"no\");"), "static assertion failed"),
 ];
