@@ -70,6 +70,9 @@ pub fn fill(header: &mut Header, case: &Case, pipeline: &Pipeline, rules: Layout
     binder.push_constants()
 }
 
+/// One way to match a resource with a descriptor. It gives the element at which the resource starts.
+type Rule<'a> = &'a dyn Fn(&Descriptor) -> Option<u32>;
+
 struct Binder<'a> {
     header: &'a mut Header,
     case: &'a Case,
@@ -90,7 +93,7 @@ impl<'a> Binder<'a> {
             let element = given.register.checked_sub(register.slot?.1).filter(|_| given.space == register.space)?;
             (element == 0 || matches!(known.count, Count::Array(count) if element < count)).then_some(element)
         };
-        let rules: [&dyn Fn(&Descriptor) -> Option<u32>; 4] =
+        let rules: [Rule; 4] =
             [&|known| by_binding(known).filter(|_| known.is_explicit), &by_register, &by_binding, &|known| {
                 (known.name == binding.name).then_some(0)
             }];
