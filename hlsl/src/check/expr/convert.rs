@@ -255,7 +255,10 @@ impl Checker<'_> {
                 self.uses_if(from.components() > to.components(), Feature::Truncation);
             }
             (Some((_, shape)), None) if shape.components() == 1 => self.uses_if(is_aggregate(to), Feature::SplatCast),
-            _ => self.uses_if(is_aggregate(from) || is_aggregate(to), Feature::FlatCast),
+            _ => {
+                self.uses_if(is_aggregate(from) || is_aggregate(to), Feature::FlatCast);
+                self.uses_if(self.extent(from).scalars > self.extent(to).scalars, Feature::Truncation);
+            }
         }
     }
 }
