@@ -1,4 +1,11 @@
 //! The command line, as a user sees it: a module per subcommand.
 
 mod basics;
+mod check;
+mod compile;
+mod fuzz;
+mod hostile;
+mod library;
+mod real;
+mod report;
 mod support;

@@ -3,6 +3,7 @@
 //! Cases are entered in order of their numbers, and each is entered whole. So the ledger always describes a prefix of
 //! the campaign, and nothing in it depends on which thread was faster.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -16,6 +17,9 @@ use crate::verdict::Verdict;
 
 /// How many reasons for `unsupported` are counted by name.
 const MOST_REASONS: usize = 64;
+
+/// How many unreduced findings a start takes up before it meets them again.
+const MOST_TAKEN_UP: usize = 50;
 
 /// A failure to reduce.
 pub(super) struct Job {
@@ -91,14 +95,15 @@ impl<'a> Books<'a> {
         Ok(books)
     }
 
-    /// The cases of the findings that this run hit, and was stopped before reducing.
+    /// The cases of the findings that an earlier start had no time to reduce: this run's own, or with time to spend, any.
     fn unreduced(&self) -> Result<Vec<Failure>, CampaignError> {
+        let is_ours = |id: &Id| self.run.limit.is_none() || self.run.hit_ids().any(|hit| hit == id);
+        let entries =
+            self.store.entries().filter(|entry| self.is_improvable(&entry.finding.id) && is_ours(&entry.finding.id));
         let mut failures = Vec::new();
-        let ids = self.run.hit_ids().filter(|id| self.is_improvable(id));
-        for entry in ids.filter_map(|id| self.store.get(id)) {
+        for entry in entries.take(MOST_TAKEN_UP) {
             let targets = &self.context.lineup.targets;
-            let Some(target) = targets.iter().position(|judge| judge.name() == entry.finding.target) else { continue };
-            if entry.finding.place.is_none_or(|place| place.seed == self.run.seed) {
+            if let Some(target) = targets.iter().position(|judge| judge.name() == entry.finding.target) {
                 let number = entry.finding.place.map(|place| place.number);
                 failures.push(self.context.lineup.retry(target, number, entry.original()?)?);
             }
@@ -261,6 +266,17 @@ impl<'a> Books<'a> {
             }
             self.jobs.push(job);
         }
+    }
+
+    /// Takes the most urgent job. Until a failure is attributed, its bug is not even reported; of the others, the bug
+    /// that is hit most gains most from being steered around.
+    pub fn start_job(&mut self) -> Option<Arc<Failure>> {
+        let hits = |job: &Job| self.run.hits.get(&self.context.id(&job.failure)).copied();
+        let ready = self.jobs.iter().enumerate().filter(|(_, job)| job.state == JobState::Ready);
+        let (index, _) =
+            ready.min_by_key(|(_, job)| Reverse(if job.is_unattributed() { Some(u64::MAX) } else { hits(job) }))?;
+        self.jobs[index].state = JobState::Busy;
+        Some(self.jobs[index].failure.clone())
     }
 
     /// Whether all that is left to do is to check guesses.

@@ -17,8 +17,9 @@ const TICKS_PER_PUBLICATION: u32 = 100;
 /// No case is generated while this many failures wait to be reduced, or this many cases wait for a slow one.
 const MOST_JOBS: usize = 100;
 const MOST_EARLY: usize = 2_000;
-/// The share of the workers' time that goes to reducing new failures while time is plenty, and to checking guesses.
-const REDUCTION_SHARE: f64 = 0.6;
+/// While time is plenty half of the workers may reduce, and more may if less than the first of these shares of their time
+/// has gone to that. Guesses are checked while it is less than the second.
+const REDUCTION_SHARE: f64 = 0.45;
 const AUDIT_SHARE: f64 = 0.25;
 
 enum Work {
@@ -29,7 +30,7 @@ enum Work {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Phase {
     Fuzzing,
-    /// The last part of the time, in which what has been found is reduced before anything else.
+    /// The rest of the time is needed to reduce what has been found, which now comes first.
     Closing,
     /// The time is up. Reductions get a little longer.
     Draining,
@@ -37,13 +38,14 @@ enum Phase {
 }
 
 impl Phase {
-    fn at(elapsed: Duration, length: Length) -> Phase {
+    /// `backlog` is how long the waiting reductions would take all workers.
+    fn at(elapsed: Duration, length: Length, backlog: Duration) -> Phase {
         let Length::Time(time) = length else { return Phase::Fuzzing };
         let grace = (time / 10).clamp(Duration::from_secs(3), Duration::from_secs(30));
         match elapsed.checked_sub(time) {
             Some(over) if over >= grace => Phase::Stopped,
             Some(_) => Phase::Draining,
-            None if elapsed >= time - time / 4 => Phase::Closing,
+            None if elapsed + backlog.min(time / 2) >= time => Phase::Closing,
             None => Phase::Fuzzing,
         }
     }
@@ -57,6 +59,8 @@ struct State<'a> {
     /// Sums over the ticks so far, of the workers that had work and of those that were reducing.
     worked: usize,
     reduced: usize,
+    /// Reductions that have been started.
+    started: usize,
     error: Option<CampaignError>,
 }
 
@@ -65,28 +69,38 @@ impl State<'_> {
         self.reduced as f64 / self.worked.max(1) as f64
     }
 
-    fn take_work(&mut self) -> Option<Work> {
-        let is_timed = self.books.run.limit.is_none();
+    fn reducing(&self) -> usize {
+        self.books.jobs.iter().filter(|job| job.state == JobState::Busy).count()
+    }
+
+    fn backlog(&self, workers: usize) -> Duration {
+        TICK.mul_f64((self.reduced * self.books.jobs.len()) as f64 / (self.started.max(1) * workers) as f64)
+    }
+
+    /// Whether one more worker should reduce, though there are cases to test.
+    fn can_afford_reducing(&self, workers: usize) -> bool {
+        self.books.run.limit.is_some()
+            || self.phase > Phase::Fuzzing
+            || self.reducing() < workers / 2
+            || self.worked > 0 && self.reducing_share() < REDUCTION_SHARE
+    }
+
+    fn take_work(&mut self, workers: usize) -> Option<Work> {
         let may_test = self.phase < Phase::Draining
             && self.books.run.limit.is_none_or(|limit| self.books.next < limit)
             && self.books.jobs.len() < MOST_JOBS
             && self.books.early.len() < MOST_EARLY;
-        let has_had_its_share = is_timed && self.phase == Phase::Fuzzing && self.reducing_share() > REDUCTION_SHARE;
-        let books = &mut self.books;
-        // Until a failure is attributed, its bug is neither reported nor steered around.
-        let ready = books.jobs.iter_mut().filter(|job| job.state == JobState::Ready);
-        match ready.min_by_key(|job| !job.failure.judgement.provisional) {
-            Some(job) if !(may_test && has_had_its_share) => {
-                job.state = JobState::Busy;
-                Some(Work::Investigate(job.failure.clone()))
-            }
-            _ if may_test => {
-                let number = books.next;
-                books.next = number.saturating_add(books.run.shard.count());
-                Some(Work::Test(number, books.recipe.clone()))
-            }
-            _ => None,
+        if (!may_test || self.can_afford_reducing(workers))
+            && let Some(failure) = self.books.start_job()
+        {
+            self.started += 1;
+            return Some(Work::Investigate(failure));
         }
+        may_test.then(|| {
+            let number = self.books.next;
+            self.books.next = number.saturating_add(self.books.run.shard.count());
+            Work::Test(number, self.books.recipe.clone())
+        })
     }
 
     fn fail(&mut self, error: CampaignError) {
@@ -94,7 +108,7 @@ impl State<'_> {
         self.phase = Phase::Stopped;
     }
 
-    fn progress(&self, reducing: usize) -> Progress {
+    fn progress(&self) -> Progress {
         let run = &self.books.run;
         Progress {
             cases: run.cases,
@@ -107,7 +121,7 @@ impl State<'_> {
                 .filter(|&(_, count)| count > 0)
                 .collect(),
             findings: self.books.findings(),
-            reducing,
+            reducing: self.reducing(),
         }
     }
 }
@@ -129,7 +143,7 @@ impl<'a> Schedule<'a> {
         stop: &AtomicBool,
         observe: &mut dyn FnMut(Event),
     ) -> (Books<'a>, Option<CampaignError>) {
-        let state = State { books, phase: Phase::Fuzzing, active: 0, worked: 0, reduced: 0, error: None };
+        let state = State { books, phase: Phase::Fuzzing, active: 0, worked: 0, reduced: 0, started: 0, error: None };
         let schedule = Schedule { context, state: Mutex::new(state), changed: Condvar::new(), cut_short: false.into() };
         let (alive, all_gone) = mpsc::channel::<()>();
         pool.in_place_scope(|scope| {
@@ -165,7 +179,7 @@ impl<'a> Schedule<'a> {
     fn work(&self) {
         let mut state = self.lock();
         while state.phase != Phase::Stopped {
-            let Some(work) = state.take_work() else {
+            let Some(work) = state.take_work(self.context.plan.jobs) else {
                 if state.active == 0 {
                     return;
                 }
@@ -211,13 +225,14 @@ impl<'a> Schedule<'a> {
     fn tick(&self, tick: u32, passed: Duration, stop: &AtomicBool) -> Vec<Event> {
         let mut state = self.lock();
         state.books.run.seconds += passed.as_secs_f64();
-        let by_clock = Phase::at(Duration::from_secs_f64(state.books.run.seconds), self.context.plan.length);
+        let (elapsed, backlog) =
+            (Duration::from_secs_f64(state.books.run.seconds), state.backlog(self.context.plan.jobs));
+        let by_clock = Phase::at(elapsed, self.context.plan.length, backlog);
         let is_drained = by_clock == Phase::Draining && !state.books.jobs.is_empty() && state.books.has_only_audits();
-        state.phase =
-            if is_drained || stop.load(Ordering::SeqCst) { Phase::Stopped } else { state.phase.max(by_clock) };
+        let is_stopped = state.phase == Phase::Stopped || is_drained || stop.load(Ordering::SeqCst);
+        state.phase = if is_stopped { Phase::Stopped } else { by_clock };
 
-        let reducing = state.books.jobs.iter().filter(|job| job.state == JobState::Busy).count();
-        state.reduced += reducing;
+        state.reduced += state.reducing();
         state.worked += state.active;
         state.books.may_audit = state.phase == Phase::Fuzzing && state.reducing_share() < AUDIT_SHARE;
 
@@ -231,7 +246,7 @@ impl<'a> Schedule<'a> {
         }
         self.cut_short.store(state.phase == Phase::Stopped, Ordering::SeqCst);
         self.changed.notify_all();
-        let progress = Event::Progress(state.progress(reducing));
+        let progress = Event::Progress(state.progress());
         state.books.events.drain(..).chain([progress]).collect()
     }
 }

@@ -11,9 +11,11 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use crate::findings::{Id, TurnedDown, key_features};
 
 /// A bug is left alone while fewer of the cases than this hit it.
-const TOLERATED_SHARE: f32 = 0.01;
-/// Hits to go by, with a reduced case and without one.
-const ENOUGH_HITS: [u32; 2] = [4, 10];
+const TOLERATED_SHARE: f32 = 0.02;
+/// Hits to go by: to choose among the features of a reduced case, to choose among all, and to give up and start again.
+const HITS_WITH_TRIGGERS: u32 = 4;
+const HITS_WITHOUT_TRIGGERS: u32 = 10;
+const MOST_HITS: u32 = 40;
 const STEP: f32 = 0.25;
 const LOWEST_WEIGHT: f32 = 0.01;
 /// About how many of the latest cases tell how common a feature is.
@@ -81,15 +83,16 @@ impl Steering {
         let Some(span) = hit.position.checked_sub(watch.since) else { return false };
         watch.hits += 1;
         hit.features.iter().for_each(|feature| watch.with_feature[feature as usize] += 1);
-        if watch.hits < ENOUGH_HITS[usize::from(hit.triggers.is_none())] {
-            return false;
-        }
+        let watch = &self.watches[hit.finding];
+        // One signature can have several causes, of which the reduced case shows one.
+        let choices = [(HITS_WITH_TRIGGERS, hit.triggers), (HITS_WITHOUT_TRIGGERS, Some(Feature::all().collect()))];
         let is_common = watch.hits as f32 > TOLERATED_SHARE * span as f32;
-        let candidates = hit.triggers.unwrap_or_else(|| Feature::all().collect()).difference(fixed);
-        let Some(feature) = self.best_lever(&self.watches[hit.finding], candidates).filter(|_| is_common) else {
-            return false;
-        };
-        self.watches.insert(hit.finding.clone(), Watch::since(hit.drawn));
+        let mut choices = choices.into_iter().filter(|&(enough, _)| is_common && watch.hits >= enough);
+        let lever = choices.find_map(|(_, candidates)| self.best_lever(watch, candidates?.difference(fixed)));
+        if lever.is_some() || watch.hits >= MOST_HITS {
+            self.watches.insert(hit.finding.clone(), Watch::since(hit.drawn));
+        }
+        let Some(feature) = lever else { return false };
         self.weights.set(feature, (self.weights.get(feature) * STEP).max(LOWEST_WEIGHT));
         self.causes.entry(feature).or_default().insert(hit.finding.clone());
         true

@@ -110,11 +110,15 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
 pub(super) fn lock(folder: &Path) -> Result<File, StoreError> {
     let path = folder.join(".hlslsmith-lock");
     let file = File::options().create(true).append(true).open(&path).map_err(StoreError::io("write", &path))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(StoreError::Busy(folder.to_owned())),
-        // Some cluster file systems have no locks.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    // A writer that has just ended may hold the lock a moment longer, through a child that it was starting.
+    for _ in 0..20 {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(100)),
+            // Some cluster file systems have no locks.
+            Ok(()) | Err(TryLockError::Error(_)) => return Ok(file),
+        }
     }
+    Err(StoreError::Busy(folder.to_owned()))
 }
 
 /// Reads a JSON object that has a `format`.

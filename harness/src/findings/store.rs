@@ -200,7 +200,9 @@ impl Store {
 
     /// Puts a reduced case in the place of one that was stored as it was met, unless the user has edited that.
     pub fn improve(&mut self, draft: &Draft) -> Result<(), StoreError> {
-        self.improve_files(draft.finding.clone(), &draft.files())
+        let old = self.get(&draft.finding.id).filter(|old| old.original().is_ok_and(|text| text == draft.original));
+        let place = old.map_or(draft.finding.place, |old| old.finding.place);
+        self.improve_files(Finding { place, ..draft.finding.clone() }, &draft.files())
     }
 
     pub(super) fn improve_files(&mut self, new: Finding, contents: &[(PathBuf, Vec<u8>)]) -> Result<(), StoreError> {

@@ -1,5 +1,6 @@
 //! One HTML page about a findings folder. It has no script and loads nothing; the template escapes every value.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::SystemTime;
@@ -33,7 +34,9 @@ fn values(store: &Store, config: &Config) -> Value {
     let runs: Vec<&Run> = store.runs().collect();
     let summary = Summary::new(store, &runs, store.entries().map(|entry| &entry.finding.id), config);
     let mut groups: BTreeMap<&str, BTreeMap<Verdict, Vec<Value>>> = BTreeMap::new();
-    for listed in &summary.findings {
+    let mut findings: Vec<&Listed> = summary.findings.iter().collect();
+    findings.sort_by_key(|listed| (listed.known, !listed.reduced, Reverse(listed.hits)));
+    for listed in findings {
         let Some(entry) = store.get(&listed.id) else { continue };
         groups.entry(&entry.finding.kind).or_default().entry(listed.verdict).or_default().push(card(store, listed));
     }
