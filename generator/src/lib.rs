@@ -69,7 +69,7 @@ fn build(entropy: Entropy, config: &Config) -> String {
     g.node(Generator::draw_palette);
     g.node(Generator::draw_memory);
     let (count, error_at) = g.node(|g| {
-        let count = g.dice.between(8, 16);
+        let count = g.dice.between(6, 16);
         (count, (config.plant_errors && g.dice.chance(ERROR_PERCENT)).then(|| g.dice.between(1, count)))
     });
     g.unit = 0;

@@ -251,7 +251,7 @@ impl Generator {
                 (can_declare || (builtin.semantic.is_some() && self.has(Feature::SystemValue)))
                     && self.grid.reached.contains(&builtin.id) == repeats
                     && self.allows(builtin.num.scalar, builtin.num.shape)
-                    && (builtin.num.scalar != Scalar::Bool || self.has(Feature::Bool))
+                    && (builtin.num.scalar != Scalar::Bool || (self.has(Feature::Bool) && !repeats))
             };
             let reachable: Vec<Builtin> = self.builtins(stage).into_iter().filter(is_reachable).collect();
             if let Some(builtin) = self.dice.pick_from(reachable.into_iter()) {

@@ -15,7 +15,7 @@ use crate::module::Module;
 use crate::observe::{Recent, Sink};
 use crate::place::{Objects, View};
 use crate::stage::Grid;
-use crate::swarm::Swarm;
+use crate::swarm::{Oddity, Swarm};
 use crate::types::Palette;
 
 pub struct Generator {
@@ -127,6 +127,10 @@ impl Generator {
 
     pub fn has_all(&self, features: &[Feature]) -> bool {
         features.iter().all(|&feature| self.has(feature))
+    }
+
+    pub fn has_oddity(&self, oddity: Oddity) -> bool {
+        self.swarm.has_oddity(oddity)
     }
 
     pub fn favours(&self, feature: Feature) -> bool {

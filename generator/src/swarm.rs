@@ -37,6 +37,7 @@ const COMPANIONS: &[(Feature, &[Feature])] = &[
     (StaticMember, &[StaticConst]),
     (ThisAtomic, &[MutatingMethod, BufferMethod, GroupMethod]),
     (Orientation, &[Struct]),
+    (TexelPart, &[Texture]),
     (BufferIntMatrix, &[IntMatrix, Orientation, BufferStruct]),
     (MatrixIntrinsic, &[Intrinsic]),
     (AggregateConditional, &[AggregateCopy]),
@@ -58,11 +59,30 @@ const EAGERNESS: f32 = 0.4;
 /// So few favoured features can each be favoured strongly.
 pub const FEW: usize = 8;
 
+/// A construct too small for a feature of its own, on which some compiler fails every time. Like a feature it is
+/// drawn once for a case, so that it is tested and yet hides nothing else.
+#[derive(Clone, Copy)]
+pub enum Oddity {
+    /// A `ConstantBuffer<T>` as a value, or as the object of a method.
+    WholeConstantBuffer,
+    /// A flattening cast that leaves scalars over.
+    LossyFlatCast,
+    IntegerMad,
+    /// `&`, `<<`, `%` and the like on a whole matrix.
+    MatrixBits,
+    /// A texel as an `out` argument.
+    TexelArgument,
+}
+
+/// The percentage of cases with each.
+const ODDITIES: [u32; 5] = [25, 20, 10, 10, 25];
+
 pub struct Swarm {
     pub features: FeatureSet,
     /// Chosen more often than the rest, by a factor of `favour`.
     pub favoured: FeatureSet,
     pub favour: u32,
+    oddities: [bool; ODDITIES.len()],
 }
 
 /// `features`, with all that they need and all that goes with them.
@@ -89,7 +109,7 @@ impl Swarm {
             Profile::All | Profile::Core => FeatureSet::default(),
             profile => profile.focus(),
         };
-        let density = dice.pick(&[0.25, 0.4, 0.6]);
+        let density = dice.pick(&[0.12, 0.25, 0.4, 0.6]);
         let rolled_below = |limit: &dyn Fn(Feature) -> f32| -> FeatureSet {
             let passes = |&feature: &Feature| entropy.roll_for(feature) < limit(feature) * config.weights.get(feature);
             allowed.iter().filter(passes).collect()
@@ -111,7 +131,12 @@ impl Swarm {
         let core = Profile::Core.focus();
         let favoured = forced.union(focus.union(forced_with_companions).difference(core));
         let favour = if favoured.iter().count() <= FEW { 8 } else { 3 };
-        Swarm { features: features.without_unmet(), favoured, favour }
+        let oddities = ODDITIES.map(|percent| dice.chance(percent));
+        Swarm { features: features.without_unmet(), favoured, favour, oddities }
+    }
+
+    pub fn has_oddity(&self, oddity: Oddity) -> bool {
+        self.oddities[oddity as usize]
     }
 
     /// The user's options, with the stage and the flags that this case chooses.
@@ -153,8 +178,8 @@ fn chance(feature: Feature, density: f32, focus: FeatureSet, allowed: FeatureSet
         ConstMethod | AggregateConditional => 0.04,
         _ if FOUNDATION.contains(&feature) => 0.94,
         _ if focus.contains(feature) => 0.85,
-        _ if GATES.contains(&feature) => 0.7,
-        Int16 | Float16 | Float64 | ThinShape | Class => density / 2.0,
+        _ if GATES.contains(&feature) => 0.35 + density,
+        Int16 | Float16 | Float64 | ThinShape | Class | OwnType => density / 2.0,
         _ => density,
     }
 }

@@ -199,7 +199,7 @@ features! {
     Discard "discard" [Pixel] [Builtins] "`discard` and `clip`";
 
     Instruction "instruction" [] [Pointers] "`[[vk::ext_instruction]]`";
-    Reference "reference" [Instruction] [Pointers] "`[[vk::ext_reference]]`";
+    Reference "reference" [Instruction] [Pointers AccessChains] "`[[vk::ext_reference]]`";
     SpelledPointer "spelled-pointer" [Instruction] [Pointers] "a pointer type spelled in inline SPIR-V";
     SpelledType "spelled-type" [Instruction] [Pointers] "any other type spelled in inline SPIR-V";
     LaidOutPointer "laid-out-pointer" [SpelledPointer] [Pointers] "a spelled pointer to an aggregate in memory that has a layout";

@@ -9,6 +9,7 @@ use super::{Value, Want, bare};
 use crate::place::{HandleKind, Place, Usage, View};
 use crate::range::Range;
 use crate::state::{Generator, Row, row};
+use crate::swarm::Oddity;
 use crate::types::{Contents, Enumeration, Num, Ty};
 
 const AGGREGATES: &[Row<Ty, Expr>] = &[
@@ -28,9 +29,12 @@ fn is_plain(view: &View) -> bool {
 }
 
 /// Whether converting the leading scalars of a `from` gives a `to`, with every value kept.
-pub fn flattens_to(from: &Ty, to: &Ty) -> bool {
+fn flattens_to(from: &Ty, to: &Ty, may_drop: bool) -> bool {
     let (from, to) = (from.facts(), to.facts());
-    from.scalars >= to.scalars && to.meet.contains(from.hull) && !to.has(Contents::ENUM) && !from.has(Contents::ENUM)
+    (from.scalars == to.scalars || (may_drop && from.scalars > to.scalars))
+        && to.meet.contains(from.hull)
+        && !to.has(Contents::ENUM)
+        && !from.has(Contents::ENUM)
 }
 
 impl Generator {
@@ -81,35 +85,40 @@ impl Generator {
         Some(build::cast(self.spell(ty), value.expr))
     }
 
+    fn may_drop_scalars(&self) -> bool {
+        self.has(Feature::Truncation) && self.has_oddity(Oddity::LossyFlatCast)
+    }
+
     fn flat_cast(&mut self, ty: &Ty) -> Option<Expr> {
-        let is_source = |found: &Ty| !ty.holds(found) && found.facts().scalars > 1 && flattens_to(found, ty);
+        let may_drop = self.may_drop_scalars();
+        let is_source = |found: &Ty| !ty.holds(found) && found.facts().scalars > 1 && flattens_to(found, ty, may_drop);
         let place = self.find_in(Usage::Read, is_plain, is_source)?;
         Some(build::cast(self.spell(ty), self.load(&place)))
     }
 
     /// A vector or matrix from the leading scalars of a struct or an array, or from the other of the two.
     pub(super) fn flattened(&mut self, want: &Want) -> Option<Value> {
-        let to = self.storable(want.num);
+        let (to, may_drop) = (self.storable(want.num), self.may_drop_scalars());
         let is_source = |found: &Ty| {
             let is_other = found.num().is_some_and(|num| {
                 num.is_matrix() != to.is_matrix() && num.shape.components() == 4 && to.shape.components() == 4
             });
-            (found.is_aggregate() || is_other) && flattens_to(found, &to.into())
+            (found.is_aggregate() || is_other) && flattens_to(found, &to.into(), may_drop)
         };
         let place = self.find_in(Usage::Read, is_plain, is_source)?;
         let num = if to.scalar == Scalar::Bool { to } else { to.within(place.ty.facts().hull) };
         Some(Value { expr: build::cast(Ty::Num(num).name(), self.load(&place)), num })
     }
 
-    /// A type that `place` can be flattened to, and the cast.
+    /// An array type that something in scope can be flattened to, and the cast.
     pub fn flatten_somehow(&mut self) -> Option<(Ty, Expr)> {
-        let is_source = |ty: &Ty| ty.is_aggregate() && !ty.facts().has(Contents::ENUM);
+        let is_source = |ty: &Ty| ty.is_aggregate() && ty.facts().scalars <= 12 && !ty.facts().has(Contents::ENUM);
         let place = self.find_in(Usage::Read, is_plain, is_source)?;
         let facts = place.ty.facts();
         let scalar = self.draw_scalar(Shape::Scalar, |scalar| scalar != Scalar::Bool && facts.hull.fits(scalar))?;
         let range =
             if scalar.is_float() { facts.hull.hull(Range::BYTE) } else { facts.hull.hull(Range::BYTE).bitwise() };
-        let length = self.dice.between(facts.scalars.div_ceil(2), facts.scalars).min(8);
+        let length = facts.scalars - if self.may_drop_scalars() { self.dice.below(facts.scalars) } else { 0 };
         let ty = Ty::array(Num { scalar, shape: Shape::Scalar, range }.into(), length);
         range.fits(scalar).then(|| (ty.clone(), build::cast(ty.name(), self.load(&place))))
     }

@@ -8,6 +8,7 @@ use hlslsmith_hlsl::types::{Scalar, Shape};
 use super::{Value, combine};
 use crate::range::{Range, mask_within};
 use crate::state::Generator;
+use crate::swarm::Oddity;
 use crate::types::{Num, Ty, numeric_name};
 
 /// A whole number of exactly this type.
@@ -70,6 +71,9 @@ impl Generator {
         if from == to.scalar {
             return value;
         }
+        if value.num.is_matrix() && !self.has(Feature::MatrixOperator) {
+            return self.row_by_row(&value, |g, row| g.convert(row, to));
+        }
         let limit = Range::of(to.scalar);
         let arriving = if to.scalar.is_float() { range } else { range.whole() };
         match to.scalar {
@@ -100,19 +104,12 @@ impl Generator {
 
     /// `value`, or as many of its low bits as stay within `range`.
     pub fn fit(&mut self, value: Value, range: Range) -> Value {
-        let Num { scalar, shape, .. } = value.num;
+        let scalar = value.num.scalar;
         if range.contains(value.num.range) || scalar == Scalar::Bool {
             return value;
         }
-        if let Shape::Matrix(rows, columns) = shape
-            && !self.wants_matrix_bits()
-        {
-            let row = |at: u8| Value {
-                expr: build::index(value.expr.clone(), build::int(at.into())),
-                num: value.num.shaped(Shape::Vector(columns)),
-            };
-            let rows = (0..rows).map(|at| self.fit(row(at), range).expr).collect();
-            return Value { expr: build::call(numeric_name(value.num).as_str(), rows), num: value.num.within(range) };
+        if value.num.is_matrix() && !self.wants_matrix_bits() {
+            return self.row_by_row(&value, |g, row| g.fit(row, range));
         }
         if scalar.is_integer() {
             return self.fit_integer(value, range.meet(Range::of(scalar)));
@@ -130,9 +127,22 @@ impl Generator {
         combine(BinaryOp::Multiply, fitted, literal(scalar, step, 1), range)
     }
 
-    /// Whether to apply a bitwise operator to a whole matrix. It is rare: few compilers get any further.
+    /// A matrix made of what `change` makes of each row of `matrix`, which is repeated and so must have no effect.
+    fn row_by_row(&mut self, matrix: &Value, change: impl Fn(&mut Self, Value) -> Value) -> Value {
+        let Shape::Matrix(count, columns) = matrix.num.shape else { unreachable!("only a matrix has rows") };
+        let row = |at: u8| Value {
+            expr: build::index(matrix.expr.clone(), build::int(at.into())),
+            num: matrix.num.shaped(Shape::Vector(columns)),
+        };
+        let rows: Vec<Value> = (0..count).map(|at| change(self, row(at))).collect();
+        let range = rows.iter().fold(Range::ZERO, |all, row| all.hull(row.num.range));
+        let num = Num { shape: matrix.num.shape, range, ..rows[0].num };
+        Value { expr: build::call(numeric_name(num).as_str(), rows.into_iter().map(|row| row.expr).collect()), num }
+    }
+
+    /// Whether to apply a bitwise operator to a whole matrix.
     pub fn wants_matrix_bits(&mut self) -> bool {
-        self.dice.chance(3) && self.has(Feature::IntMatrix)
+        self.has_all(&[Feature::IntMatrix, Feature::MatrixOperator]) && self.has_oddity(Oddity::MatrixBits)
     }
 
     fn fit_integer(&mut self, value: Value, range: Range) -> Value {

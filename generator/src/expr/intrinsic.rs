@@ -9,6 +9,7 @@ use super::{Value, Want, constant};
 use crate::place::Usage;
 use crate::range::Range;
 use crate::state::{Generator, Row, row};
+use crate::swarm::Oddity;
 use crate::types::{Num, Ty};
 
 const INTRINSICS: &[Row<Want, Value>] = &[
@@ -70,6 +71,7 @@ impl Generator {
     }
 
     fn multiply_add(&mut self, want: &Want) -> Option<Value> {
+        (want.num.scalar.is_float() || self.has_oddity(Oddity::IntegerMad)).then_some(())?;
         let [a, b, c] =
             (want.num.scalar != Scalar::Bool).then(|| [(); 3].map(|()| self.modest_operand(want, want.num.shape)))?;
         let num = want.num.within(a.num.range.times(b.num.range).plus(c.num.range));
@@ -94,7 +96,7 @@ impl Generator {
             }
             _ => return None,
         };
-        let operand = match self.allows(Scalar::F32, want.num.shape) && self.dice.chance(40) {
+        let operand = match self.allows(Scalar::F32, want.num.shape) && !want.num.is_matrix() && self.dice.chance(40) {
             true => self.positive_float(want),
             false => self.operand(&Want { num: Num::full(other, want.num.shape), ..*want }),
         };

@@ -32,6 +32,10 @@ pub fn arithmetic_range(op: BinaryOp, left: Range, right: Range) -> Range {
 }
 
 impl Generator {
+    pub fn has_operators(&self, num: Num) -> bool {
+        !num.is_matrix() || self.has(Feature::MatrixOperator)
+    }
+
     /// The right operand of a vector or matrix may be a scalar.
     fn right_operand(&mut self, want: &Want) -> Value {
         let shape = if self.dice.chance(25) { Shape::Scalar } else { want.num.shape };
@@ -39,7 +43,7 @@ impl Generator {
     }
 
     pub(super) fn arithmetic(&mut self, want: &Want) -> Option<Value> {
-        if want.num.scalar == Scalar::Bool {
+        if want.num.scalar == Scalar::Bool || !self.has_operators(want.num) {
             return None;
         }
         let op = self.dice.pick(&[BinaryOp::Add, BinaryOp::Add, BinaryOp::Subtract, BinaryOp::Multiply]);
@@ -124,7 +128,7 @@ impl Generator {
     }
 
     pub(super) fn unary(&mut self, want: &Want) -> Option<Value> {
-        let scalar = want.num.scalar;
+        let scalar = self.has_operators(want.num).then_some(want.num.scalar)?;
         if want.num.is_unsigned() {
             self.integer_of(want)?;
         }
@@ -148,7 +152,7 @@ impl Generator {
 
     /// Often of one bit, which is as likely to be set as not.
     pub(super) fn comparison(&mut self, want: &Want) -> Option<Value> {
-        let shape = Some(want.num.shape).filter(|_| want.num.scalar == Scalar::Bool)?;
+        let shape = Some(want.num.shape).filter(|_| want.num.scalar == Scalar::Bool && self.has_operators(want.num))?;
         let scalar = self.draw_scalar(shape, |scalar| scalar != Scalar::Bool)?;
         let operands = Want { num: Num::full(scalar, shape), ..*want };
         let left = self.operand(&operands);
@@ -173,6 +177,7 @@ impl Generator {
     }
 
     pub(super) fn conditional(&mut self, want: &Want) -> Option<Value> {
+        self.has_operators(want.num).then_some(())?;
         let condition =
             self.steering(|g| g.comparison(&Want { num: Num::full(Scalar::Bool, Shape::Scalar), depth: 0 }))?;
         let (then, otherwise, num) = self.alternatives(want);

@@ -55,9 +55,9 @@ impl Generator {
         owner.filter(|_| self.has(Feature::Method) && self.wants(Feature::StaticMember, 20))
     }
 
-    /// Whether its methods may take and return the struct itself. That comes with operators, which it is mostly for.
+    /// Whether its methods may take and return the struct itself.
     fn can_name_itself(&self, record: &Record) -> bool {
-        self.has(Feature::Operator) && !record.is_template
+        self.has(Feature::OwnType) && !record.is_template
     }
 
     fn plan_receiver(&mut self, request: &Request) -> Option<(Place, Rc<Record>)> {
@@ -117,7 +117,8 @@ impl Generator {
             return Some(num.shaped(Shape::Vector(self.dice.between(2, 4) as u8)));
         }
         let range = if is_out { num.range.meet(Range::BYTE) } else { num.range };
-        let wanted = self.wants(Feature::OutConversion, 40);
+        let can_convert = !num.is_matrix() || self.has(Feature::MatrixOperator);
+        let wanted = can_convert && self.wants(Feature::OutConversion, 40);
         let scalar = self.draw_scalar(num.shape, |scalar| wanted && scalar != num.scalar && range.fits(scalar))?;
         Some(Num { scalar, shape: num.shape, range })
     }

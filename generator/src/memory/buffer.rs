@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::layout::Memory;
 use hlslsmith_hlsl::syntax::ast::{Modifier, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape, Space};
 
-use super::input::byte_layout;
+use super::input::layout_in;
 use crate::place::{Constness, Handle, HandleKind, Root, Table, View};
 use crate::range::Range;
 use crate::state::Generator;
@@ -153,7 +154,8 @@ impl Generator {
             level: element.facts().level,
             expr: build::name(name),
             table: (count > 1).then_some(Table::Elements),
-            layout: (kind == HandleKind::Bytes).then(|| Rc::new(byte_layout(element, &self.options).2)),
+            layout: (kind == HandleKind::Bytes)
+                .then(|| Rc::new(layout_in(Memory::ByteAddress, element, &self.options).2)),
         };
         let space = if matches!(kind, HandleKind::Typed | HandleKind::Texture(_)) {
             Space::Image

@@ -2,7 +2,7 @@
 
 use half::f16;
 use hlslsmith_hlsl::case::{Line, Value};
-use hlslsmith_hlsl::layout::{Layout, Memory};
+use hlslsmith_hlsl::layout::{Layout, Memory, Parts};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::types::{self as checked, Scalar, Type, Types};
@@ -53,7 +53,7 @@ impl Generator {
 
     /// Gives a byte-address buffer `count` values of `element`, as words.
     pub(super) fn give_words(&mut self, name: &str, element: &Ty, count: u32) {
-        let (types, ty, layout) = byte_layout(element, &self.options);
+        let (types, ty, layout) = layout_in(Memory::ByteAddress, element, &self.options);
         let (slots, stride) = (layout.slots(&types, ty), word_stride(&layout) as usize);
         let mut bytes = vec![0; stride * count as usize];
         for start in (0..bytes.len()).step_by(stride) {
@@ -83,11 +83,18 @@ fn bits(value: &Value, scalar: Scalar) -> u64 {
     }
 }
 
-/// `element` as the front end sees it, and where its scalars lie in a byte-address buffer.
-pub(super) fn byte_layout(element: &Ty, options: &Options) -> (Types, Type, Layout) {
+/// Whether `first`, which `whole` starts with, lies there as it would by itself. A struct is laid out more strictly
+/// wherever one of its vectors would straddle a row.
+pub fn starts_with_same_layout(whole: &Ty, first: &Ty, options: &Options) -> bool {
+    let [whole, first] = [whole, first].map(|ty| layout_in(Memory::Storage, ty, options).2);
+    !matches!(&whole.parts, Parts::Struct(members) if members[0].1 != first)
+}
+
+/// `element` as the front end sees it, and where its scalars lie.
+pub(super) fn layout_in(memory: Memory, element: &Ty, options: &Options) -> (Types, Type, Layout) {
     let mut types = Types::default();
     let ty = translate(element, options, &mut types);
-    let layout = Layout::of(&types, ty, Memory::ByteAddress, options);
+    let layout = Layout::of(&types, ty, memory, options);
     (types, ty, layout)
 }
 

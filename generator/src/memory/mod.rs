@@ -15,6 +15,7 @@ use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::Space;
 
 pub use device::device_pointer;
+pub use input::starts_with_same_layout;
 
 use crate::module::{in_namespace, qualified};
 use crate::place::{Constness, Objects, Root, View};
@@ -68,7 +69,7 @@ pub struct Memory {
 impl Generator {
     pub fn draw_memory(&mut self) {
         self.node(Generator::source_buffer);
-        for unit in 0..self.dice.between(4, 7) {
+        for unit in 0..self.dice.between(3, 6) {
             self.unit = unit;
             self.node(|g| g.choose(OBJECTS, &()));
         }

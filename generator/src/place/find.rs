@@ -4,11 +4,12 @@
 use std::rc::Rc;
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::types::Shape;
+use hlslsmith_hlsl::types::{Shape, Space};
 
-use super::{HandleKind, Place, Rights, StepKind, View};
+use super::{HandleKind, Place, Rights, Root, StepKind, View};
 use crate::dice::mix;
 use crate::state::Generator;
+use crate::swarm::Oddity;
 use crate::types::{Contents, Num, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,8 +134,10 @@ impl Generator {
 
     fn search(&mut self, usage: Usage, within: &dyn Fn(&View) -> bool, accepts: &dyn Fn(&Ty) -> bool) -> Option<Place> {
         let hidden = self.frame.hidden;
+        let skips_texels = usage == Usage::Argument && !self.has_oddity(Oddity::TexelArgument);
         let is_usable = |view: &View| {
-            view.weight > 0 && !hidden.meets(view.object | view.through) && usage.suits(view) && within(view)
+            let is_visible = view.weight > 0 && !hidden.meets(view.object | view.through);
+            is_visible && usage.suits(view) && !(skips_texels && view.space == Space::Image) && within(view)
         };
         let recent_percent = if usage == Usage::Read && !self.frame.is_steering { 55 } else { 20 };
         if self.dice.chance(recent_percent)
@@ -188,18 +191,21 @@ impl Generator {
     fn walk<'a>(&self, view: &View, usage: Usage, accepts: &'a dyn Fn(&Ty) -> bool) -> Walk<'a> {
         let (kind, is_read) = (view.kind(), usage == Usage::Read);
         let is_pointer = kind == Some(HandleKind::Pointer);
+        let is_texel = view.space == Space::Image;
         let is_free = is_read || (view.has_lvalues() && matches!(usage, Usage::Write | Usage::Argument));
         let components = match usage {
             Usage::Argument => self.has(Feature::OutComponent),
-            Usage::Atomic => self.has(Feature::ComponentAtomic) && view.space != hlslsmith_hlsl::types::Space::Image,
+            Usage::Atomic => self.has(Feature::ComponentAtomic) && !is_texel,
             _ => true,
-        };
+        } && (is_read || !is_texel || self.has(Feature::TexelPart));
         let is_closed = (is_pointer && !self.has(Feature::ManualChain)) || kind == Some(HandleKind::Address);
-        let whole_constants = usize::from(usage == Usage::Address && kind == Some(HandleKind::ConstantBuffer));
+        let takes_whole = usage != Usage::Address && self.has_oddity(Oddity::WholeConstantBuffer);
+        let whole_constants = usize::from(kind == Some(HandleKind::ConstantBuffer) && !takes_whole);
         let moves_whole = matches!(usage, Usage::Read | Usage::Write | Usage::Argument);
+        let whole_object = usize::from(matches!(view.root, Root::This) && moves_whole && !self.has(Feature::OwnType));
         Walk {
             accepts,
-            least_steps: view.least_steps() + whole_constants,
+            least_steps: view.least_steps() + whole_constants + whole_object,
             most_steps: if is_closed && !is_read { view.least_steps() } else { usize::MAX },
             stops_at_aggregates: !moves_whole || self.has(Feature::AggregateCopy),
             stops_at_arrays: !is_pointer || !moves_whole || self.has_aliases(),

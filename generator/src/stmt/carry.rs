@@ -7,7 +7,7 @@ use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, StmtKind, Struct, TypeName, V
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Shape, Space};
 
-use crate::memory::device_pointer;
+use crate::memory::{device_pointer, starts_with_same_layout};
 use crate::place::{Borrow, Constness, HandleKind, Objects, Place, Rights, Root, View};
 use crate::state::Generator;
 use crate::types::{Contents, Num, Ty};
@@ -120,6 +120,7 @@ impl Generator {
                 ("vk::reinterpret_pointer_cast", first)
             }
         };
+        let to = to.filter(|to| starts_with_same_layout(&borrow.view.ty, to, &self.options));
         let to = to.unwrap_or_else(|| borrow.view.ty.clone());
         // Compilers differ on the default alignment, so only one that is written out is known not to be raised.
         let has_alignment = borrow.type_name().path.last().arguments.as_ref().is_some_and(|all| all.len() > 1);

@@ -74,7 +74,7 @@ impl Generator {
     /// `+=`, `++` and the like. One that could leave the range is followed by a store that brings it back.
     pub(super) fn update(&mut self) -> Option<()> {
         let place = self.find_in(Usage::Write, View::has_lvalues, is_number)?;
-        let num = place.ty.num()?;
+        let num = place.ty.num().filter(|num| self.has_operators(*num))?;
         let shape = if self.dice.chance(30) { Shape::Scalar } else { num.shape };
         let depth = self.dice.below(2);
         let can_overshoot = !place.is_bit_field() && !place.through.meets(place.view.object);
@@ -151,13 +151,15 @@ impl Generator {
         }
         let place = self.find_in(Usage::Write, View::has_lvalues, is_number).filter(|place| !place.is_bit_field())?;
         let num = place.ty.num()?;
-        let expr = if num.wraps() && self.wants(Feature::CompoundAssignment, 50) && num.scalar.bytes() > 2 {
-            self.note_read(&place);
-            build::unary(self.dice.pick(&INCREMENTS), self.target(&place))
-        } else {
-            let value = self.value(num, 0).expr;
-            build::assign(self.target(&place), bare(value))
-        };
+        let expr =
+            if num.wraps() && !num.is_matrix() && self.wants(Feature::CompoundAssignment, 50) && num.scalar.bytes() > 2
+            {
+                self.note_read(&place);
+                build::unary(self.dice.pick(&INCREMENTS), self.target(&place))
+            } else {
+                let value = self.value(num, 0).expr;
+                build::assign(self.target(&place), bare(value))
+            };
         Some(Call { expr, result: Some(num.into()), writes: place.view.object, written: vec![place] })
     }
 
@@ -184,6 +186,9 @@ impl Generator {
         let effect = self.effect()?;
         let num = effect.result.as_ref().and_then(Ty::num).expect("an effect gives a number");
         self.finish_effect(effect, |g, expr| {
+            if !g.has_operators(num) {
+                return Value { expr, num };
+            }
             let (condition, other) = (g.condition(), g.value(num, 0).expr);
             if num.shape == Shape::Scalar && g.dice.chance(50) {
                 let op = g.dice.pick(&[BinaryOp::LogicalAnd, BinaryOp::LogicalOr]);

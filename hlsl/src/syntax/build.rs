@@ -12,7 +12,9 @@ impl From<&str> for Name {
 /// `"vk::Literal"` gives two segments.
 impl From<&str> for Path {
     fn from(text: &str) -> Path {
-        let segments = text.split("::").map(|name| Segment { name: name.into(), arguments: None }).collect();
+        let segment = |name: &str| Segment { name: name.into(), arguments: None };
+        // Most names have one segment, and the generator makes thousands for a case.
+        let segments = if text.contains(':') { text.split("::").map(segment).collect() } else { vec![segment(text)] };
         Path { absolute: false, segments }
     }
 }
