@@ -73,7 +73,9 @@ fn ask(run: Option<(Vec<u8>, Dispatch)>) -> Result<Reply, VulkanError> {
     let program = PROGRAM.get().ok_or_else(|| VulkanError::Unavailable("only the hlslsmith program runs it".into()))?;
     let folder = tempfile::Builder::new().prefix("hlslsmith-").tempdir().map_err(unavailable)?;
     let mut command = Command::new(program);
-    command.arg(SUBCOMMAND).arg(folder.path()).env("MESA_SHADER_CACHE_DISABLE", "true");
+    command.arg(SUBCOMMAND).arg(folder.path());
+    // Each module runs once, on a few threads, so lavapipe gains nothing by optimising or caching its machine code.
+    command.env("MESA_SHADER_CACHE_DISABLE", "true").env("GALLIVM_PERF", "nopt");
     let lavapipe = Lavapipe::find();
     let is_chosen = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].iter().any(|name| env::var_os(name).is_some());
     if let Some(lavapipe) = lavapipe.as_ref().filter(|_| !is_chosen) {

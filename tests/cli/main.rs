@@ -7,5 +7,6 @@ mod fuzz;
 mod hostile;
 mod library;
 mod real;
+mod reduce;
 mod report;
 mod support;

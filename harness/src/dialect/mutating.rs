@@ -172,3 +172,29 @@ impl Visit<'_> for Writes<'_> {
         self.walk_expr(expr);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_methods_that_write_to_their_object_are_marked() {
+        let marked = "void raise(inout uint v) { v += 1; }
+            struct Cell {
+              uint value;
+              RWStructuredBuffer<uint> sink;
+              [mutating] void put(uint v) { value = v; }
+              [mutating] inline void bump() { raise(this.value); }
+              [mutating] void reset() { put(0); }
+              uint get() { uint copy = value; raise(copy); sink[0] = copy; return copy; }
+              uint hide(uint value) { value = 1; return value; }
+            };
+            struct Outer {
+              Cell cells[2];
+              [mutating] void clear() { cells[1].reset(); }
+              void aside() { Cell local = cells[0]; local.reset(); }
+            };";
+        let plain = marked.replace("[mutating] ", "");
+        assert_eq!(mark_mutating_methods("a.hlsl", &plain, &Options::default()).as_deref(), Some(marked));
+    }
+}

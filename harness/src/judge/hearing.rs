@@ -190,7 +190,7 @@ impl<'a> Hearing<'a> {
             crash = Crash::read(cause, output, &frames, self.subject.text());
         }
         frames.truncate(12);
-        let detail = if crash.signature.starts_with(cause) {
+        let detail = if crash.signature.starts_with(cause) || cause.starts_with("exit") {
             crash.signature.clone()
         } else {
             format!("{cause}: {}", crash.signature)

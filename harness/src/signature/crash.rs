@@ -58,7 +58,7 @@ impl Crash {
         };
         let with_frames = |text: String, count| match top(frames, count) {
             top if top.is_empty() => known(text, true),
-            top => known(format!("{text} in {top}"), false),
+            top => known(format!("{text}{} {top}", if text.contains(" in ") { ", at" } else { " in" }), false),
         };
         if cause == MEMORY_CAP {
             return Crash { is_vague: true, ..known(cause.into(), false) };
@@ -75,7 +75,7 @@ impl Crash {
         let caught = pattern!(
             r"(?i)access violation|terminal error|segmentation fault|LLVM Assert|argument of incompatible type"
         );
-        let cause = match internal_error(output).map(|text| message(text, shader)) {
+        let cause = match internal_error(output).map(|text| message(&without_operands(text), shader)) {
             Some(text) if caught.is_match(&text) => text,
             Some(text) => return known(text, false),
             None if output.contains("Stack dump:") => "crash".into(),
@@ -137,7 +137,7 @@ fn assertion(output: &str) -> Option<Assertion> {
     let part = |name| found.name(name).map_or("", |part| part.as_str());
     let file = part("file").rsplit(['/', '\\']).next().unwrap_or_default();
     let function = function_name(part("function"));
-    let place = if function.is_empty() { file } else { &function };
+    let place = if function.is_empty() || function == "operator" { file } else { &function };
     let label = if found[0].contains("UNREACHABLE executed") { "unreachable" } else { "assertion" };
     let condition =
         if label == "assertion" { without_addresses(part("condition")) } else { message(part("condition"), "") };
@@ -150,6 +150,14 @@ fn assertion(output: &str) -> Option<Assertion> {
 /// Constants in a condition are small. Anything else that looks like a number was put in at run time.
 fn without_addresses(condition: &str) -> String {
     pattern!(r"\b0x[0-9a-fA-F]{5,}\b|%\w+|\b\d{3,}\b").replace_all(condition, "N").into_owned()
+}
+
+/// LLVM prints a whole machine instruction that it cannot handle. Only the opcode is the same from case to case.
+fn without_operands(text: &str) -> String {
+    let instruction = pattern!(
+        r"(cannot select|unable to legalize instruction|unable to translate instruction): (?:\S+ = )?(?:n[su]w )*(\w+(?: intrinsic\(@[\w.]+\))?).*"
+    );
+    pattern!(r" \(in function: .*").replace(&instruction.replace(text, "$1: $2"), "").into_owned()
 }
 
 fn internal_error(output: &str) -> Option<&str> {

@@ -16,6 +16,11 @@ pub(super) static DIALECT: Dialect = Dialect {
         "DXC's SPIR-V cookbook says that it cannot legalise a choice made at run time",
     )],
     limits: &[
+        ("Multi-dimensional arrays of RW/append/consume", "DXC has no arrays of arrays of writable structured buffers"),
+        (
+            "cannot handle associated counter variable assignment",
+            "DXC documents limits to copying buffers that may have counters",
+        ),
         ("intrinsic (function|'\\w+' method) unimplemented", "DXC lacks this intrinsic for SPIR-V"),
         (
             "externally initialized non-floating-point column-major matrices not supported",

@@ -4,3 +4,7 @@ mod campaign;
 mod stand_in;
 mod offload;
 mod pointer_rules;
+mod layouts;
+mod oracles;
+mod probes;
+mod support;

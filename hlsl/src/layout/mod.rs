@@ -68,12 +68,12 @@ pub struct Slot {
 impl Layout {
     /// The layout of a constant buffer's struct, of push constants, or of what an address or an offset points to.
     pub fn of(types: &Types, ty: Type, memory: Memory, options: &Options) -> Layout {
-        rule::lay_out(types, ty, memory, options, false).0
+        rule::lay_out(types, ty, memory, options).0
     }
 
     /// The layout of a structured buffer's element, and the stride between elements.
     pub fn of_element(types: &Types, element: Type, options: &Options) -> (Layout, u32) {
-        rule::lay_out(types, element, Memory::Storage, options, true)
+        rule::lay_out(types, element, Memory::Storage, options)
     }
 
     /// The stored scalars of `ty`, which this is the layout of, in declaration order and matrices row by row.

@@ -57,8 +57,9 @@ struct Packer<'a> {
     strict: Vec<StructId>,
 }
 
-/// The layout of `ty`, and its stride. With `repeats` it is an element of a buffer, and must be valid at every index.
-pub(super) fn lay_out(types: &Types, ty: Type, memory: Memory, options: &Options, repeats: bool) -> (Layout, u32) {
+/// The layout of `ty`, and its stride. As in `spirv-val`, only the first element of a buffer is held to the rule against
+/// straddling, so that the layout is DXC's wherever DXC's module is accepted.
+pub(super) fn lay_out(types: &Types, ty: Type, memory: Memory, options: &Options) -> (Layout, u32) {
     let orientation = match memory {
         Memory::ByteAddress if options.legacy_buffer_matrix_order => Orientation::RowMajor,
         Memory::ByteAddress => Orientation::ColumnMajor,
@@ -76,8 +77,7 @@ pub(super) fn lay_out(types: &Types, ty: Type, memory: Memory, options: &Options
         let layout = packer.layout(ty, orientation);
         let stride = layout.size.next_multiple_of(layout.alignment);
         let may_straddle = options.layout == LayoutRules::Relaxed && memory != Memory::ByteAddress;
-        let copies = if repeats { ROW } else { 1 };
-        let found = may_straddle.then(|| packer.straddling_in_array(ty, &layout, 0, stride, copies)).flatten();
+        let found = may_straddle.then(|| packer.straddling(ty, &layout, 0)).flatten();
         match found {
             Some(id) => packer.strict.push(id),
             None => return (layout, stride),

@@ -1,0 +1,259 @@
+//! Each oracle catches a module, or a diagnostic, that was spoiled on purpose; and nothing else is caught.
+
+use hlslsmith_harness::judge::Subject;
+use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
+use hlslsmith_harness::tools::Tool;
+use hlslsmith_harness::verdict::{Confirmation, Judgement, Verdict};
+use rspirv::binary::Assemble;
+use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::spirv::{Decoration, Op};
+
+use crate::support::{judge, tool, verdict};
+
+/// The built-in compiler, with what it gives changed.
+struct Wrapped<F>(F);
+
+impl<F: Fn(&Job<'_>, Compilation) -> Compilation + Send + Sync> Target for Wrapped<F> {
+    fn name(&self) -> &str {
+        "wrapped"
+    }
+
+    fn compile(&self, job: &Job<'_>) -> Compilation {
+        self.0(job, Builtin.compile(job))
+    }
+}
+
+fn wrapped(change: impl Fn(&Job<'_>, Compilation) -> Compilation + Send + Sync) -> impl Target {
+    Wrapped(change)
+}
+
+fn spoiled(spoil: fn(&mut Module), case: &str) -> Judgement {
+    let change = move |_: &Job<'_>, compilation: Compilation| {
+        let Ending::Module(bytes) = compilation.ending else { return compilation };
+        let mut module = rspirv::dr::load_bytes(bytes).unwrap();
+        spoil(&mut module);
+        Compilation::module(&module.assemble())
+    };
+    verdict(wrapped(change), case)
+}
+
+/// A compiler that reads `wrong` where the case says `right`.
+fn misreading(right: &'static str, wrong: &'static str) -> impl Target {
+    wrapped(move |job, compilation| {
+        let mut sources = hlslsmith_hlsl::source::Sources::new("case.hlsl", job.source.replace(right, wrong));
+        let Ok(program) = hlslsmith_hlsl::analyze(&mut sources, job.options) else { return compilation };
+        Compilation::module(&hlslsmith_compiler::compile(&program, job.level).unwrap())
+    })
+}
+
+/// A compiler that answers so on each shader with `trigger` in it.
+fn answering(trigger: &'static str, ending: Ending, output: &'static str) -> impl Target {
+    wrapped(
+        move |job, usual| if job.source.contains(trigger) { Compilation::new(ending.clone(), output) } else { usual },
+    )
+}
+
+fn decoration(module: &mut Module, wanted: Decoration) -> impl Iterator<Item = &mut Instruction> {
+    module.annotations.iter_mut().filter(move |line| line.operands.contains(&Operand::Decoration(wanted)))
+}
+
+const COPY: &str = "// hlslsmith: input source = [1, 2, 3, 4, 5, 6, 7]
+struct Item { uint a; uint2 b[3]; };
+[[vk::binding(0)]] RWStructuredBuffer<Item> sink;
+[[vk::binding(1)]] StructuredBuffer<Item> source;
+[numthreads(1, 1, 1)]
+void main() {
+  Item item = source[0];
+  sink[1].b[2].y = item.b[2].y;
+}";
+
+const ILL_FORMED: &str = "// hlslsmith: expect error at 5
+[[vk::binding(0)]] StructuredBuffer<uint> fixed;
+[numthreads(1, 1, 1)]
+void main() {
+  fixed[0] = 7;
+}";
+
+#[track_caller]
+fn assert_is(judgement: &Judgement, verdict: Verdict, detail: &str) {
+    assert!(
+        judgement.verdict == verdict && judgement.detail.contains(detail),
+        "{}: {}",
+        judgement.verdict,
+        judgement.detail
+    );
+}
+
+#[test]
+fn the_corpus_passes_on_the_built_in_compiler() {
+    tool(Tool::SpirvVal);
+    let (judge, folder) = (judge(Builtin), concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus"));
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let cases: Vec<_> = files.filter(|path| path.extension().is_some_and(|extension| extension == "hlsl")).collect();
+    assert!(cases.len() >= 29);
+    for path in cases {
+        let judgement = judge.judge(&Subject::read(&path).unwrap()).unwrap();
+        assert_eq!(judgement.verdict, Verdict::Pass, "{}: {}", path.display(), judgement.detail);
+    }
+}
+
+#[test]
+fn a_module_that_is_only_reassembled_passes() {
+    assert_is(&spoiled(|_| {}, COPY), Verdict::Pass, "");
+}
+
+#[test]
+fn a_dropped_store_is_wrong_code_at_the_first_differing_place() {
+    let drop_stores = |module: &mut Module| {
+        let blocks = module.functions.iter_mut().flat_map(|function| &mut function.blocks);
+        blocks.for_each(|block| block.instructions.retain(|line| line.class.opcode != Op::Store));
+    };
+    assert_eq!(spoiled(drop_stores, COPY).detail, "sink[1].b[2].y: expected 7, got 0");
+}
+
+#[test]
+fn what_the_module_leaves_undefined_is_wrong_code() {
+    assert_is(
+        &verdict(misreading("item = source[0]", "item; item.b[source[0].a] = 1"), COPY),
+        Verdict::WrongCode,
+        "got an undefined value",
+    );
+    assert_is(
+        &verdict(misreading("sink[1].b[2]", "sink[1].b[item.b[2].y]"), COPY),
+        Verdict::WrongCode,
+        "out-of-bounds",
+    );
+    assert_is(
+        &verdict(misreading("Item item", "while (source[0].a) {} Item item"), COPY),
+        Verdict::WrongCode,
+        "still running",
+    );
+}
+
+#[test]
+fn a_write_to_an_input_is_wrong_code() {
+    let writes_input = misreading(
+        "StructuredBuffer<Item> source;\n[numthreads(1, 1, 1)]\nvoid main() {",
+        "RWStructuredBuffer<Item> source;\n[numthreads(1, 1, 1)]\nvoid main() { source[2].a = 9;",
+    );
+    assert_is(&verdict(writes_input, COPY), Verdict::WrongCode, "source[2].a: expected 0, got 9");
+}
+
+#[test]
+fn the_two_zeros_are_equal() {
+    let case =
+        "[[vk::binding(0)]] RWStructuredBuffer<float> sink;\n[numthreads(1, 1, 1)] void main() { sink[0] = 0.0f; }";
+    assert_is(&verdict(misreading("0.0f", "asfloat(0x80000000u)"), case), Verdict::Pass, "");
+    assert_is(&verdict(misreading("0.0f", "0.5f"), case), Verdict::WrongCode, "expected 0.0, got 0.5");
+}
+
+#[test]
+fn stage_outputs_and_discards_are_compared() {
+    let case = "// hlslsmith: stage pixel\nfloat4 main() : SV_Target { return float4(1, 2, 3, 4); }";
+    assert_is(&verdict(misreading("3, 4", "4, 3"), case), Verdict::WrongCode, ".z: expected 3.0, got 4.0");
+    assert_is(&verdict(misreading("return", "discard; return"), case), Verdict::WrongCode, "expected no discard");
+}
+
+#[test]
+fn another_stride_or_orientation_is_wrong_layout() {
+    let widen = |module: &mut Module| {
+        let strides = decoration(module, Decoration::ArrayStride).filter_map(|line| line.operands.last_mut());
+        strides
+            .filter(|stride| **stride == Operand::LiteralBit32(32))
+            .for_each(|stride| *stride = Operand::LiteralBit32(48));
+    };
+    assert_is(&spoiled(widen, COPY), Verdict::WrongLayout, "a stride of 48 in the module, not 32");
+
+    let square = "// hlslsmith: input table = [1, 2, 3, 4]
+        struct Table { column_major float2x2 m; };
+        [[vk::binding(0)]] RWStructuredBuffer<Table> table;
+        [numthreads(1, 1, 1)] void main() { table[1].m[0][0] = table[0].m[0][1]; }";
+    assert_is(
+        &verdict(misreading("column_major", "row_major"), square),
+        Verdict::WrongLayout,
+        "`table[0].m[0][1]` is at offset 4",
+    );
+}
+
+#[test]
+fn a_broken_rule_is_invalid_whatever_the_values_are() {
+    let judgement =
+        spoiled(|module| module.annotations.retain(|line| !line.operands.contains(&Decoration::Block.into())), COPY);
+    assert_eq!((judgement.verdict, judgement.signature.as_str()), (Verdict::Invalid, "block: OpTypeStruct"));
+    if tool(Tool::SpirvVal).is_some() {
+        assert!(matches!(judgement.confirmation, Confirmation::Confirmed(_)) && judgement.spirv_val.is_some());
+    }
+    let cut = wrapped(|_, compilation| match compilation.ending {
+        Ending::Module(bytes) => Compilation::new(Ending::Module(bytes[..bytes.len() / 2].into()), ""),
+        _ => compilation,
+    });
+    assert_eq!(verdict(cut, COPY).verdict, Verdict::Invalid);
+    assert_is(&verdict(answering("Item", Ending::Module(Vec::new()), ""), COPY), Verdict::Invalid, "empty");
+}
+
+#[test]
+fn a_panic_is_a_crash_whose_signature_has_no_numbers() {
+    let panicking = || wrapped(|job, _| panic!("index {} is out of range", job.source.len()));
+    let (first, second) = (verdict(panicking(), COPY), verdict(panicking(), ILL_FORMED));
+    assert_is(&first, Verdict::Crash, "index N is out of range");
+    assert!(first.same_bug(&second));
+}
+
+#[test]
+fn an_ill_formed_case_must_be_refused_at_its_line() {
+    let refusing = |output| verdict(answering("fixed[0] =", Ending::Refused, output), ILL_FORMED);
+    assert_is(&refusing("case.hlsl:5:3: error: no"), Verdict::Pass, "");
+    assert_is(&refusing("case.hlsl:2:1: error: no\ncase.hlsl:5:3: note: here"), Verdict::Pass, "");
+    assert_is(&refusing("case.hlsl:4:3: error: no"), Verdict::BadDiagnostic, "at line 4, not at 5");
+    assert_is(&refusing("case.hlsl:5:3: warning: hm\nerror: no"), Verdict::BadDiagnostic, "no location");
+    assert_eq!(refusing("error: no").signature, "store to a read-only buffer");
+    assert_is(
+        &verdict(answering("fixed[0] =", Ending::SelfInvalid(None), "error: bad"), ILL_FORMED),
+        Verdict::BadDiagnostic,
+        "",
+    );
+    assert_is(&verdict(misreading("fixed[0] = 7", ""), ILL_FORMED), Verdict::AcceptsInvalid, "line 5");
+}
+
+#[test]
+fn a_target_that_never_gives_locations_has_one_signature_for_it() {
+    let mute =
+        wrapped(|_, usual| if usual.ending == Ending::Refused { Compilation::refused("error: no") } else { usual });
+    assert_eq!(verdict(mute, ILL_FORMED).signature, "no error has a location");
+}
+
+#[test]
+fn a_refusal_of_something_else_says_nothing_about_diagnostics() {
+    let judgement = verdict(answering("> fixed;", Ending::Refused, "case.hlsl:2:1: error: no"), ILL_FORMED);
+    assert_is(&judgement, Verdict::Unsupported, "without its mistake");
+}
+
+#[test]
+fn a_refusal_is_excused_only_by_a_probe_that_is_refused_too() {
+    let lacking = verdict(answering("struct", Ending::Refused, "error: what is a struct?"), COPY);
+    assert_is(&lacking, Verdict::Unsupported, "lacks struct");
+    assert!(lacking.is_worse_than(&verdict(Builtin, COPY)));
+    let narrow = verdict(answering("item.b", Ending::Refused, "case.hlsl:8:3: error: 'item' has 3 faults"), COPY);
+    assert_eq!((narrow.verdict, narrow.signature.as_str()), (Verdict::RejectsValid, "'_' has N faults"));
+}
+
+#[test]
+fn an_unfit_case_outranks_a_crash_but_a_foreign_shader_does_not() {
+    let crashing = |case: &str| verdict(answering("main", Ending::Crashed("SIGSEGV".into()), ""), case);
+    assert_is(&crashing(&COPY.replace("item = source[0]", "item")), Verdict::Undefined, "uninitialised read");
+    assert_is(&crashing(&format!("// hlslsmith: expect sink = [5]\n{COPY}")), Verdict::BadCase, "expected 5, got 0");
+    assert_is(&crashing(&COPY.replace("item.b", "item.c")), Verdict::BadCase, "case.hlsl:8:");
+    let foreign = "Texture2D t; SamplerState s;\nfloat4 main(float2 uv : UV) : SV_Target { return t.Sample(s, uv); }";
+    assert_eq!(crashing(foreign).verdict, Verdict::Crash);
+    assert_eq!(verdict(Builtin, foreign).verdict, Verdict::Unsupported);
+}
+
+#[test]
+fn the_final_signature_of_wrong_code_names_what_the_case_needs() {
+    let case = "[[vk::binding(0)]] RWStructuredBuffer<uint> sink;\ngroupshared uint total[2];
+        [numthreads(1, 1, 1)] void main() { total[1] = 7; sink[0] = total[1]; }";
+    let judge = judge(misreading("= 7", "= 8"));
+    let subject = Subject::new("case.hlsl", case);
+    assert!(judge.judge(&subject).unwrap().provisional);
+    assert_eq!(judge.examine(&subject).unwrap().signature, "values differ with groupshared");
+}

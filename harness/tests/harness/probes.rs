@@ -1,0 +1,61 @@
+//! The probes, and what is concluded from them.
+
+use hlslsmith_harness::judge::Subject;
+use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
+use hlslsmith_harness::verdict::Verdict;
+use hlslsmith_hlsl::features::Feature;
+
+use crate::support::judge;
+
+/// The built-in compiler, taken for an unknown one, with these endings for shaders that hold these words.
+struct Flawed(Vec<(&'static str, Ending)>);
+
+impl Target for Flawed {
+    fn name(&self) -> &str {
+        "flawed"
+    }
+
+    fn compile(&self, job: &Job<'_>) -> Compilation {
+        let flaw = self.0.iter().find(|(word, _)| job.source.contains(word));
+        flaw.map_or_else(|| Builtin.compile(job), |(_, ending)| Compilation::new(ending.clone(), "error: no"))
+    }
+}
+
+#[test]
+fn every_feature_has_a_probe_that_uses_it_and_passes() {
+    let judge = judge(Builtin);
+    for feature in Feature::all() {
+        let text = judge.probe(feature).unwrap_or_else(|| panic!("{feature} has no probe"));
+        let judgement = judge.judge(&Subject::new("probe.hlsl", &text)).unwrap();
+        assert_eq!(judgement.verdict, Verdict::Pass, "{text}{}", judgement.detail);
+        assert!(judgement.features.contains(feature), "no {feature} in\n{text}");
+    }
+}
+
+#[test]
+fn a_compiler_with_no_flaw_has_every_feature_and_flag() {
+    let judge = judge(Flawed(Vec::new()));
+    let support = judge.support().unwrap();
+    assert!(support.lacking.is_empty() && support.findings.is_empty(), "{:?} {:?}", support.lacking, support.findings);
+    assert_eq!((support.features.iter().count(), support.drawn_flags.len()), (Feature::COUNT, 6));
+}
+
+#[test]
+fn only_a_clean_refusal_makes_a_feature_unsupported() {
+    let flaws =
+        vec![("switch", Ending::Refused), ("-Zpr", Ending::Refused), ("enum", Ending::Crashed("SIGSEGV".into()))];
+    let judge = judge(Flawed(flaws));
+    let support = judge.support().unwrap();
+    let lacking: Vec<Feature> = support.lacking.iter().map(|&(feature, _)| feature).collect();
+    assert_eq!(lacking, [Feature::Switch, Feature::FallThrough]);
+    assert!(support.features.contains(Feature::Enum) && support.broken.contains(Feature::Enum));
+    assert_eq!(support.findings.iter().map(|probe| probe.judgement.verdict).collect::<Vec<_>>(), [Verdict::Crash]);
+    assert!(!support.drawn_flags.contains(&"-Zpr".into()));
+}
+
+#[test]
+fn a_compiler_that_fails_on_everything_is_one_finding_or_an_error() {
+    assert_eq!(judge(Flawed(vec![("", Ending::Crashed("SIGSEGV".into()))])).support().unwrap().findings.len(), 1);
+    let error = judge(Flawed(vec![("", Ending::Refused)])).support().unwrap_err();
+    assert!(error.to_string().contains("refuses even the plainest shader"), "{error}");
+}
