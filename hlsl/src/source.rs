@@ -94,6 +94,11 @@ impl Sources {
         &self.files[0].name
     }
 
+    /// The names of the main file and of those that it includes.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.name.as_str())
+    }
+
     /// The text of the main file.
     pub fn text(&self) -> &str {
         &self.files[0].text
