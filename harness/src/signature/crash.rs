@@ -155,7 +155,7 @@ fn without_addresses(condition: &str) -> String {
 /// LLVM prints a whole machine instruction that it cannot handle. Only the opcode is the same from case to case.
 fn without_operands(text: &str) -> String {
     let instruction = pattern!(
-        r"(cannot select|unable to legalize instruction|unable to translate instruction): (?:\S+ = )?(?:n[su]w )*(\w+(?: intrinsic\(@[\w.]+\))?).*"
+        r"(cannot select|unable to legalize instruction|unable to translate instruction): (?:[^=]+ = )?(?:n[su]w )*(\w+(?: intrinsic\(@[\w.]+\))?).*"
     );
     pattern!(r" \(in function: .*").replace(&instruction.replace(text, "$1: $2"), "").into_owned()
 }

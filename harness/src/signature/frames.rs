@@ -1,7 +1,7 @@
 //! Reads backtraces, as gdb, lldb, the sanitizers and LLVM print them.
 
 /// How the functions start that report a crash or are merely where it landed, and so say nothing about its cause.
-const MACHINERY: [&str; 30] = [
+const MACHINERY: [&str; 31] = [
     "__",
     "_start",
     "_sigtramp",
@@ -30,6 +30,7 @@ const MACHINERY: [&str; 30] = [
     "llvm::dyn_cast",
     "llvm::isa",
     "SignalHandler",
+    "PrintCurStackTrace",
     "CrashRecoverySignalHandler",
     "PrintStackTraceSignalHandler",
 ];

@@ -22,8 +22,6 @@ pub(super) static DIALECT: Dialect = Dialect {
         ),
         (&[Feature::FlatInitializer], "in Slang braces call constructors, and are not flattened"),
         (&[Feature::OutAlias], "in Slang it is undefined to pass one variable twice, once as `out`"),
-        (&[Feature::WideShift], "in Slang a shift by the width or more is undefined"),
-        (&[Feature::ImplicitZero], "Slang does not promise that a `static` starts as zero"),
         (&[Feature::BufferPointer], "Slang lays out what a pointer points to in its own way"),
         (&[Feature::Class], "in Slang a `class` is a reference type"),
         (
