@@ -184,7 +184,13 @@ impl Draft {
         match &*self.standard {
             Standard::Free => header::rename(&mut parts.header, new_names),
             Standard::IllFormed { reasons, marked } => {
-                let refused = refusal(load(&parts)?, settings)?;
+                let loaded = load(&parts)?;
+                let checks = matches!(loaded, Loaded::WellFormed(_));
+                let Some(refused) = refusal(loaded, settings) else {
+                    parts.header = header::bare(&parts.header);
+                    let mended = || Draft::new(parts, None, Rc::new(Standard::Free), self.options.clone());
+                    return (checks && settings.may_mend).then(mended);
+                };
                 parts.header = ill_formed_header(&parts.header, &refused, reasons, marked)?;
             }
             standard => {

@@ -48,6 +48,8 @@ pub struct Settings<'a> {
     pub keep_defined: bool,
     /// A defined shader that changes its outputs must go on changing them, so that wrong code stays plain to see.
     pub keep_output: bool,
+    /// The bug is not about the error that the header expects, so an ill-formed shader may become well-formed.
+    pub may_mend: bool,
     /// Finds the errors that only show when a program is compiled, which `expect error at` may point to.
     pub back_end_error: Option<fn(&Program) -> Option<Diagnostic>>,
     /// Tests to run at once; 0 counts as 1.

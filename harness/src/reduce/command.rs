@@ -164,7 +164,7 @@ fn keep_failing(
         let fails_alike = runner.failure(candidate)?.as_ref() == Some(failure);
         Ok(fails_alike && (!has_slipped.load(Ordering::Relaxed) || is_same_place(candidate)?))
     };
-    let settings = reducer::Settings { name, options: runner.options.clone(), ..Default::default() };
+    let settings = reducer::Settings { name, options: runner.options.clone(), may_mend: true, ..Default::default() };
     let reduction = runner.tally.reduce(text, &test, &settings, budget, tell)?;
     match is_same_place(&reduction.text) {
         Ok(true) | Err(JudgeError::Interrupted) => Ok(Reduction { tests: runner.tally.runs(), ..reduction }),

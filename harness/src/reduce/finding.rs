@@ -71,7 +71,9 @@ pub(super) fn reduce_known(
         Ok(judgement.same_bug(known) && (!is_faint(&judgement) || is_faint(known)))
     };
     let keep_output = matches!(known.verdict, Verdict::WrongCode | Verdict::WrongLayout);
-    tally.reduce(subject.text(), &test, &reducer::Settings { keep_output, ..settings(judge, subject) }, budget, tell)
+    let may_mend = matches!(known.verdict, Verdict::Crash | Verdict::Hang);
+    let settings = reducer::Settings { keep_output, may_mend, ..settings(judge, subject) };
+    tally.reduce(subject.text(), &test, &settings, budget, tell)
 }
 
 /// An undefined value where zero is due would not show on a driver that clears memory.

@@ -13,8 +13,10 @@ use crate::process::{self, Limits};
 use crate::tools::Tool;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
-/// Flags whose value names a file to write.
-const OUTPUTS: [&str; 10] = ["-o", "-Fo", "/Fo", "-Fc", "-Fh", "-Fd", "-Fe", "-Fre", "-Frs", "-Fsh"];
+/// Flags whose value says what to write, or where.
+const OUTPUTS: [&str; 11] = ["--target-env", "-o", "-Fo", "/Fo", "-Fc", "-Fh", "-Fd", "-Fe", "-Fre", "-Frs", "-Fsh"];
+/// glslang's flags that ask for a module, which it will not take together with `-E`.
+const LINKING: [&str; 4] = ["-V", "-G", "-l", "-H"];
 /// In a recipe, the file that the text is written to. Without it the text is printed.
 const FOLDED: &str = "{folded}";
 
@@ -41,7 +43,10 @@ pub(super) fn includes(command: &[String], text: &str, tally: &Tally) -> Result<
     }
     let is_output = |index: usize| {
         let word = &command[index];
-        OUTPUTS.contains(&word.as_str()) || OUTPUTS.contains(&command[index - 1].as_str()) || word.starts_with("-Fo")
+        OUTPUTS.contains(&word.as_str())
+            || OUTPUTS.contains(&command[index - 1].as_str())
+            || word.starts_with("-Fo")
+            || (command[0].contains("glslang") && LINKING.contains(&word.as_str()))
     };
     let arguments: Vec<&String> =
         (1..command.len()).filter(|&index| !is_output(index)).map(|index| &command[index]).collect();

@@ -109,6 +109,28 @@ impl VisitMut for LocalRenamer<'_> {
     }
 }
 
+/// Moves a method out of its struct, which works if it does not need its object.
+pub(super) fn free_methods(view: &View) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (method, role) in view.functions() {
+        let Role::Member(owner) = role else { continue };
+        let name = method.name.last().name.text.as_str();
+        let free = Function { name: name.into(), modifiers: Vec::new(), is_const: false, ..method.clone() };
+        let mut step = vec![
+            Edit::Remove(method.name.span()),
+            Edit::Items(owner.name.span, vec![free.into(), owner.clone().into()]),
+        ];
+        for reference in view.references(&method.name.last().name) {
+            if let ExprKind::Path(path) | ExprKind::Member(_, path) = &reference.kind {
+                let bare = Path { absolute: false, segments: vec![path.last().clone()] };
+                step.push(Edit::Expr(reference.span, build::name(bare)));
+            }
+        }
+        steps.push(step);
+    }
+    steps
+}
+
 /// Makes a template the instance that its first use asks for.
 pub(super) fn templates(view: &View) -> Vec<Step> {
     let mut steps = Vec::new();

@@ -56,6 +56,8 @@ pub(crate) const PASSES: &[Pass] = &[
     pass("variables", Steps::Tree(variables::forward)),
     pass("templates", Steps::Tree(inline::templates)),
     pass("aliases", Steps::Tree(types::aliases)),
+    pass("alias templates", Steps::Tree(types::alias_templates)),
+    pass("methods", Steps::Tree(inline::free_methods)),
     pass("namespaces", Steps::Tree(declarations::namespaces)),
     pass("results", Steps::Tree(signatures::results)),
     pass("structs", Steps::Tree(members::flatten)),
@@ -67,6 +69,7 @@ pub(crate) const PASSES: &[Pass] = &[
     pass("arrays", Steps::Tree(members::shrink_arrays)),
     pass("types", Steps::Tree(types::simpler)),
     pass("ones", Steps::Tree(values::ones)),
+    pass("numbers", Steps::Tree(values::small_numbers)),
     pass("spellings", Steps::Tree(expressions::respell)),
     pass("inputs", Steps::Header(header::inputs)),
 ];

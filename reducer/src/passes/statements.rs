@@ -41,7 +41,8 @@ pub(super) fn unwrap(view: &View) -> Vec<Step> {
 }
 
 fn insides(stmt: &Stmt) -> Vec<Vec<Stmt>> {
-    let alone = |expr: &Expr| if is_plain(expr) { Vec::new() } else { vec![expr.clone().into()] };
+    let alone =
+        |expr: &Expr| if matches!(expr.kind, ExprKind::Literal(_)) { Vec::new() } else { vec![expr.clone().into()] };
     match &stmt.kind {
         StmtKind::Block(block) => vec![block.clone()],
         StmtKind::If { condition, then, otherwise } => {

@@ -1,6 +1,7 @@
 //! Replaces types by plainer ones.
 
 use hlslsmith_hlsl::syntax::ast::*;
+use hlslsmith_hlsl::syntax::walk::VisitMut;
 use hlslsmith_hlsl::syntax::{build, numeric_type_name};
 use hlslsmith_hlsl::types::Shape;
 
@@ -90,4 +91,51 @@ fn everywhere(view: &View, old: &str, new: &str) -> Step {
         step.extend(part.map(|part| Edit::Expr(expr.span, part.clone())));
     }
     step
+}
+
+/// Writes out each use of an alias template.
+pub(super) fn alias_templates(view: &View) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (item, _) in &view.items {
+        let Item::Alias(alias) = item else { continue };
+        let Some(parameters) = &alias.template else { continue };
+        let instance = |path: &Path| {
+            let mut ty = alias.ty.clone();
+            Binder { parameters, arguments: path.last().arguments.as_deref().unwrap_or_default() }.type_name(&mut ty);
+            Edit::Path(path.span(), ty)
+        };
+        steps.push([Edit::Remove(alias.name.span)].into_iter().chain(view.uses(&alias.name).map(instance)).collect());
+    }
+    steps
+}
+
+/// Puts template arguments in the place of their parameters.
+struct Binder<'a> {
+    parameters: &'a [TemplateParameter],
+    arguments: &'a [TemplateArgument],
+}
+
+impl<'a> Binder<'a> {
+    fn argument(&self, path: &Path) -> Option<&'a TemplateArgument> {
+        let index = self.parameters.iter().position(|parameter| path.as_name() == Some(&parameter.name.text))?;
+        self.arguments.get(index).or(self.parameters[index].default.as_ref())
+    }
+}
+
+impl VisitMut for Binder<'_> {
+    fn type_name(&mut self, ty: &mut TypeName) {
+        let Some(TemplateArgument::Type(given)) = self.argument(&ty.path) else { return self.walk_type_name(ty) };
+        ty.dimensions.iter_mut().for_each(|dimension| self.walk_optional(dimension));
+        ty.path.clone_from(&given.path);
+        ty.dimensions.extend_from_slice(&given.dimensions);
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        match &expr.kind {
+            ExprKind::Path(path) if let Some(TemplateArgument::Value(given)) = self.argument(path) => {
+                expr.clone_from(given)
+            }
+            _ => self.walk_expr(expr),
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Replaces expressions by constants: the value that the interpreter saw, or 0, or 1.
 
-use hlslsmith_hlsl::case::{Stored, Value};
+use hlslsmith_hlsl::case::{Header, Stored, Value};
+use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::syntax::ast::*;
 use hlslsmith_hlsl::syntax::{build, is_builtin_type, numeric_type_name};
 use hlslsmith_hlsl::types::{Scalar, Shape, Type, Types};
@@ -165,4 +166,24 @@ fn constants(view: &View, value: i64) -> Vec<Step> {
         .filter(|expr| !matches!(view.text(expr.span), "0") && view.text(expr.span) != value.to_string())
         .filter_map(step)
         .collect()
+}
+
+/// Gives a long number a short one's place, in the code and in the inputs alike, since it may matter that they agree.
+pub(super) fn small_numbers(view: &View) -> Vec<Step> {
+    let long = |expr: &Expr| match expr.kind {
+        ExprKind::Literal(Literal::Int { value: value @ 100.., .. }) => Some((value, expr.span)),
+        _ => None,
+    };
+    let mut numbers: Vec<_> = readings(view).filter_map(long).collect();
+    numbers.sort_by_key(|&(value, _)| value);
+    let step = |(index, same): (usize, &[(u64, Span)])| {
+        let (old, new) = (Value::Integer(same[0].0.into()), index as i64 % 8 + 2);
+        let in_inputs = move |header: &mut Header| {
+            let values = header.inputs.iter_mut().flat_map(|line| &mut line.values);
+            values.filter(|value| **value == old).for_each(|value| *value = Value::Integer(new.into()));
+        };
+        let literals = same.iter().map(|&(_, span)| Edit::Expr(span, build::int(new)));
+        literals.chain([Edit::Header(String::new(), Box::new(in_inputs))]).collect()
+    };
+    numbers.chunk_by(|left, right| left.0 == right.0).enumerate().map(step).collect()
 }

@@ -1,6 +1,7 @@
 //! Header lines stay true of the code.
 
 use hlslsmith_hlsl::case::Loaded;
+use hlslsmith_reducer::Settings;
 
 use super::{computes, defined, load, run};
 
@@ -58,4 +59,11 @@ fn an_input_stays_with_its_member_when_others_go() {
         [numthreads(1, 1, 1)] void main() { sink[0] = source[1].wanted; }";
     let reduced = run(text, &defined(), |text| text.contains("[1].wanted") && computes(text, 7)).reduced;
     assert!(reduced.text.contains(" = [0, 7]\nstruct S { int wanted; };"), "{}", reduced.text);
+}
+
+#[test]
+fn an_error_that_a_crash_does_not_need_is_mended() {
+    let text = "// hlslsmith: expect error at 3\nStructuredBuffer<uint> b;\n[numthreads(1, 1, 1)] void main() { b[0] = reversebits(1); }";
+    let reduced = run(text, &Settings { may_mend: true, ..defined() }, |text| text.contains("reversebits")).reduced;
+    assert_eq!(reduced.text, "[numthreads(1, 1, 1)]\nvoid main() { reversebits(0); }\n");
 }

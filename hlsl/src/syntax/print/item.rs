@@ -217,6 +217,9 @@ impl Printer {
             self.put(" : ");
             self.type_name(ty);
         }
+        if item.values.is_empty() {
+            return self.put(" {}");
+        }
         self.put(" { ");
         self.separated(&item.values, |printer, (name, value)| {
             printer.put(&name.text);
