@@ -7,7 +7,7 @@ use hlslsmith_hlsl::features::FeatureSet;
 
 use super::Context;
 use super::lineup::{Failure, label, standing};
-use crate::findings::{Draft, Evidence, Finding, Id, Origin, Place, Standing, digest};
+use crate::findings::{Draft, Evidence, Finding, Id, Opinion, Origin, Place, Standing, digest};
 use crate::judge::{Judge, environment};
 use crate::report::{shell_line, without_local_folders};
 use crate::target::{MODULE, level_flag};
@@ -44,7 +44,7 @@ impl Context<'_> {
         let (kind, signature) = self.heading(met.target, judgement);
         let names = |features: FeatureSet| features.iter().map(|feature| feature.name().to_owned()).collect();
         let replay = without_local_folders(&self.check_command(label(judge), judgement));
-        let finding = Finding {
+        let mut finding = Finding {
             target: judge.name().into(),
             class: met.judgement.provisional.then(|| met.judgement.signature.clone()),
             needs: names(judgement.needed.intersection(met.judgement.features)),
@@ -66,6 +66,11 @@ impl Context<'_> {
             },
             ..Finding::new(kind, judgement.verdict, signature)
         };
+        if judgement.verdict == Verdict::WrongCode && is_unanimous(judge, &shown.others) {
+            let note =
+                "Every other compiler that ran this case also differs from hlslsmith's reference, which may be wrong.";
+            finding.evidence.notes.push(note.into());
+        }
         Draft { finding, case: shown.text.clone(), original: met.text.clone() }
     }
 
@@ -77,6 +82,14 @@ impl Context<'_> {
         }
         shell_line(&words)
     }
+}
+
+/// Whether other outside compilers ran the case, and all got it wrong too.
+fn is_unanimous(judge: &Judge, others: &[Opinion]) -> bool {
+    let is_independent =
+        |other: &&Opinion| !["builtin", "spirv-opt", label(judge)].iter().any(|name| other.target.starts_with(name));
+    let verdicts: Vec<Verdict> = others.iter().filter(is_independent).map(|other| other.verdict).collect();
+    verdicts.contains(&Verdict::WrongCode) && !verdicts.contains(&Verdict::Pass)
 }
 
 /// The target's `--target` argument, with a relative path made absolute.

@@ -70,6 +70,8 @@ impl Store {
         let homes = Standing::ALL.map(|standing| store.home(standing));
         let findings = store.entries.values().flat_map(|entry| [entry.dir.clone(), entry.dir.join(VARIANTS)]);
         homes.into_iter().chain(findings).try_for_each(|folder| files::sweep(&folder))?;
+        // From here on it is a findings folder, however early the writer dies.
+        store.ledger.write(folder)?;
         Ok(store)
     }
 
