@@ -34,7 +34,7 @@ fn a_large_shader_that_samples() {
 
 #[test]
 fn a_large_shader_that_does_not_parse() {
-    reduces_to_a_few_lines("if (bool secretC = secretB.x) secretB = 0;", "if (bool", 600);
+    reduces_to_a_few_lines("secretB = __foreign @ secretB;", "__foreign @", 600);
 }
 
 #[test]

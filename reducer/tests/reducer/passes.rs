@@ -68,9 +68,10 @@ fn chains_are_shortened() {
         }";
     let expected = "\
 // hlslsmith: input b = [40]
-RWStructuredBuffer<int> b;
+StructuredBuffer<int> b;
+RWStructuredBuffer<int> c;
 [numthreads(1, 1, 1)]
-void main() { b[0] = b[0] + 2; }
+void main() { c[0] = b[0] + 2; }
 ";
     simplifies_to(text, expected);
 }

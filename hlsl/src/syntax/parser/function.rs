@@ -7,6 +7,9 @@ use super::scope::{Kind, Meaning, ScopeId};
 use super::{Parser, Result, name_of};
 use crate::syntax::ast::*;
 
+/// How many declarations are searched for a static member, which keeps parsing linear.
+const STRUCT_REACH: usize = 1024;
+
 impl Parser<'_> {
     /// A function from its name on.
     pub(super) fn function(
@@ -25,10 +28,32 @@ impl Parser<'_> {
             self.member_templates.insert(name.word);
         }
         if !self.at("(") && name.path.segments.len() > 1 {
-            return Err(self.unsupported("a static member defined outside its struct is"));
+            return self.static_member(&name.path, items);
         }
         items.push(self.function_after_name(specifiers, result, name.path, name.owner)?.into());
         Ok(())
+    }
+
+    /// `T S::member = value;` gives its value to the declaration in `S`, which must be among `items`.
+    fn static_member(&mut self, path: &Path, items: &mut [Item]) -> Result<()> {
+        let unsupported = self.unsupported("this way of defining a static member outside its struct is");
+        let [Segment { name: owner, arguments: None }, Segment { name, .. }] = &path.segments[..] else {
+            return Err(unsupported);
+        };
+        let members = items.iter_mut().rev().take(STRUCT_REACH).find_map(|item| match item {
+            Item::Struct(item) if item.name.text == owner.text => item.members.as_mut(),
+            _ => None,
+        });
+        let member = members.into_iter().flatten().take(STRUCT_REACH).find_map(|member| match member {
+            Item::Variable(it) if it.name.text == name.text && it.modifiers.contains(&Modifier::Static) => Some(it),
+            _ => None,
+        });
+        let member = member.ok_or(unsupported)?;
+        self.dimensions()?;
+        if member.initializer.is_none() && self.eat("=") {
+            member.initializer = Some(self.nested(Self::initializer)?);
+        }
+        self.expect(";")
     }
 
     /// `operator T() { ... }`.
@@ -63,7 +88,7 @@ impl Parser<'_> {
         })
     }
 
-    fn parameter(&mut self) -> Result<Variable> {
+    pub(super) fn parameter(&mut self) -> Result<Variable> {
         let mut specifiers = Specifiers::new(self.position, self.scopes.current(), self.attributes()?);
         let path = self.qualified_path(&mut specifiers)?.path;
         if self.at("&") || self.at("*") {

@@ -38,11 +38,16 @@ impl Parser<'_> {
             let kind = match parser.peek().text {
                 "" => return Err(parser.missing("}")),
                 "{" => StmtKind::Block(parser.body()?),
-                "if" => parser.if_else()?,
+                "if" | "switch" | "while" if parser.at_declaring_condition() => {
+                    let kind = parser.in_new_scope(|parser| parser.with_declaration(attributes))?;
+                    block.push(Stmt { attributes: Vec::new(), kind, span: parser.since(start) });
+                    return Ok(());
+                }
+                "if" => parser.keyword_and_condition("if").and_then(|condition| parser.if_else(condition))?,
                 "for" => parser.in_new_scope(Self::for_loop)?,
                 "while" => StmtKind::While { condition: parser.keyword_and_condition("while")?, body: parser.body()? },
                 "do" => parser.do_while()?,
-                "switch" => parser.in_new_scope(Self::switch)?,
+                "switch" => parser.keyword_and_condition("switch").and_then(|selector| parser.switch(selector))?,
                 "break" | "continue" | "discard" | "return" => parser.jump()?,
                 "case" | "default" => return Err(parser.unsupported("a label that is not directly in a `switch` is")),
                 _ => return parser.declaration_or_expr(attributes, block),
@@ -90,9 +95,6 @@ impl Parser<'_> {
     fn keyword_and_condition(&mut self, keyword: &str) -> Result<Expr> {
         self.expect(keyword)?;
         self.expect("(")?;
-        if self.at_qualifier() || (self.at_name() && self.ahead(1).is_word()) {
-            return Err(self.unsupported("a declaration in a condition is"));
-        }
         let condition = self.expr(Precedence::Comma)?;
         self.expect(")")?;
         Ok(condition)
@@ -104,8 +106,42 @@ impl Parser<'_> {
         Ok(expr)
     }
 
-    fn if_else(&mut self) -> Result<StmtKind> {
-        let condition = self.keyword_and_condition("if")?;
+    fn at_declaring_condition(&self) -> bool {
+        self.ahead(1).is("(") && self.ahead(2).is_word() && self.ahead(3).is_word()
+    }
+
+    /// `if (T x = value) ...` is read as `{ T x = value; if (x) ... }`, and `switch` likewise. `while` declares its
+    /// variable afresh on every round.
+    fn with_declaration(&mut self, attributes: Vec<Attribute>) -> Result<StmtKind> {
+        let keyword = self.advance();
+        self.advance();
+        let variable = self.nested(Self::parameter)?;
+        if variable.initializer.is_none() {
+            return Err(self.missing("="));
+        }
+        self.expect(")")?;
+        let segments = vec![Segment { name: variable.name.clone(), arguments: None }];
+        let condition = Expr { kind: ExprKind::Path(Path { absolute: false, segments }), span: variable.name.span };
+        let declaration = Stmt { span: self.since(keyword.span), ..variable.into() };
+        let kind = self.nested(|parser| match keyword.text {
+            "if" => parser.if_else(condition),
+            "switch" => parser.switch(condition),
+            _ => Ok(StmtKind::If {
+                condition,
+                then: parser.nested(Self::body)?,
+                otherwise: vec![StmtKind::Break.into()],
+            }),
+        })?;
+        let span = self.since(keyword.span);
+        Ok(StmtKind::Block(if keyword.is("while") {
+            let body = vec![declaration, Stmt { attributes: Vec::new(), kind, span }];
+            vec![Stmt { attributes, kind: StmtKind::For { init: Vec::new(), condition: None, step: None, body }, span }]
+        } else {
+            vec![declaration, Stmt { attributes, kind, span }]
+        }))
+    }
+
+    fn if_else(&mut self, condition: Expr) -> Result<StmtKind> {
         let then = self.body()?;
         let otherwise = if self.eat("else") { self.body()? } else { Vec::new() };
         Ok(StmtKind::If { condition, then, otherwise })
@@ -131,8 +167,11 @@ impl Parser<'_> {
         Ok(StmtKind::DoWhile { body, condition })
     }
 
-    fn switch(&mut self) -> Result<StmtKind> {
-        let selector = self.keyword_and_condition("switch")?;
+    fn switch(&mut self, selector: Expr) -> Result<StmtKind> {
+        Ok(StmtKind::Switch { selector, cases: self.in_new_scope(Self::cases)? })
+    }
+
+    fn cases(&mut self) -> Result<Vec<SwitchCase>> {
         if !self.eat("{") {
             return Err(self.unsupported("a `switch` without braces is"));
         }
@@ -152,7 +191,7 @@ impl Parser<'_> {
             }
             cases.push(case);
         }
-        Ok(StmtKind::Switch { selector, cases })
+        Ok(cases)
     }
 
     fn at_label(&self) -> bool {

@@ -37,6 +37,12 @@ fn other_spellings_come_to_one() {
             "static struct { int a; } s = {1,}; typedef struct T { int a; } U;",
             "struct _Unnamed1 { int a; }; static _Unnamed1 s = {1}; struct T { int a; }; typedef T U;",
         ),
+        ("struct S { static const int a; }; const int S::a = 6;", "struct S { static const int a = 6; };"),
+        ("void f() { if (int a = g()) h(a); }", "void f() { { int a = g(); if (a) { h(a); } } }"),
+        (
+            "void f() { while (int a = g()) h(); }",
+            "void f() { { for (;;) { int a = g(); if (a) { h(); } else { break; } } } }",
+        ),
         ("struct S; struct S f(void);;", "struct S; S f();"),
         ("[[a::b]] template <class T> [[c::d]] T f();", "template <typename T> [[a::b]] [[c::d]] T f();"),
         (
@@ -130,7 +136,7 @@ fn the_rest_of_hlsl_is_unsupported_and_kept_where_it_can_be() {
         "tbuffer T { int a; };",
         "interface I {};",
         "SamplerState s { Filter = X; };",
-        "void f() { if (int a = 1) {} }",
+        "void f() { switch (a) b(); }",
     ] {
         assert_eq!(refusal(text).0, Code::Unsupported, "{text}");
     }
