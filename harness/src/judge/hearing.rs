@@ -90,6 +90,7 @@ impl<'a> Hearing<'a> {
             memory: self.judge.entry.memory.unwrap_or(Limits::MEMORY),
             program: self.meaning.case().map(|case| &case.program),
             debug: false,
+            switch: None,
         }
     }
 

@@ -1,7 +1,8 @@
 //! Clang's HLSL front end with LLVM's SPIR-V back end.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::layout::LayoutRules;
@@ -12,6 +13,7 @@ use hlslsmith_interpreter::Avoided;
 use super::executable::{Executable, scratch};
 use super::{Compilation, Ending, Job, Level, MODULE, SHADER, Target, Trial, first_failing, level_flag};
 use crate::dialect::Dialect;
+use crate::signature::pattern;
 use crate::verdict::Blame;
 
 /// Stands in for `hlsl.h`, which packaged builds leave out.
@@ -53,11 +55,13 @@ pub(super) struct Clang {
     executable: Executable,
     /// Known after the first run.
     needs_prelude: OnceLock<bool>,
+    /// For each stack that a crash has had, the same with the names of its functions.
+    named_stacks: Mutex<HashMap<String, String>>,
 }
 
 impl Clang {
     pub fn new(executable: Executable) -> Self {
-        Clang { executable, needs_prelude: OnceLock::new() }
+        Clang { executable, needs_prelude: OnceLock::new(), named_stacks: Mutex::default() }
     }
 
     fn run(&self, job: &Job<'_>, with_prelude: bool, extra: &[String]) -> Compilation {
@@ -65,6 +69,9 @@ impl Clang {
         let environment = format!("-fspv-target-env={}", job.options.vulkan.name());
         let level = if job.level == Level::O0 { "-Od" } else { level_flag(job.level) };
         words.extend(["-spirv", &environment, "-Vd", level, "-fno-crash-diagnostics"]);
+        // Left to itself, Clang uses extensions that few drivers have.
+        let chooses_extensions = job.flags.iter().any(|flag| flag.starts_with("-fspv-extension"));
+        words.extend((!chooses_extensions).then_some("-fspv-extension=DXC"));
         words.extend(job.options.enable_16bit_types.then_some("-enable-16bit-types"));
         words.extend((job.options.orientation == Orientation::RowMajor).then_some("-Zpr"));
         let prelude = scratch(PRELUDE_FILE);
@@ -77,6 +84,26 @@ impl Clang {
         arguments.extend(job.preprocessor_flags().into_iter().chain(job.flags.iter().chain(extra).cloned()));
         arguments.extend([scratch(SHADER), "-Fo".into(), scratch(MODULE)]);
         self.executable.run(job, arguments, &files)
+    }
+
+    /// Clang names the frames of a crash by running `llvm-symbolizer`, which takes many times as long as compiling. So
+    /// it does that once for each stack. Libraries load at whole pages, so the low bits of addresses identify one.
+    fn run_naming_stacks_once(&self, job: &Job<'_>) -> Compilation {
+        let mut quick = self.run_as_needed(&Job { switch: Some("LLVM_DISABLE_SYMBOLIZATION"), ..*job }, &[]);
+        let frames = pattern!(r"(?m)^\d+ +(\S+) +0x[0-9a-f]+([0-9a-f]{3})\b").captures_iter(&quick.output);
+        let key: String = frames.take(12).map(|frame| format!("{}{} ", &frame[1], &frame[2])).collect();
+        let Some(start) = quick.output.find("Stack dump without symbol names").filter(|_| !key.is_empty()) else {
+            return quick;
+        };
+        let stacks = || self.named_stacks.lock().unwrap_or_else(|poison| poison.into_inner());
+        if let Some(stack) = stacks().get(&key) {
+            quick.output.replace_range(start.., stack);
+            return quick;
+        }
+        let named = self.run_as_needed(&Job { timeout: job.timeout.saturating_mul(10), ..*job }, &[]);
+        let Some(top) = pattern!(r"(?m)^ *#0 |^Stack dump without").find(&named.output) else { return quick };
+        stacks().insert(key, named.output[top.start()..].into());
+        named
     }
 
     fn run_as_needed(&self, job: &Job<'_>, extra: &[String]) -> Compilation {
@@ -102,7 +129,7 @@ impl Target for Clang {
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
-        let mut compilation = self.run_as_needed(job, &[]);
+        let mut compilation = self.run_naming_stacks_once(job);
         // An error that leads into the prelude may be the prelude's own.
         let from_first_error = compilation.output.split_once("error: ").map_or("", |(_, rest)| rest);
         let first_error = from_first_error.split(" error: ").next().unwrap_or_default();
@@ -131,6 +158,7 @@ impl Target for Clang {
     /// LLVM can skip every optional pass after the first few. Its back end needs some of them, so only a failure that
     /// turns into a pass is put down to one.
     fn blame(&self, job: &Job<'_>, trial: &dyn Fn(Compilation) -> Trial) -> Blame {
+        let job = &Job { switch: Some("LLVM_DISABLE_SYMBOLIZATION"), ..*job };
         let limited = |limit: usize| self.run_as_needed(job, &["-mllvm".into(), format!("-opt-bisect-limit={limit}")]);
         let count = limited(i32::MAX as usize).output.lines().filter_map(bisected_pass).map(|(number, _)| number).max();
         let first = first_failing(count.unwrap_or(0), |limit| trial(limited(limit)) == Trial::Fails);

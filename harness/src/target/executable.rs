@@ -114,6 +114,7 @@ impl Executable {
         let mut command =
             if job.debug { debugger::command(&self.path, folder.path())? } else { Command::new(&self.path) };
         command.args(arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)));
+        command.envs(job.switch.map(|name| (name, "1")));
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }

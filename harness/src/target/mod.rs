@@ -122,6 +122,8 @@ pub struct Job<'a> {
     pub(crate) program: Option<&'a Program>,
     /// Run the compiler under a debugger, whose backtrace becomes the output.
     pub(crate) debug: bool,
+    /// A variable to set to 1 in the compiler's environment.
+    pub(crate) switch: Option<&'static str>,
 }
 
 impl Job<'_> {
