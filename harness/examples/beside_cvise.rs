@@ -86,8 +86,10 @@ fn cvise(target: &str, text: &str, known: &Judgement, cut: Option<u64>) -> Resul
             Some(status) => return Err(format!("C-Vise failed: {status}").into()),
             None if cut.is_some_and(|cut| runs() > cut) => {
                 let result = (std::fs::read_to_string(case)?, format!("> {}", cut.unwrap_or(0)));
-                // On this signal it ends its workers too.
-                Command::new("kill").args(["-INT", &child.id().to_string()]).status()?;
+                // Stopped first, so that it cannot replace the workers that are then ended.
+                Command::new("kill").args(["-STOP", &child.id().to_string()]).status()?;
+                Command::new("pkill").args(["-P", &child.id().to_string()]).status()?;
+                child.kill()?;
                 return Ok(child.wait().map(|_| result)?);
             }
             None => std::thread::sleep(Duration::from_millis(100)),

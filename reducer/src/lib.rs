@@ -36,6 +36,9 @@ pub enum Answer {
     Stop,
 }
 
+/// Called with each new best text, and the name of the pass that made it.
+pub type Progress<'a> = &'a dyn Fn(&str, &str);
+
 #[derive(Clone, Default)]
 pub struct Settings<'a> {
     /// The path of the file, for its includes.
@@ -59,8 +62,7 @@ pub struct Settings<'a> {
     /// After this only the last step, which strips the names, is tested.
     pub deadline: Option<Instant>,
     pub stop: Option<&'a AtomicBool>,
-    /// Called with each new best text, and the pass that made it.
-    pub progress: Option<&'a dyn Fn(&str, &str)>,
+    pub progress: Option<Progress<'a>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -70,6 +70,7 @@ impl Runner<'_> {
             timeout,
             memory,
             program: None,
+            switch: None,
             debug,
         };
         self.tally.count(1);
