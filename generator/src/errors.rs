@@ -17,7 +17,7 @@ use crate::stmt::Atomic;
 use crate::types::{Num, Ty};
 
 const ERRORS: &[Row<(), ()>] = &[
-    row(&[MutatingMethod, ReadOnlyMethod], 10, |g, ()| g.store_through_this()),
+    row(&[MutatingMethod, ReadOnlyMethod], 8, |g, ()| g.store_through_this()),
     row(&[MutatingMethod, ThisAtomic], 4, |g, ()| g.misplaced_atomic(true)),
     row(&[Feature::Atomic], 2, |g, ()| g.misplaced_atomic(false)),
     row(&[BuiltinInput], 1, |g, ()| g.store_to_input()),
@@ -41,8 +41,13 @@ impl Generator {
     }
 
     fn store_through_this(&mut self) -> Option<()> {
-        let place = self.find_in(Usage::Receiver, is_read_only_memory, |ty| ty.num().is_some())?;
-        self.through_methods(&place, |target| build::assign(target, build::name("value")))
+        (0..4).find_map(|attempt| {
+            if attempt > 0 {
+                self.add_read_only_memory();
+            }
+            let place = self.find_in(Usage::Receiver, is_read_only_memory, |ty| ty.num().is_some())?;
+            self.through_methods(&place, |target| build::assign(target, build::name("value")))
+        })
     }
 
     /// On a variable of one thread, or on memory that cannot be written.

@@ -40,9 +40,6 @@ use swarm::FEW;
 /// How many random bytes a campaign should give [`generate`]. Missing ones count as zeros; further ones are left.
 pub const INPUT_BYTES: usize = 1024;
 
-/// How often a case is to have an error. Some have the makings of none, which leaves about one in twenty.
-const ERROR_PERCENT: u32 = 7;
-
 /// How often a case is built at most, in search of one that uses the few features that are forced.
 const ATTEMPTS: u64 = 8;
 
@@ -68,10 +65,9 @@ fn build(entropy: Entropy, config: &Config) -> String {
     g.node(Generator::draw_grid);
     g.node(Generator::draw_palette);
     g.node(Generator::draw_memory);
-    let (count, error_at) = g.node(|g| {
-        let count = g.dice.between(6, 16);
-        (count, (config.plant_errors && g.dice.chance(ERROR_PERCENT)).then(|| g.dice.between(1, count)))
-    });
+    // An ill-formed case is short, lest a compiler stumble over something else first.
+    let count = g.node(|g| if g.is_to_have_error() { g.dice.between(2, 8) } else { g.dice.between(6, 16) });
+    let error_at = g.node(|g| g.is_to_have_error().then(|| g.dice.between(1, count)));
     g.unit = 0;
     g.entry_point(|g| {
         g.node(|g| {

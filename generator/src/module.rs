@@ -21,8 +21,8 @@ pub struct Module {
     pub globals: Vec<Item>,
     /// What may name any global.
     pub functions: Vec<Item>,
-    /// Names of the helpers declared so far, by what they declare.
-    helpers: Vec<(String, String)>,
+    /// The helpers declared so far: what each declares, its level and its name.
+    helpers: Vec<(String, usize, String)>,
 }
 
 pub fn in_namespace(item: Item) -> Item {
@@ -70,12 +70,13 @@ impl Generator {
         level: usize,
         declare: impl FnOnce(&str) -> Item,
     ) -> String {
-        if let Some((_, name)) = self.module.helpers.iter().find(|(known, _)| *known == key) {
+        if let Some((.., name)) = self.module.helpers.iter().find(|(known, above, _)| *known == key && *above <= level)
+        {
             return name.clone();
         }
         let name = self.fresh(prefix);
         self.module.declare(level, declare(&name));
-        self.module.helpers.push((key, name.clone()));
+        self.module.helpers.push((key, level, name.clone()));
         name
     }
 }

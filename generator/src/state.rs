@@ -129,6 +129,10 @@ impl Generator {
         features.iter().all(|&feature| self.has(feature))
     }
 
+    pub fn is_to_have_error(&self) -> bool {
+        self.swarm.has_error
+    }
+
     pub fn has_oddity(&self, oddity: Oddity) -> bool {
         self.swarm.has_oddity(oddity)
     }

@@ -54,6 +54,10 @@ const COMPANIONS: &[(Feature, &[Feature])] = &[
     (Threads, &[Barrier]),
 ];
 
+/// How often a case is to have an error. A few have the makings of none, which leaves about one in twenty.
+const ERROR_PERCENT: u32 = 6;
+/// The errors of methods need several features at once.
+const STORE_THROUGH_THIS: &[Feature] = &[MutatingMethod, ReadOnlyMethod, CBuffer, StructuredBuffer, BufferStruct];
 /// The share of drawn features that bring along what they need.
 const EAGERNESS: f32 = 0.4;
 /// So few favoured features can each be favoured strongly.
@@ -82,6 +86,8 @@ pub struct Swarm {
     /// Chosen more often than the rest, by a factor of `favour`.
     pub favoured: FeatureSet,
     pub favour: u32,
+    /// Whether the case is to be ill-formed.
+    pub has_error: bool,
     oddities: [bool; ODDITIES.len()],
 }
 
@@ -118,6 +124,10 @@ impl Swarm {
         // A feature that is drawn with room to spare brings along what it needs, unless steering keeps that out.
         let mut eager = rolled_below(&|feature| chance(feature) * EAGERNESS);
         eager.remove(Discard);
+        let has_error = dice.chance(ERROR_PERCENT) && config.plant_errors;
+        if dice.chance(60) && has_error {
+            eager = eager.union(STORE_THROUGH_THIS.iter().copied().collect());
+        }
         let brought = with_companions(eager).intersection(rolled_below(&|_| 1.0));
         let mut features = rolled_below(&chance).union(brought).union(forced_with_companions);
         if features.contains(Vertex) && features.contains(Pixel) {
@@ -132,7 +142,7 @@ impl Swarm {
         let favoured = forced.union(focus.union(forced_with_companions).difference(core));
         let favour = if favoured.iter().count() <= FEW { 8 } else { 3 };
         let oddities = ODDITIES.map(|percent| dice.chance(percent));
-        Swarm { features: features.without_unmet(), favoured, favour, oddities }
+        Swarm { features: features.without_unmet(), favoured, favour, has_error, oddities }
     }
 
     pub fn has_oddity(&self, oddity: Oddity) -> bool {

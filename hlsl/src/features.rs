@@ -81,11 +81,11 @@ features! {
     Float64 "float64" [Float] [] "doubles";
     Vector "vector" [] [Core AccessChains] "vectors";
     Matrix "matrix" [Vector Float] [Core AccessChains] "matrices";
-    IntMatrix "int-matrix" [Matrix] [AccessChains] "matrices of integers";
+    IntMatrix "int-matrix" [Matrix] [AccessChains AddressSpaces] "matrices of integers";
     BoolMatrix "bool-matrix" [Matrix Bool] [] "matrices of bools";
     MatrixOperator "matrix-operator" [Matrix] [Core] "an operator on a whole matrix, or its conversion to another scalar";
     ThinShape "thin-shape" [Vector] [AccessChains] "a vector of one component, or a matrix of one row or column";
-    Orientation "orientation" [Matrix] [AccessChains] "`row_major` or `column_major`";
+    Orientation "orientation" [Matrix] [AccessChains AddressSpaces] "`row_major` or `column_major`";
     Array "array" [] [Core AccessChains] "arrays";
     NestedArray "nested-array" [Array] [Core AccessChains] "arrays of arrays";
     Struct "struct" [] [Core AccessChains AddressSpaces Pointers] "structs";

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::syntax::ast::{Expr, ExprKind};
+use hlslsmith_hlsl::syntax::ast::Expr;
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Space};
 
 use super::name::operator_call;
 use super::{Argument, Call, Callable, Form, Parameter, Pin, Receiver, Request};
 use crate::expr::{Value, bare};
-use crate::place::{Constness, HandleKind, Objects, Place, Rights, Root, Step, Usage, View};
+use crate::place::{Constness, HandleKind, Objects, Place, Rights, Root, Usage, View};
 use crate::stage::THREAD_ID;
 use crate::state::Generator;
 use crate::types::{Num, Record, Ty};
@@ -154,59 +154,27 @@ impl Generator {
             (Parameter::Handle(model), _) if model.kind() == Some(HandleKind::Pointer) => {
                 let suits = |view: &View| (view.space, view.rights) == (model.space, model.rights);
                 let (borrow, origin) = self.borrow_pointer(suits, |ty| *ty == model.ty)?;
-                Argument::Handle(borrow, Some(origin))
+                Argument::Handle(Box::new(borrow), Some(origin))
             }
-            (Parameter::Handle(model), _) => Argument::Handle(self.borrow_like(model)?, None),
+            (Parameter::Handle(model), _) => Argument::Handle(Box::new(self.borrow_like(model)?), None),
         })
     }
 
     fn finish_call(&mut self, callable: &Callable, receiver: Option<Place>, arguments: Vec<Argument>) -> Call {
-        let mut writes = callable.writes;
-        let mut written = Vec::new();
-        let mut note_stores = |slot: Option<usize>, place: &Place, is_whole: bool| {
-            writes |= place.view.object;
-            let parts = callable.stores.iter().filter(|(stored, _)| *stored == slot && !is_whole);
-            let extend = |steps: &[Step]| steps.iter().fold(place.clone(), |place, step| place.step(step.kind.clone()));
-            written.extend(parts.map(|(_, steps)| extend(steps)).chain(is_whole.then(|| place.clone())));
-        };
-        let mut referenced = Objects::NONE;
-        for (slot, (parameter, argument)) in callable.parameters.iter().zip(&arguments).enumerate() {
-            match (parameter, argument) {
-                (Parameter::InOut(ty), Argument::Reference(place)) => {
-                    note_stores(Some(slot), place, !ty.is_aggregate())
-                }
-                (Parameter::Out(_), Argument::Reference(place)) => note_stores(Some(slot), place, true),
-                (Parameter::Handle(view), Argument::Handle(_, Some(place))) if view.rights != Rights::Read => {
-                    note_stores(Some(slot), place, !place.ty.is_aggregate());
-                }
-                (Parameter::Handle(view), _) if view.rights != Rights::Read => referenced |= argument.object(),
-                _ => continue,
-            }
-            referenced |= argument.object();
+        let (writes, written) = callable.effects(receiver.as_ref(), &arguments);
+        if let (Some(Root::This), Some(needs)) = (receiver.as_ref().map(|it| &it.view.root), &callable.receiver) {
+            self.frame.pin = self.frame.pin.max(needs.pin);
         }
-        if let (Some(place), Some(receiver)) = (&receiver, &callable.receiver) {
-            if receiver.rights != Rights::Read {
-                note_stores(None, place, false);
-            }
-            if matches!(place.view.root, Root::This) {
-                self.frame.pin = self.frame.pin.max(receiver.pin);
-            }
-        }
-        writes |= referenced;
         self.frame.reads |= callable.reads;
         self.frame.writes |= writes;
         self.frame.cost += callable.cost * self.frame.trips;
         let hidden = if self.has(Feature::OutAlias) { Objects::NONE } else { writes };
         let values = self.spell_arguments(callable, arguments, hidden);
+        let is_own_object = |place: &Place| place.steps.is_empty() && matches!(place.view.root, Root::This);
         let expr = match (&callable.form, receiver) {
-            (Form::Method(name), Some(place)) if place.steps.is_empty() && matches!(place.view.root, Root::This) => {
+            (Form::Method(name), Some(place)) if is_own_object(&place) && self.dice.chance(60) => {
                 self.frame.reads |= place.objects();
-                let is_plain = self.dice.chance(60);
-                if is_plain {
-                    build::call(name.clone(), values)
-                } else {
-                    build::method_call(ExprKind::This.into(), name.clone(), values)
-                }
+                build::call(name.clone(), values)
             }
             (Form::Method(name), Some(place)) => build::method_call(self.lvalue(&place), name.clone(), values),
             (Form::Operator(symbol), Some(place)) => operator_call(symbol, self.lvalue(&place), values),
@@ -242,14 +210,51 @@ impl Generator {
 }
 
 impl Callable {
+    /// The objects that a call may write, and the parts of its receiver and arguments that it is known to.
+    fn effects(&self, receiver: Option<&Place>, arguments: &[Argument]) -> (Objects, Vec<Place>) {
+        let (mut writes, mut written) = (self.writes, Vec::new());
+        for (slot, (parameter, argument)) in self.parameters.iter().zip(arguments).enumerate() {
+            if !parameter.is_written() {
+                continue;
+            }
+            writes |= argument.object();
+            if let Argument::Reference(place) | Argument::Handle(_, Some(place)) = argument {
+                match parameter {
+                    Parameter::Twin(_) => {}
+                    Parameter::InOut(_) | Parameter::Handle(_) if place.ty.is_aggregate() => {
+                        written.extend(self.parts_stored(Some(slot), place));
+                    }
+                    _ => written.push(place.clone()),
+                }
+            }
+        }
+        if let Some(place) = receiver.filter(|_| self.writes_receiver()) {
+            writes |= place.view.object;
+            written.extend(self.parts_stored(None, place));
+        }
+        (writes, written)
+    }
+
+    fn parts_stored(&self, slot: Option<usize>, whole: &Place) -> impl Iterator<Item = Place> {
+        let paths = self.stores.iter().filter(move |(stored, _)| *stored == slot);
+        paths.map(|(_, steps)| steps.iter().fold(whole.clone(), |place, step| place.step(step.kind.clone())))
+    }
+
+    fn writes_receiver(&self) -> bool {
+        self.receiver.as_ref().is_some_and(|receiver| receiver.rights != Rights::Read)
+    }
+
     fn has_effects(&self) -> bool {
-        let writes_argument = |parameter: &Parameter| match parameter {
+        !self.writes.is_empty() || self.parameters.iter().any(Parameter::is_written) || self.writes_receiver()
+    }
+}
+
+impl Parameter {
+    fn is_written(&self) -> bool {
+        match self {
             Parameter::In(_) => false,
             Parameter::Handle(view) => view.rights != Rights::Read,
             _ => true,
-        };
-        !self.writes.is_empty()
-            || self.parameters.iter().any(writes_argument)
-            || self.receiver.as_ref().is_some_and(|receiver| receiver.rights != Rights::Read)
+        }
     }
 }

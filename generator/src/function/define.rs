@@ -111,8 +111,10 @@ impl Generator {
             Parameter::InOut(ty) | Parameter::Twin(ty) => (ty, Some(Modifier::InOut)),
             Parameter::Handle(view) => {
                 let object = self.local_object();
-                let borrow =
-                    Borrow { expr: build::name(name.as_str()), view: View { object, is_output: true, ..view.clone() } };
+                let borrow = Borrow {
+                    expr: build::name(name.as_str()),
+                    view: View { object, is_output: true, ..View::clone(view) },
+                };
                 let view = View { weight: 10, ..borrow.held_in(borrow.expr.clone(), object, &name) };
                 return (build::variable(borrow.type_name(), &name, None), self.bring_into_scope(view).view);
             }

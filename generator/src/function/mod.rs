@@ -68,7 +68,7 @@ enum Parameter {
     /// An `inout` that ends equal to the one before it, so that one variable can be passed for both.
     Twin(Ty),
     /// A resource or a pointer, which gives this view.
-    Handle(View),
+    Handle(Box<View>),
 }
 
 struct Receiver {
@@ -88,7 +88,7 @@ enum Argument {
     Copy(Place),
     Reference(Place),
     /// With the place that a pointer leads to.
-    Handle(Borrow, Option<Place>),
+    Handle(Box<Borrow>, Option<Place>),
 }
 
 impl Argument {

@@ -143,8 +143,8 @@ impl Generator {
             _ if !plan.may_write => borrow.view.rights = Rights::Read,
             _ => {}
         }
-        plan.parameters.push(Parameter::Handle(borrow.view.clone()));
-        plan.arguments.push(Argument::Handle(borrow, origin));
+        plan.parameters.push(Parameter::Handle(Box::new(borrow.view.clone())));
+        plan.arguments.push(Argument::Handle(Box::new(borrow), origin));
         Some(())
     }
 

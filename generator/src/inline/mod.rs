@@ -1,5 +1,6 @@
 //! Inline SPIR-V: bodiless functions that stand for instructions, declared as they are needed.
 
+mod atomic;
 mod pointer;
 mod spelled;
 

@@ -1,11 +1,11 @@
-//! Logical pointers: the address of any place, access chains made by hand, and loads, stores and atomics through them.
+//! Logical pointers: the address of any place, access chains made by hand, and loads and stores through them.
 
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::options::Vulkan;
 use hlslsmith_hlsl::syntax::ast::{Alias, Expr, TemplateArgument, TemplateParameter, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
-use hlslsmith_hlsl::types::{Scalar, Space};
-use spirv::{Capability, Op, Scope};
+use hlslsmith_hlsl::types::Space;
+use spirv::Op;
 
 use super::{Signature, literal_operand, number, opaque_type, parameter, with_attribute};
 use crate::function::Pin;
@@ -13,17 +13,16 @@ use crate::place::{
     Borrow, Constness, Handle, HandleKind, Objects, Place, Root, StepKind, Usage, View, apply, is_pointee,
 };
 use crate::state::Generator;
-use crate::stmt::Atomic;
 use crate::types::{Contents, Ty, type_parameter};
 
 /// The operand of an instruction that names a place.
 pub struct Target {
-    expr: Expr,
-    passing: Passing,
-    level: usize,
+    pub(super) expr: Expr,
+    pub(super) passing: Passing,
+    pub(super) level: usize,
 }
 
-enum Passing {
+pub(super) enum Passing {
     /// A pointer of this type.
     Spelled(TypeName),
     /// A pointer whose type is left to a template.
@@ -34,7 +33,13 @@ enum Passing {
 
 impl Target {
     /// A signature with this as its first parameter.
-    fn signature(&self, op: Op, prefix: &'static str, result: TypeName, mut rest: Vec<Variable>) -> Signature {
+    pub(super) fn signature(
+        &self,
+        op: Op,
+        prefix: &'static str,
+        result: TypeName,
+        mut rest: Vec<Variable>,
+    ) -> Signature {
         let (first, generics) = match &self.passing {
             Passing::Spelled(ty) => (parameter(ty.clone(), "pointer"), Vec::new()),
             Passing::Deduced => (parameter(build::ty("P"), "pointer"), vec!["P"]),
@@ -85,7 +90,7 @@ impl Generator {
         is_pointee(ty, view.has_layout()) && self.sees(ty) && (!is_laid_out || self.has(Feature::LaidOutPointer))
     }
 
-    fn pointer_type(&mut self, space: Space, to: &Ty) -> TypeName {
+    pub(super) fn pointer_type(&mut self, space: Space, to: &Ty) -> TypeName {
         let (class, pointee) = (number(space.storage_class() as u32), TemplateArgument::Type(self.pointee_name(to)));
         if self.has(Feature::AliasTemplate) {
             let name = self.helper("Pointer", "pointer alias".into(), 0, |name| {
@@ -164,11 +169,11 @@ impl Generator {
         let parameters = (0..indices.len()).map(|at| parameter(build::ty("uint"), &format!("index{at}"))).collect();
         let op = if self.dice.chance(80) { Op::AccessChain } else { Op::InBoundsAccessChain };
         let (base, result) =
-            (self.as_target(base, place, start), self.pointer_type(place.view.space, place.type_after(end)));
+            (self.pointer_operand(base, place, start), self.pointer_type(place.view.space, place.type_after(end)));
         self.operate(base, op, "chain", Some(result), parameters, indices)
     }
 
-    fn as_target(&mut self, pointer: Expr, place: &Place, steps: usize) -> Target {
+    pub(super) fn pointer_operand(&mut self, pointer: Expr, place: &Place, steps: usize) -> Target {
         let ty = place.type_after(steps);
         // DXC deduces no template that returns an array.
         if !self.has(Feature::SpelledPointer) || (!ty.is_array() && self.wants(Feature::FunctionTemplate, 75)) {
@@ -182,7 +187,7 @@ impl Generator {
     }
 
     /// An instruction on `target`. With a deduced pointer, the result's type is a template parameter too.
-    fn operate(
+    pub(super) fn operate(
         &mut self,
         target: Target,
         op: Op,
@@ -202,12 +207,12 @@ impl Generator {
     }
 
     /// The first `steps` of `place` as an operand: by pointer or by reference.
-    fn operand_for(&mut self, place: &Place, steps: usize) -> Option<Target> {
+    pub(super) fn operand_for(&mut self, place: &Place, steps: usize) -> Option<Target> {
         let (view, ty) = (&place.view, place.type_after(steps));
         let can_declare = self.has(Feature::SpelledPointer) || self.has(Feature::FunctionTemplate);
         let prefers_reference = view.has_lvalues() && self.wants(Feature::Reference, 15);
         if let Some(pointer) = (can_declare && !prefers_reference).then(|| self.pointer(place, steps)).flatten() {
-            return Some(self.as_target(pointer, place, steps));
+            return Some(self.pointer_operand(pointer, place, steps));
         }
         let is_part = steps > view.table_steps() || view.kind() != Some(HandleKind::ConstantBuffer);
         let is_addressable =
@@ -313,57 +318,6 @@ impl Generator {
         };
         Some((Borrow { expr, view }, place))
     }
-
-    pub fn atomic_target(&mut self, place: &Place) -> Option<Target> {
-        if place.view.space != Space::Image {
-            return self.operand_for(place, place.steps.len());
-        }
-        let image = place.view.handle().filter(|_| self.has(Feature::TexelPointer))?;
-        let rank = place.view.least_steps() - place.view.table_steps();
-        let coordinate = build::ty(["uint", "uint2", "uint3"][rank - 1]);
-        let parameters = vec![parameter(coordinate, "at"), parameter(build::ty("uint"), "sampleIndex")];
-        let image = Target { expr: place.handle(), passing: Passing::Reference(image.ty.clone()), level: 0 };
-        let ty = self.pointer_type(Space::Image, &place.ty);
-        self.frame.reads |= place.objects();
-        let mut pointer = self.operate(
-            image,
-            Op::ImageTexelPointer,
-            "texel",
-            Some(ty.clone()),
-            parameters,
-            vec![place.coordinate(), number(0)],
-        );
-        if self.wants(Feature::PointerVariable, 40) {
-            let name = self.fresh("h");
-            self.emit(build::variable(ty, &name, Some(pointer)));
-            pointer = build::name(name.as_str());
-        }
-        Some(self.as_target(pointer, place, place.steps.len()))
-    }
-
-    /// `operands` are in the order of `InterlockedCompareExchange`: the comparand, if any, and then the value.
-    pub fn atomic_instruction(&mut self, op: Atomic, target: Target, place: &Place, operands: Vec<Expr>) -> Expr {
-        let scalar = place.ty.num().map_or(Scalar::U32, |num| num.scalar);
-        let scope = if place.view.space == Space::Workgroup { Scope::Workgroup } else { Scope::Device };
-        let words: &[&str] = if op.compares() { &["scope", "equal", "unequal"] } else { &["scope", "semantics"] };
-        let values =
-            ["value", "comparand"].into_iter().take(operands.len()).map(|name| parameter(place.ty.name(), name));
-        let parameters = words.iter().map(|name| parameter(build::ty("uint"), name)).chain(values).collect();
-        let mut signature = target.signature(atomic_opcode(op, scalar), "atomic", place.ty.name(), parameters);
-        let capability =
-            |capability: Capability| build::attribute("vk::ext_capability", vec![number(capability as u32)]);
-        if signature.op == Op::AtomicFAddEXT {
-            let extension =
-                build::attribute("vk::ext_extension", vec![build::string("SPV_EXT_shader_atomic_float_add")]);
-            signature.needs = vec![capability(Capability::AtomicFloat32AddEXT), extension];
-        } else if scalar.bytes() == 8 {
-            signature.needs = vec![capability(Capability::Int64Atomics)];
-        }
-        let relaxed = words[1..].iter().map(|_| number(0));
-        let arguments =
-            [target.expr, number(scope as u32)].into_iter().chain(relaxed).chain(operands.into_iter().rev());
-        self.instruction_call(signature, None, arguments.collect())
-    }
 }
 
 /// Parts that no pointer can name.
@@ -371,20 +325,4 @@ fn has_odd_parts(ty: &Ty) -> bool {
     [Contents::BOOL, Contents::BIT_FIELD, Contents::THIN, Contents::INT_MATRIX]
         .into_iter()
         .any(|part| ty.facts().has(part))
-}
-
-fn atomic_opcode(op: Atomic, scalar: Scalar) -> Op {
-    match (op, scalar.is_signed()) {
-        (Atomic::Add, _) if scalar.is_float() => Op::AtomicFAddEXT,
-        (Atomic::Add, _) => Op::AtomicIAdd,
-        (Atomic::Min, true) => Op::AtomicSMin,
-        (Atomic::Min, false) => Op::AtomicUMin,
-        (Atomic::Max, true) => Op::AtomicSMax,
-        (Atomic::Max, false) => Op::AtomicUMax,
-        (Atomic::And, _) => Op::AtomicAnd,
-        (Atomic::Or, _) => Op::AtomicOr,
-        (Atomic::Xor, _) => Op::AtomicXor,
-        (Atomic::Exchange, _) => Op::AtomicExchange,
-        (Atomic::CompareExchange | Atomic::CompareStore, _) => Op::AtomicCompareExchange,
-    }
 }

@@ -107,6 +107,11 @@ fn translate(ty: &Ty, options: &Options, types: &mut Types) -> Type {
             Type::Array(types.intern(element), *length)
         }
         Ty::Record(record) => {
+            // A struct must stay one struct: its layout depends on all the places where it occurs.
+            let name = record.name.to_string();
+            if let Some((id, _)) = types.structs.iter().find(|(_, known)| known.name == name) {
+                return Type::Struct(id);
+            }
             let base = record.base.clone().map(|base| (Ty::Record(base), None));
             let own = record
                 .fields
@@ -123,7 +128,7 @@ fn translate(ty: &Ty, options: &Options, types: &mut Types) -> Type {
                 span: Span::default(),
             };
             let members = parts.enumerate().map(member).collect();
-            Type::Struct(types.structs.push(checked::Struct { name: String::new(), members, span: Span::default() }))
+            Type::Struct(types.structs.push(checked::Struct { name, members, span: Span::default() }))
         }
     }
 }

@@ -42,6 +42,12 @@ const OBJECTS: &[Row<(), ()>] = &[
     row(&[LinkedStruct], 4, |g, ()| g.linked_list()),
 ];
 
+const READ_ONLY_OBJECTS: &[Row<(), ()>] = &[
+    row(&[StructuredBuffer], 2, |g, ()| g.structured_buffer(false)),
+    row(&[CBuffer], 1, |g, ()| g.constant_block()),
+    row(&[ConstantBuffer], 1, |g, ()| g.constant_buffer()),
+];
+
 #[derive(Default)]
 pub struct Memory {
     objects: u32,
@@ -73,6 +79,10 @@ impl Generator {
             self.unit = unit;
             self.node(|g| g.choose(OBJECTS, &()));
         }
+    }
+
+    pub fn add_read_only_memory(&mut self) {
+        self.choose(READ_ONLY_OBJECTS, &());
     }
 
     /// A global variable that has yet to be declared or brought into scope.

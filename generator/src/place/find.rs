@@ -109,7 +109,8 @@ pub fn is_pointee(ty: &Ty, has_layout: bool) -> bool {
 
 /// Whether HLSL's indices are those of the SPIR-V type.
 fn is_chainable(num: Num, has_layout: bool) -> bool {
-    !num.is_thin() && !(has_layout && num.is_matrix() && !num.scalar.is_float())
+    let may_be_transposed = has_layout && num.is_matrix() && !num.scalar.is_float();
+    !num.is_thin() && !may_be_transposed
 }
 
 impl Generator {

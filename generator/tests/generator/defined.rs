@@ -33,6 +33,14 @@ fn every_profile_gives_defined_cases() {
     }
 }
 
+/// Few cases have all of these, and they depend on offsets that the generator must work out as the front end does.
+#[test]
+fn casts_of_device_pointers_keep_the_layout() {
+    let forced = [Feature::PointerCast, Feature::Inheritance, Feature::NestedStruct].into_iter().collect();
+    let config = Config { forced, drawn_flags: DrawnFlags::NONE, ..without_errors(Config::default()) };
+    (0..100).for_each(|seed| assert_defined(&well_formed(&text(seed, &config)), &config));
+}
+
 #[test]
 fn the_plainest_bytes_give_defined_cases() {
     let config = without_errors(Config::default());
