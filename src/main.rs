@@ -100,7 +100,10 @@ fn main() -> ExitCode {
 
 /// The front end recurses as deeply as its input nests, and the main thread's stack has no portable size.
 fn with_large_stack(command: Command) -> Result<Status, Error> {
-    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
+    // A stack for each core is address space that a cap on memory may not leave, so only those who use them get them.
+    if matches!(command, Command::Gen(_) | Command::Check(_)) {
+        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
+    }
     let thread = std::thread::Builder::new().name("hlslsmith".into()).stack_size(STACK_BYTES).spawn(|| command.run())?;
     thread.join().unwrap_or_else(|_| Err("this is a bug in hlslsmith; please report it with the message above".into()))
 }

@@ -5,6 +5,7 @@ mod check;
 mod compile;
 mod fuzz;
 mod hostile;
+mod inputs;
 mod library;
 mod real;
 mod reduce;
