@@ -73,7 +73,7 @@ impl<'a> Hearing<'a> {
         Ok(Hearing { judge, subject, header, flags, meaning, profile, rewritten, is_probe: false })
     }
 
-    pub fn as_probe(self) -> Self {
+    pub fn into_probe(self) -> Self {
         Hearing { is_probe: true, ..self }
     }
 

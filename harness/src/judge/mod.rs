@@ -192,6 +192,6 @@ impl Judge {
     /// As [`Self::judge`], but no refusal is excused by a probe.
     pub(crate) fn judge_probe(&self, text: &str) -> Result<Judgement, JudgeError> {
         let subject = Subject::new("probe.hlsl", text);
-        Hearing::open(self, &subject).map_or_else(|early| Ok(*early), |hearing| hearing.as_probe().verdict())
+        Hearing::open(self, &subject).map_or_else(|early| Ok(*early), |hearing| hearing.into_probe().verdict())
     }
 }

@@ -134,7 +134,7 @@ impl Probes {
         &self,
         judge: &Judge,
         features: FeatureSet,
-    ) -> Result<Vec<(&(Feature, String), Outcome)>, JudgeError> {
+    ) -> Result<Vec<(&'static table::Probe, Outcome)>, JudgeError> {
         let probes: Vec<_> = table::all().iter().filter(|(feature, _)| features.contains(*feature)).collect();
         let texts: Vec<&str> = probes.iter().map(|(_, text)| text.as_str()).collect();
         Ok(probes.iter().copied().zip(self.outcomes(judge, &texts)?).collect())

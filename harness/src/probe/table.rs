@@ -10,9 +10,12 @@ const DATA: &str =
 const POINTER: &str = "template <uint Class, typename T>\n\
     using Pointer = vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<uint, Class> >, T>;\n";
 
+/// A feature, and a case that uses it.
+pub(super) type Probe = (Feature, String);
+
 /// Every feature's probes, in the table's order.
-pub(super) fn all() -> &'static [(Feature, String)] {
-    static ALL: LazyLock<Vec<(Feature, String)>> = LazyLock::new(|| {
+pub(super) fn all() -> &'static [Probe] {
+    static ALL: LazyLock<Vec<Probe>> = LazyLock::new(|| {
         let probe = |section: &str| {
             let (name, rest) = section.split_once('\n')?;
             Some((Feature::named(name.trim())?, expand(rest)))

@@ -42,7 +42,7 @@ pub(super) static DIALECT: Dialect = Dialect {
         "--target-env",
     ],
     limits: &[
-        ("^'(?<name>\\w+)' : no matching overloaded function", "glslang lacks the newer intrinsics"),
+        ("^'(?<name>\\w+)' : no matching overloaded function", "glslang lacks this intrinsic, or this form of it"),
         ("unimplemented: partial image updates", "glslang cannot store to part of a texel"),
         ("only simple assignment to non-simple matrix swizzle", "glslang only assigns plainly to a matrix swizzle"),
     ],
