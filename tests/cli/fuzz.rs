@@ -163,6 +163,20 @@ mod outside {
     }
 
     #[test]
+    fn check_and_reduce_take_an_artifact_of_cargo_fuzz() {
+        let folder = tempdir().unwrap();
+        install_compiler(folder.path(), "RWStructuredBuffer");
+        fs::copy(crate::support::repository("fuzz/corpus/differential/seed-0.bin"), folder.path().join("crash-0a1b"))
+            .unwrap();
+        assert_eq!(words(folder.path(), "check crash-0a1b --json").exits(0).json()["verdict"], "pass");
+        words(folder.path(), "reduce crash-0a1b --target dxc=./cc -o small.hlsl").exits(0);
+        assert_eq!(
+            words(folder.path(), "check small.hlsl --target dxc=./cc --json").exits(1).json()["verdict"],
+            "crash"
+        );
+    }
+
+    #[test]
     fn a_kill_and_ctrl_c_lose_and_double_nothing() {
         let folder = tempdir().unwrap();
         install_compiler(folder.path(), "switch");

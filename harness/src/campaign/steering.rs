@@ -12,10 +12,11 @@ use crate::findings::{Id, TurnedDown, key_features};
 
 /// A bug is left alone while fewer of the cases than this hit it.
 const TOLERATED_SHARE: f32 = 0.02;
-/// Hits to go by: to choose among the features of a reduced case, to choose among all, and to give up and start again.
+/// Hits to go by: to choose among the features of a reduced case, to choose among all, and to settle for a feature
+/// that only some of the hits have.
 const HITS_WITH_TRIGGERS: u32 = 4;
 const HITS_WITHOUT_TRIGGERS: u32 = 10;
-const MOST_HITS: u32 = 40;
+const MOST_HITS: u32 = 20;
 const STEP: f32 = 0.25;
 const LOWEST_WEIGHT: f32 = 0.01;
 /// About how many of the latest cases tell how common a feature is.
@@ -58,10 +59,11 @@ pub(super) struct Hit<'a> {
 }
 
 impl Steering {
-    /// Features whose probes fail start one step down.
+    /// Features whose probes fail start low enough that most cases have none of them.
     pub fn new(broken: FeatureSet, start: u64) -> Steering {
         let mut weights = Weights::default();
-        broken.iter().for_each(|feature| weights.set(feature, STEP));
+        let weight = STEP.min(1.0 / broken.iter().count() as f32);
+        broken.iter().for_each(|feature| weights.set(feature, weight));
         let causes = broken.iter().map(|feature| (feature, BTreeSet::new())).collect();
         Steering { weights, causes, shares: [0.0; Feature::COUNT], cases: 0.0, start, watches: BTreeMap::new() }
     }
@@ -89,6 +91,7 @@ impl Steering {
         let is_common = watch.hits as f32 > TOLERATED_SHARE * span as f32;
         let mut choices = choices.into_iter().filter(|&(enough, _)| is_common && watch.hits >= enough);
         let lever = choices.find_map(|(_, candidates)| self.best_lever(watch, candidates?.difference(fixed)));
+        let lever = lever.or_else(|| self.partial_lever(watch, fixed).filter(|_| is_common && watch.hits >= MOST_HITS));
         if lever.is_some() || watch.hits >= MOST_HITS {
             self.watches.insert(hit.finding.clone(), Watch::since(hit.drawn));
         }
@@ -108,6 +111,16 @@ impl Steering {
         };
         let scored = candidates.iter().filter(|&feature| self.weights.get(feature) > LOWEST_WEIGHT).filter_map(score);
         scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(feature, _)| feature)
+    }
+
+    /// For a bug with many unrelated triggers: the feature that its hits have most in excess of other cases.
+    fn partial_lever(&self, watch: &Watch, fixed: FeatureSet) -> Option<Feature> {
+        let excess = |feature: Feature| {
+            watch.with_feature[feature as usize] as f32 / watch.hits as f32 - self.shares[feature as usize]
+        };
+        let is_free = |feature: &Feature| !fixed.contains(*feature) && self.weights.get(*feature) > LOWEST_WEIGHT;
+        let best = Feature::all().filter(is_free).max_by(|&a, &b| excess(a).total_cmp(&excess(b)));
+        best.filter(|&feature| excess(feature) > 0.1)
     }
 
     pub fn turned_down(&self, target: &str) -> Vec<TurnedDown> {
