@@ -80,11 +80,8 @@ fn wrong_code_stays_wrong_and_defined() {
     );
     let folder = folder(&SHADER.replace("countbits(a)", "max(a, 5u)"), &script);
     let here = folder.path();
-    std::fs::write(
-        here.join("hlslsmith.toml"),
-        "[target.faulty]\ncommand = [\"./tool\", \"{input}\", \"{output}\"]\n",
-    )
-    .unwrap();
+    std::fs::write(here.join("hlslsmith.toml"), "[target.faulty]\ncommand = [\"./tool\", \"{input}\", \"{output}\"]\n")
+        .unwrap();
     hlslsmith(here, &["reduce", "big.hlsl", "--target", "faulty", "-o", "small.hlsl"]).exits(0);
     let small = read(here, "small.hlsl");
     assert!(small.contains("max(") && small.lines().count() == 3, "{small}");
