@@ -182,11 +182,12 @@ mod outside {
         install_compiler(folder.path(), "switch");
         let endless = format!("{FUZZ} --no-reduce --cases 1000000");
         let mut child = start(folder.path(), &endless);
-        let cases = await_more_than(0, folder.path(), &mut child);
+        await_more_than(0, folder.path(), &mut child);
         assert!(words(folder.path(), "fuzz --cases 1").exits(2).stderr.contains("in use by another campaign"));
         child.kill().unwrap();
         child.wait().unwrap();
         words(folder.path(), "report findings").exits(0);
+        let cases = words(folder.path(), "merge findings --out so-far --json").json()["cases"].as_u64().unwrap();
 
         let mut child = start(folder.path(), &endless);
         await_more_than(cases, folder.path(), &mut child);
