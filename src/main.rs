@@ -11,10 +11,10 @@ mod merge;
 mod progress;
 mod reduce;
 mod report;
-mod selection;
-mod summary;
 mod run;
+mod selection;
 mod setup;
+mod summary;
 mod terminal;
 mod validate;
 mod vulkan_child;
@@ -104,6 +104,7 @@ fn with_large_stack(command: Command) -> Result<Status, Error> {
     if matches!(command, Command::Gen(_) | Command::Check(_)) {
         rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
     }
-    let thread = std::thread::Builder::new().name("hlslsmith".into()).stack_size(STACK_BYTES).spawn(|| command.run())?;
+    let thread =
+        std::thread::Builder::new().name("hlslsmith".into()).stack_size(STACK_BYTES).spawn(|| command.run())?;
     thread.join().unwrap_or_else(|_| Err("this is a bug in hlslsmith; please report it with the message above".into()))
 }

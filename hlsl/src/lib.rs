@@ -4,6 +4,7 @@
 //! panics, and refuses input past the [`limits`]. The crate evaluates nothing but the constants that types and labels
 //! need, so the interpreter and the compiler, which both start from its output, share no evaluation code.
 
+pub mod case;
 mod check;
 pub mod diagnostic;
 pub mod features;

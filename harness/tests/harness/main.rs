@@ -1,10 +1,10 @@
 //! The harness through its public interface: a module per topic.
 
 mod campaign;
-mod stand_in;
-mod offload;
-mod pointer_rules;
 mod layouts;
+mod offload;
 mod oracles;
+mod pointer_rules;
 mod probes;
+mod stand_in;
 mod support;
