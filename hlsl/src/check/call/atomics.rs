@@ -94,6 +94,9 @@ impl Checker<'_> {
             _ if place.steps().any(|step| matches!(step.kind, PlaceKind::BitField(..) | PlaceKind::Swizzle(..))) => {
                 error(place.span, "an atomic cannot act on a bit-field or a swizzle")
             }
+            _ if matches!(place.root().kind, PlaceKind::Temporary(_)) => {
+                error(place.span, "this is a value, not a place that an atomic can act on")
+            }
             _ if is_part_of_texel => error(place.span, "an atomic on an image needs texels of one component"),
             Type::Numeric(scalar, Shape::Scalar) if scalar != Scalar::Bool && scalar.bytes() >= 4 => Ok(scalar),
             other => error(place.span, format!("an atomic needs a 32 or 64-bit number, not {}", self.quote(other))),

@@ -73,6 +73,7 @@ const SNIPPETS: &[(Snippet, &str)] = &[
     (("cbuffer C { uint a; }", "a = 1;"), "constant buffer"),
     (("groupshared float g;", "InterlockedAdd(g, 1);"), "needs an integer"),
     (("template <typename T> struct S { template <typename T> void f() {} };", "S<int> s;"), "enclosing template"),
+    (("", "InterlockedAdd(0, 0);"), "not a place"),
     (("", "int16_t a;"), "-enable-16bit-types"),
     (("", "_Static_assert(1 == 2, \"no\");"), "static assertion failed"),
 ];
