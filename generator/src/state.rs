@@ -59,6 +59,8 @@ pub struct Frame {
     pub depth: u32,
     /// How many blocks are open.
     pub nesting: u32,
+    /// How many argument lists are open.
+    pub arguments: u32,
     /// How many subscripts are open.
     pub subscripts: u32,
     /// The expression under way only steers: it is an index or a condition.

@@ -17,6 +17,9 @@ use crate::types::{Num, Record, Ty};
 
 const MOST_FUNCTIONS: usize = 5;
 const DEEPEST_CALL: u32 = 3;
+/// Calls inside the arguments of calls. A matrix that is fitted row by row repeats its expression, so without a bound
+/// an unlucky case grows exponentially.
+const DEEPEST_ARGUMENT: u32 = 2;
 /// Statements that one call may run, times the trips of the loops round it.
 const MOST_COST: u32 = 120;
 
@@ -49,6 +52,9 @@ impl Generator {
     }
 
     fn call(&mut self, request: &Request) -> Option<Call> {
+        if self.frame.arguments >= DEEPEST_ARGUMENT {
+            return None;
+        }
         let has_room = self.callables.len() + (self.frame.depth as usize) < MOST_FUNCTIONS
             && self.frame.depth < DEEPEST_CALL
             && self.has(Feature::Function);
@@ -169,7 +175,9 @@ impl Generator {
         self.frame.writes |= writes;
         self.frame.cost += callable.cost * self.frame.trips;
         let hidden = if self.has(Feature::OutAlias) { Objects::NONE } else { writes };
+        self.frame.arguments += 1;
         let values = self.spell_arguments(callable, arguments, hidden);
+        self.frame.arguments -= 1;
         let is_own_object = |place: &Place| place.steps.is_empty() && matches!(place.view.root, Root::This);
         let expr = match (&callable.form, receiver) {
             (Form::Method(name), Some(place)) if is_own_object(&place) && self.dice.chance(60) => {
