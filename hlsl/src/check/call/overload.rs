@@ -83,7 +83,9 @@ impl<'a> Checker<'a> {
                 .with_note(syntax.name.span(), format!("`{}` is declared here", syntax.name.last().name.text));
         }
         let types: Vec<_> = arguments.iter().map(|argument| self.types.name(argument.ty())).collect();
-        let diagnostic = Diagnostic::new(Code::Type, span, format!("no overload takes ({})", types.join(", ")));
+        let is_for_pointer = refusals.iter().any(|(_, refusal)| refusal.code == Code::LogicalPointer);
+        let code = if is_for_pointer { Code::LogicalPointer } else { Code::Type };
+        let diagnostic = Diagnostic::new(code, span, format!("no overload takes ({})", types.join(", ")));
         let explain = |diagnostic: Diagnostic, (syntax, refusal): (&ast::Function, Refusal)| {
             diagnostic.with_note(syntax.name.span(), refusal.message)
         };

@@ -106,3 +106,13 @@ fn wdeprecated_points_ext_reference_to_addrof() {
     let warnings = result.unwrap().warnings;
     assert!(matches!(&warnings[..], [warning] if warning.message.contains("vk::addrof")), "{warnings:?}");
 }
+
+#[test]
+fn a_method_that_is_never_called_may_point_into_any_space() {
+    let declarations = "typedef vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<uint, 6> >, uint> Private;\n\
+                        void take(Private p) {} void take(Private p, uint n) {}\n\
+                        struct S { uint a; void give() { take(vk::addrof(a)); } }; static S s;";
+    for (statements, is_right) in [("", true), ("s.give();", true), ("S local; local.give();", false)] {
+        assert_eq!(analyze(&shader((declarations, statements))).1.is_ok(), is_right, "{statements}");
+    }
+}
