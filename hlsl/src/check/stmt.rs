@@ -69,10 +69,8 @@ impl<'a> Checker<'a> {
             StmtKind::Block(statements) => {
                 return self.flattened(out, |checker, out| checker.statements(statements, out));
             }
-            StmtKind::Expr(expr) => match self.discarded(expr)? {
-                Some(value) => Stmt::Eval(value),
-                None => return self.clip(expr, out),
-            },
+            StmtKind::Expr(call) if let Some(argument) = self.clip_argument(call) => self.clip(argument, call.span)?,
+            StmtKind::Expr(expr) => Stmt::Eval(self.discarded(expr)?),
             StmtKind::If { condition, then, otherwise } => {
                 self.uses(Feature::Branch);
                 let condition = self.condition(condition)?;
@@ -106,28 +104,23 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// An expression whose value is not used. `None` for a call of `clip`, which is a statement in disguise.
-    fn discarded(&mut self, expr: &'a ast::Expr) -> Result<Option<Expr>> {
-        if self.clip_argument(expr).is_some() {
-            return Ok(None);
-        }
+    /// An expression whose value is not used.
+    fn discarded(&mut self, expr: &'a ast::Expr) -> Result<Expr> {
         let term = self.term(expr)?;
-        self.effects_of(term).map(Some)
+        self.effects_of(term)
     }
 
+    /// The argument, if this is a call of `clip`, which is a statement in disguise.
     fn clip_argument(&self, expr: &'a ast::Expr) -> Option<&'a ast::Expr> {
         let ast::ExprKind::Call(callee, arguments) = &expr.kind else { return None };
         let (ast::ExprKind::Path(path), [argument]) = (&callee.kind, &arguments[..]) else { return None };
         (path.segments.len() == 1 && path.last().name.text == "clip" && self.find("clip").is_none()).then_some(argument)
     }
 
-    fn clip(&mut self, call: &'a ast::Expr, out: &mut Vec<Stmt>) -> Result<()> {
-        if let Some(argument) = self.clip_argument(call) {
-            let term = self.term(argument)?;
-            let condition = self.any_negative(term)?;
-            out.push(Stmt::If { condition, then: vec![self.discard(call.span)], otherwise: Vec::new() });
-        }
-        Ok(())
+    fn clip(&mut self, argument: &'a ast::Expr, span: Span) -> Result<Stmt> {
+        let term = self.term(argument)?;
+        let condition = self.any_negative(term)?;
+        Ok(Stmt::If { condition, then: vec![self.discard(span)], otherwise: Vec::new() })
     }
 
     fn discard(&mut self, span: Span) -> Stmt {
@@ -151,7 +144,7 @@ impl<'a> Checker<'a> {
         self.uses(Feature::Loop);
         self.breakable(Breakable::Loop, |checker| {
             let condition = condition.map(|condition| checker.condition(condition)).transpose()?;
-            let step = step.map(|step| checker.term(step).and_then(|term| checker.effects_of(term))).transpose()?;
+            let step = step.map(|step| checker.discarded(step)).transpose()?;
             Ok(Stmt::Loop { condition, test_first, body: checker.branch(body)?, step, span })
         })
     }
