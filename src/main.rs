@@ -18,6 +18,7 @@ mod summary;
 mod terminal;
 mod validate;
 mod vulkan_child;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -48,6 +49,8 @@ enum Command {
     Completions(completions::Args),
     #[command(name = hlslsmith_harness::vulkan::SUBCOMMAND, hide = true)]
     VulkanChild(vulkan_child::Args),
+    #[command(name = hlslsmith_harness::worker::SUBCOMMAND, hide = true)]
+    Worker(worker::Args),
 }
 
 impl Command {
@@ -64,6 +67,7 @@ impl Command {
             Self::Validate(args) => validate::run(args),
             Self::Doctor(args) => doctor::run(args),
             Self::VulkanChild(args) => vulkan_child::run(args),
+            Self::Worker(args) => worker::run(args),
             Self::Setup(args) => setup::run(args),
             Self::Completions(args) => completions::run(args),
         }
@@ -89,7 +93,7 @@ type Error = Box<dyn std::error::Error + Send + Sync>;
 fn main() -> ExitCode {
     let command = Cli::parse().command;
     if let Ok(program) = std::env::current_exe() {
-        hlslsmith_harness::vulkan::use_child(program);
+        hlslsmith_harness::worker::use_program(program);
     }
     let status = with_large_stack(command).unwrap_or_else(|error| {
         terminal::error(error);

@@ -1,14 +1,15 @@
 //! Reduces real failures with our reducer and with C-Vise, one job each, and prints a Markdown table.
 //!
-//! `cargo run -p hlslsmith-harness --example beside_cvise -- [--cut] TARGET FILE [TARGET FILE]...`
+//! `cargo run --release -p hlslsmith-harness --example beside_cvise -- TARGET FILE [TARGET FILE]...`
 //!
-//! Both use one test: the same verdict and signature. For C-Vise this program is that test. C-Vise needs
-//! minutes for a case, so `--cut` stops it after ten times our runs, which the table marks with `>`.
+//! Both keep the verdict and the signature. For C-Vise this program is the test. It gives every candidate of a crash or
+//! an invalid module to the compiler, as a script would, so C-Vise's result need not be well-formed. Wrong code cannot be
+//! judged without the reference, so there C-Vise too is spared the runs on candidates that are ill-formed or undefined.
 
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::judge::{Judge, Settings, Subject};
@@ -20,7 +21,8 @@ use hlslsmith_hlsl::syntax::lex;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// Set for the copy of this program that C-Vise runs: the target, the log, the verdict, the level and the signature.
+/// Set for the copy of this program that C-Vise runs: the target, the log, the verdict, the level, the signature, and
+/// the header lines that a script would have as flags.
 const TEST: &str = "HLSLSMITH_BENCHMARK_TEST";
 
 fn main() -> Result<ExitCode> {
@@ -38,8 +40,7 @@ fn size(text: &str) -> usize {
 }
 
 fn compare_all() -> Result<ExitCode> {
-    let mut arguments: Vec<String> = std::env::args().skip(1).collect();
-    let cuts = arguments.extract_if(.., |word| word == "--cut").count() > 0;
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
     println!(
         "| target | verdict | size | our runs | C-Vise's runs | our size | C-Vise's size | our time | C-Vise's time |"
     );
@@ -53,7 +54,7 @@ fn compare_all() -> Result<ExitCode> {
         let start = Instant::now();
         let ours = reduce_finding(&judge, &subject, &known, &Budget::default())?;
         let (our_time, start) = (start.elapsed(), Instant::now());
-        let (theirs, their_runs) = cvise(target, subject.text(), &known, cuts.then_some(10 * u64::from(ours.tests)))?;
+        let (theirs, their_runs) = cvise(target, subject.text(), &known)?;
         let sizes = [subject.text(), &ours.text, &theirs].map(size);
         println!(
             "| {} | {} | {} | {} | {their_runs} | {} | {} | {our_time:.0?} | {:.0?} |",
@@ -71,35 +72,27 @@ fn compare_all() -> Result<ExitCode> {
 }
 
 /// C-Vise's result, and how often the compiler ran for it.
-fn cvise(target: &str, text: &str, known: &Judgement, cut: Option<u64>) -> Result<(String, String)> {
+fn cvise(target: &str, text: &str, known: &Judgement) -> Result<(String, u64)> {
     let folder = tempfile::tempdir()?;
     let (case, log) = (folder.path().join("case.hlsl"), folder.path().join("runs"));
     std::fs::write(&case, text)?;
-    let bug = format!("{target}\n{}\n{}\n{:?}\n{}", log.display(), known.verdict, known.level, known.signature);
+    let is_setting = |line: &&str| ["flags", "stage"].iter().any(|key| line.contains(&format!("hlslsmith: {key} ")));
+    let settings: String = text.split_inclusive('\n').filter(is_setting).collect();
+    let bug =
+        format!("{target}\n{}\n{}\n{:?}\n{}\n{settings}", log.display(), known.verdict, known.level, known.signature);
     let mut command = Command::new("cvise");
     command.args(["--n", "1", "--not-c", "--tidy"]).arg(std::env::current_exe()?).arg("case.hlsl");
     command.env(TEST, bug).current_dir(folder.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    let (mut child, runs) = (command.spawn()?, || std::fs::metadata(&log).map_or(0, |file| file.len()));
-    loop {
-        match child.try_wait()? {
-            Some(status) if status.success() => return Ok((std::fs::read_to_string(case)?, runs().to_string())),
-            Some(status) => return Err(format!("C-Vise failed: {status}").into()),
-            None if cut.is_some_and(|cut| runs() > cut) => {
-                let result = (std::fs::read_to_string(case)?, format!("> {}", cut.unwrap_or(0)));
-                // Stopped first, so that it cannot replace the workers that are then ended.
-                Command::new("kill").args(["-STOP", &child.id().to_string()]).status()?;
-                Command::new("pkill").args(["-P", &child.id().to_string()]).status()?;
-                child.kill()?;
-                return Ok(child.wait().map(|_| result)?);
-            }
-            None => std::thread::sleep(Duration::from_millis(100)),
-        }
+    let status = command.status()?;
+    if !status.success() {
+        return Err(format!("C-Vise failed: {status}").into());
     }
+    Ok((std::fs::read_to_string(case)?, std::fs::metadata(log)?.len()))
 }
 
 /// Logs a byte for each run of the compiler.
 fn test(bug: &str) -> Result<ExitCode> {
-    let [target, log, verdict, level, signature] = bug.splitn(5, '\n').collect::<Vec<_>>()[..] else {
+    let [target, log, verdict, level, signature, settings] = bug.splitn(6, '\n').collect::<Vec<_>>()[..] else {
         return Err(format!("{TEST} is malformed").into());
     };
     let mut known = Judgement::default();
@@ -110,7 +103,14 @@ fn test(bug: &str) -> Result<ExitCode> {
         .find(|it| format!("{it:?}") == level)
         .flatten();
     known.signature = signature.into();
-    let judgement = open(target)?.judge_again(&Subject::read(Path::new("case.hlsl"))?, &known)?;
+    let text = std::fs::read_to_string("case.hlsl")?;
+    let subject = if matches!(known.verdict, Verdict::Crash | Verdict::Invalid) {
+        let code = text.split_inclusive('\n').filter(|line| !line.starts_with("// hlslsmith:"));
+        Subject::unread("case.hlsl", settings.to_owned() + &code.collect::<String>())
+    } else {
+        Subject::new("case.hlsl", text)
+    };
+    let judgement = open(target)?.judge_again(&subject, &known)?;
     std::fs::File::options()
         .create(true)
         .append(true)

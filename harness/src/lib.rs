@@ -20,3 +20,4 @@ pub mod target;
 pub mod tools;
 pub mod verdict;
 pub mod vulkan;
+pub mod worker;

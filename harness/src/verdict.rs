@@ -113,6 +113,8 @@ pub struct Judgement {
     /// The signature only names a class of bugs. It stays the same while the case is reduced, and
     /// [`Judge::examine`](crate::judge::Judge::examine) on the reduced case gives the final one.
     pub provisional: bool,
+    /// What it shares with failures that have other signatures and are likely the same bug.
+    pub(crate) family: Option<String>,
     /// What went wrong, in one line: the first differing place, the error message, the construct that is lacking.
     pub detail: String,
     /// What the case uses; empty if it is outside our language.
@@ -148,6 +150,8 @@ pub struct Judgement {
     pub compiles: u32,
     /// For `unsupported`: it is the target that lacks something, not our own tools.
     pub(crate) is_declined: bool,
+    /// It came from a long-lived worker, not from the compiler's own command.
+    pub(crate) is_from_worker: bool,
     /// For wrong code: the module did something undefined, which a driver may get away with.
     pub(crate) is_undefined: bool,
 }

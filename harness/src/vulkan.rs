@@ -19,8 +19,6 @@ const REQUEST: &str = "request.json";
 const REPLY: &str = "reply.json";
 const TIME: Duration = Duration::from_secs(60);
 
-static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
-
 #[derive(Serialize, Deserialize)]
 struct Request {
     loader: Option<PathBuf>,
@@ -32,11 +30,6 @@ struct Request {
 enum Reply {
     Device(String),
     Outcome(Outcome),
-}
-
-/// Says that `program` has [`SUBCOMMAND`]. Until then, Vulkan counts as unavailable.
-pub fn use_child(program: PathBuf) {
-    PROGRAM.get_or_init(|| program);
 }
 
 /// The child's side: answers the request in `folder`.
@@ -70,7 +63,8 @@ pub(crate) fn run(module: &[u8], dispatch: &Dispatch) -> Result<Outcome, VulkanE
 /// Uses lavapipe where it is installed, unless the user has chosen a driver in the loader's own way.
 fn ask(run: Option<(Vec<u8>, Dispatch)>) -> Result<Reply, VulkanError> {
     let unavailable = |error: io::Error| VulkanError::Unavailable(error.to_string());
-    let program = PROGRAM.get().ok_or_else(|| VulkanError::Unavailable("only the hlslsmith program runs it".into()))?;
+    let program = crate::worker::program()
+        .ok_or_else(|| VulkanError::Unavailable("only the hlslsmith program runs it".into()))?;
     let folder = tempfile::Builder::new().prefix("hlslsmith-").tempdir().map_err(unavailable)?;
     let mut command = Command::new(program);
     command.arg(SUBCOMMAND).arg(folder.path());

@@ -87,8 +87,10 @@ pub enum TrapKind {
     OutOfBounds,
     /// An undefined value decided a branch, an address or an atomic.
     UndefinedValue,
-    /// A null, wild or misaligned pointer was used.
+    /// A null or wild pointer was used.
     BadAddress,
+    /// An address is not aligned as its access says, or as its scalars need.
+    Misaligned,
     ReadOnlyStore,
     DivergentBarrier,
     DataRace,
@@ -102,6 +104,7 @@ impl TrapKind {
             Self::OutOfBounds => "out-of-bounds",
             Self::UndefinedValue => "undefined-value",
             Self::BadAddress => "bad-address",
+            Self::Misaligned => "misaligned",
             Self::ReadOnlyStore => "read-only-store",
             Self::DivergentBarrier => "divergent-barrier",
             Self::DataRace => "data-race",

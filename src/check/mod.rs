@@ -102,8 +102,13 @@ impl<'a> Checker<'a> {
         let plain = args.target.iter().map(|spec| (spec.clone(), args.flag.clone()));
         for key in keys.into_iter().chain(plain) {
             if !checker.judges.contains_key(&key) {
-                let settings =
-                    Settings { flags: key.1.clone(), timeout: args.timeout, validate_all: true, vulkan: args.vulkan };
+                let settings = Settings {
+                    flags: key.1.clone(),
+                    timeout: args.timeout,
+                    validate_all: true,
+                    vulkan: args.vulkan,
+                    without_workers: true,
+                };
                 let judge = Judge::open(&key.0, &checker.config, &settings)?;
                 judge.warnings().iter().for_each(|warning| terminal::note(format_args!("warning: {warning}")));
                 checker.judges.insert(key, judge);

@@ -11,3 +11,4 @@ mod real;
 mod reduce;
 mod report;
 mod support;
+mod workers;

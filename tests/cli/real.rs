@@ -1,16 +1,32 @@
 //! Short campaigns on the real compilers and on a driver. What they find depends on their versions, so these tests hold
 //! only what must be true of any finding.
 
+use std::path::Path;
+use std::process::Command;
+
 use hlslsmith_harness::tools::Tool;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::support::{hlslsmith, needs, words};
+use crate::support::{Run, hlslsmith, needs, words};
+
+/// Runs the commands of a finding's report as they stand, and gives the exit status of the first that fails.
+fn run_report(dir: &Path) -> Option<i32> {
+    let report = std::fs::read_to_string(dir.join("report.md")).unwrap();
+    let commands = report.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
+    assert!(!commands.contains("hlslsmith"), "{commands}");
+    let tools = Tool::ALL.into_iter().filter_map(|tool| Some(tool.find()?.parent()?.to_owned()));
+    let path = std::env::join_paths(tools).unwrap();
+    let run = Run::of(Command::new("/bin/sh").args(["-ec", commands]).current_dir(dir).env("PATH", path));
+    assert!(!run.stderr.contains("not found"), "{run:?}");
+    run.status
+}
 
 /// Gives the number of cases that pass.
-fn campaign(target: &str, cases: u64) -> u64 {
+fn campaign(target: &str, cases: u64, more: &str) -> u64 {
     let folder = tempdir().unwrap();
-    let run = words(folder.path(), &format!("fuzz --target {target} --cases {cases} --seed 1 --no-reduce --json"));
+    let run =
+        words(folder.path(), &format!("fuzz --target {target} --cases {cases} --seed 1 --no-reduce --json{more}"));
     let summary = run.json();
     let findings = summary["findings"].as_array().unwrap();
     assert_eq!(run.status, Some(i32::from(!findings.is_empty())), "{run:?}");
@@ -21,6 +37,10 @@ fn campaign(target: &str, cases: u64) -> u64 {
             hlslsmith(folder.path(), &["check", &case, "--target", target, "--json"]).json()["verdict"].clone()
         };
         assert_eq!([verdict(target), verdict("builtin")], [finding["verdict"].clone(), json!("pass")], "{finding}");
+        if cfg!(unix) && ["crash", "invalid"].contains(&finding["verdict"].as_str().unwrap()) {
+            let status = run_report(&folder.path().join(finding["dir"].as_str().unwrap()));
+            assert!(![Some(0), Some(127)].contains(&status), "{status:?} from the commands of {finding}");
+        }
     }
     summary["verdicts"]["pass"].as_u64().unwrap_or(0)
 }
@@ -28,36 +48,37 @@ fn campaign(target: &str, cases: u64) -> u64 {
 #[test]
 fn glslang() {
     if needs("glslang", Tool::Glslang.find()).is_some() {
-        assert!(campaign("glslang", 30) > 0);
+        assert!(campaign("glslang", 30, "") > 0);
     }
 }
 
 #[test]
 fn clang() {
     if needs("Clang", Tool::Clang.find()).is_some() {
-        // Without steering, hardly a case gets past its shallow crashes.
-        campaign("clang", 10);
+        // A campaign of so many cases does not steer, so this keeps away from the shallow crashes itself.
+        let shallow = ["struct", "function", "matrix", "byte-address", "groupshared", "jump", "dimensions"];
+        assert!(campaign("clang", 20, &shallow.map(|feature| format!(" --disable {feature}")).concat()) > 0);
     }
 }
 
 #[test]
 fn slang() {
     if needs("Slang", Tool::Slang.find()).is_some() {
-        assert!(campaign("slang", 15) > 0);
+        assert!(campaign("slang", 15, "") > 0);
     }
 }
 
 #[test]
 fn spirv_opt() {
     if needs("spirv-opt", Tool::SpirvOpt.find()).is_some() {
-        assert!(campaign("spirv-opt", 50) > 0);
+        assert!(campaign("spirv-opt", 50, "") > 0);
     }
 }
 
 #[test]
 fn dxc() {
     match std::env::var_os("DXC") {
-        Some(_) => assert!(campaign("dxc", 30) > 0),
+        Some(_) => assert!(campaign("dxc", 30, "") > 0),
         None => eprintln!("not run: DXC names no compiler"),
     }
 }
@@ -74,4 +95,25 @@ fn the_reference_the_executor_and_a_driver_agree() {
             |case: &Value| case["signature"].to_string().contains("crashed") && case["hits"].as_u64() <= Some(4);
         assert!(summary["disagreements"].as_array().unwrap().iter().all(is_rare_crash), "{summary}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_pass_of_spirv_opt_that_fails_is_named_and_its_input_is_in_the_report() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let Some(real) = needs("spirv-opt", Tool::SpirvOpt.find()) else { return };
+    let folder = tempdir().unwrap();
+    let script = format!(
+        "#!/bin/sh\ncase \" $* \" in *' -O '* | *' --ccp '*) echo \"a.cpp:1: Assertion \\`no' failed.\"; exit 134;; esac\n\
+         exec '{}' \"$@\"\n",
+        real.display()
+    );
+    std::fs::write(folder.path().join("opt"), script).unwrap();
+    std::fs::set_permissions(folder.path().join("opt"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let summary = words(folder.path(), "fuzz --target spirv-opt=./opt --cases 1 --seed 1 --json").exits(1).json();
+    let dir = folder.path().join(summary["findings"][0]["dir"].as_str().unwrap());
+    let report = std::fs::read_to_string(dir.join("report.md")).unwrap();
+    assert!(report.contains("First pass after which it fails: `ccp`") && report.contains("OpEntryPoint"), "{report}");
+    assert_eq!(run_report(&dir), Some(0), "the real spirv-opt takes the module");
 }

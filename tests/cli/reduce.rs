@@ -62,7 +62,7 @@ fn a_pasted_command_keeps_its_own_crash() {
 #[test]
 fn includes_are_folded_in_by_the_compiler() {
     // Only this compiler's preprocessor knows what `ITS_OWN` stands for.
-    let script = r#"case "$*" in *-P*) for last; do :; done; { echo '#line 1 "/secret/folder"'; cat inc/a.h; sed '/#include/d; s/ITS_OWN/reversebits/' big.hlsl; } > "$last"; exit 0;; esac
+    let script = r#"case " $*" in *" -P"*) for last; do :; done; { echo '#line 1 "/secret/folder"'; cat inc/a.h; sed '/#include/d; s/ITS_OWN/reversebits/' big.hlsl; } > "$last"; exit 0;; esac
 grep -q 'ITS_OWN\|reversebits' "$3" && echo 'error: not implemented' && exit 1; exit 0"#;
     let folder = folder("#include <a.h>\n[numthreads(1, 1, 1)] void main() { secret[0] = ITS_OWN(3); }\n", script);
     std::fs::create_dir(folder.path().join("inc")).unwrap();
@@ -130,4 +130,48 @@ fn the_best_so_far_survives_ctrl_c() {
     assert_eq!(child.wait().unwrap().code(), Some(0));
     let best = read(here, "big.reduced.hlsl");
     assert!(best.contains("reversebits") && !best.contains("Secret Studio"), "{best}");
+}
+
+#[test]
+fn a_hang_is_reduced_like_any_failure() {
+    let folder = folder(SHADER, "grep -q reversebits \"$1\" && exec sleep 600; exit 0");
+    let arguments = ["reduce", "big.hlsl", "--timeout", "500ms", "--", "./tool", "big.hlsl"];
+    assert!(hlslsmith(folder.path(), &arguments).exits(0).stderr.starts_with("keeping hang"));
+    assert_eq!(read(folder.path(), "big.reduced.hlsl"), REDUCED);
+}
+
+#[test]
+fn two_thousand_lines_of_a_pixel_shader_with_includes_come_down_to_a_few() {
+    let mut shader = String::from("#include \"secret.h\"\nfloat4 secret0(float2 uv) { return secretTint; }\n");
+    for index in 1..=260 {
+        let (before, trigger) =
+            (index - 1, if index == 111 { "b += secretMap.GatherRed(secretSampler, uv);" } else { "" });
+        shader += &format!(
+            "float4 secret{index}(float2 uv) {{\n  float4 a = secret{before}(uv * {index});\n  float4 b = FETCH(a.xy);\n  \
+             if (b.a > 0.5) {{ // secret\n    b *= secretGain; {trigger}\n  }}\n  return lerp(a, b, 0.5);\n}}\n"
+        );
+    }
+    shader += "float4 main(float2 uv : SECRET_UV) : SV_Target { return secret260(uv); }\n";
+    assert!(shader.lines().count() > 2_000);
+    let script = "for last; do :; done; grep -q 'GatherRed *(' \"$last\" && echo \"x.cpp:1: void f(): Assertion \\`no' failed.\" && exit 134; exit 0";
+    let folder = folder(&shader, script);
+    let include = "Texture2D<float4> secretMap;\nSamplerState secretSampler;\n#define FETCH(at) secretMap.Sample(secretSampler, at)\n\
+                   cbuffer Secrets { float secretGain; float4 secretTint; };\n";
+    std::fs::create_dir(folder.path().join("inc")).unwrap();
+    std::fs::write(folder.path().join("inc/secret.h"), include).unwrap();
+    hlslsmith(folder.path(), &["reduce", "big.hlsl", "--", "./tool", "-I", "inc", "big.hlsl"]).exits(0);
+    let small = read(folder.path(), "big.reduced.hlsl");
+    assert!(
+        small.contains("GatherRed") && small.lines().count() < 15 && !small.to_lowercase().contains("secret"),
+        "{small}"
+    );
+}
+
+#[test]
+fn the_offsets_of_a_block_go_together_or_not_at_all() {
+    let shader = "cbuffer B { uint late : packoffset(c1); uint early : packoffset(c0); };\nRWStructuredBuffer<uint> sink;\n\
+                  [numthreads(1, 1, 1)] void main() { sink[0] = late + early; }\n";
+    let folder = folder(shader, "grep -q 'packoffset(c0)' big.hlsl && grep -q late big.hlsl");
+    hlslsmith(folder.path(), &["reduce", "big.hlsl", "--test", "tool"]).exits(0);
+    assert_eq!(read(folder.path(), "big.reduced.hlsl").matches("packoffset").count(), 2);
 }

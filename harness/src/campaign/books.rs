@@ -105,7 +105,10 @@ impl<'a> Books<'a> {
             let targets = &self.context.lineup.targets;
             if let Some(target) = targets.iter().position(|judge| judge.name() == entry.finding.target) {
                 let number = entry.finding.place.map(|place| place.number);
-                failures.push(self.context.lineup.retry(target, number, entry.original()?)?);
+                let (case, original) = (entry.case()?, entry.original()?);
+                let smaller = (case != original).then(|| case.clone());
+                let failure = Failure { text: original, smaller, ..self.context.lineup.retry(target, number, case)? };
+                failures.extend((self.context.id(&failure) == entry.finding.id).then_some(failure));
             }
         }
         Ok(failures)
@@ -182,6 +185,17 @@ impl<'a> Books<'a> {
         if self.is_improvable(&id) && failure.judgement.lacking.is_empty() {
             self.improved.insert(id);
             self.jobs.push(Job { failure: Arc::new(failure), state: JobState::Ready });
+            return;
+        }
+        // The smallest case of a bug is the quickest to reduce.
+        let can_start_smaller = |job: &&mut Job| {
+            job.state == JobState::Ready
+                && self.context.is_first_round(&job.failure)
+                && job.failure.text.len() > failure.text.len()
+                && self.context.id(&job.failure) == id
+        };
+        if let Some(job) = self.jobs.iter_mut().find(can_start_smaller) {
+            job.failure = Arc::new(failure);
         }
     }
 
@@ -268,13 +282,18 @@ impl<'a> Books<'a> {
         }
     }
 
-    /// Takes the most urgent job. Until a failure is attributed, its bug is not even reported; of the others, the bug
-    /// that is hit most gains most from being steered around.
+    /// Takes the most urgent job. Until a failure is attributed, its bug is not even reported. Of the others, findings
+    /// come before their variants and first rounds before second ones, and the bug that is hit most gains most from
+    /// being steered around.
     pub fn start_job(&mut self) -> Option<Arc<Failure>> {
-        let hits = |job: &Job| self.run.hits.get(&self.context.id(&job.failure)).copied();
+        let urgency = |job: &Job| {
+            let id = self.context.id(&job.failure);
+            let is_head = *self.store.head_of(&id) == id;
+            (!job.is_unattributed())
+                .then(|| Reverse((is_head, self.context.is_first_round(&job.failure), self.run.hits.get(&id))))
+        };
         let ready = self.jobs.iter().enumerate().filter(|(_, job)| job.state == JobState::Ready);
-        let (index, _) =
-            ready.min_by_key(|(_, job)| Reverse(if job.is_unattributed() { Some(u64::MAX) } else { hits(job) }))?;
+        let (index, _) = ready.min_by_key(|(_, job)| urgency(job))?;
         self.jobs[index].state = JobState::Busy;
         Some(self.jobs[index].failure.clone())
     }
@@ -293,6 +312,10 @@ impl<'a> Books<'a> {
             *self.run.reductions.entry(id).or_default() += 1;
         } else {
             self.store.improve(&result.draft)?;
+            if !result.draft.finding.reduced && self.context.is_first_round(failure) {
+                let rest = Failure { smaller: Some(result.draft.case), ..Failure::clone(failure) };
+                self.jobs.push(Job { failure: Arc::new(rest), state: JobState::Ready });
+            }
         }
         self.jobs.retain(|job| !Arc::ptr_eq(&job.failure, failure));
         self.triage();

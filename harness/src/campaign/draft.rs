@@ -8,7 +8,7 @@ use hlslsmith_hlsl::features::FeatureSet;
 use super::Context;
 use super::lineup::{Failure, label, standing};
 use crate::findings::{Draft, Evidence, Finding, Id, Opinion, Origin, Place, Standing, digest};
-use crate::judge::{Judge, environment};
+use crate::judge::{Judge, Subject, environment};
 use crate::report::{shell_line, without_local_folders};
 use crate::target::{MODULE, level_flag};
 use crate::verdict::{Confirmation, Judgement, Verdict};
@@ -47,6 +47,7 @@ impl Context<'_> {
         let mut finding = Finding {
             target: judge.name().into(),
             class: met.judgement.provisional.then(|| met.judgement.signature.clone()),
+            family: judgement.family.clone(),
             needs: names(judgement.needed.intersection(met.judgement.features)),
             detail: without_local_folders(&judgement.detail),
             standing: standing(judgement).unwrap_or_default(),
@@ -61,6 +62,7 @@ impl Context<'_> {
             evidence: Evidence {
                 others: shown.others.clone(),
                 replay,
+                companion: judge.companion(&Subject::new("case.hlsl", shown.text.as_str())),
                 validation: validation(judge, shown),
                 ..evidence(judge, judgement)
             },

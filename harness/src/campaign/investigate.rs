@@ -18,6 +18,9 @@ const MOST_TESTS: u32 = 1_000;
 const MOST_TESTS_OF_A_HANG: u32 = 40;
 /// For one reduction in a campaign that is limited by time.
 const MOST_TIME: Duration = Duration::from_secs(180);
+/// A first round gets this many runs, or as many as fit into this time.
+const FIRST_TESTS: u32 = 40;
+const FIRST_TIME: Duration = Duration::from_secs(3);
 
 pub(super) struct Investigation {
     pub draft: Draft,
@@ -32,11 +35,17 @@ struct Smaller {
 }
 
 impl Context<'_> {
+    /// The first few runs of a reduction take away most of a case. So where time may run out, every finding gets those
+    /// before any gets the rest. That leaves out failures whose signatures have to come from a finished reduction.
+    pub(super) fn is_first_round(&self, failure: &Failure) -> bool {
+        !self.plan.is_exact() && !failure.judgement.provisional && failure.smaller.is_none()
+    }
+
     /// Once `stop` is set it hands in the best so far, with no more than a verdict.
     pub(super) fn investigate(&self, met: &Failure, stop: &AtomicBool) -> Result<Investigation, JudgeError> {
         let judge = &self.lineup.targets[met.target];
         let Smaller { subject, is_reduced, tests } = self.shrink(met, stop)?;
-        let is_hurried = stop.load(Ordering::SeqCst);
+        let is_hurried = stop.load(Ordering::SeqCst) || !is_reduced && self.is_first_round(met);
         let judgement = if is_hurried { judge.judge(&subject)? } else { judge.examine(&subject)? };
         let mut compiles = u64::from(tests + judgement.compiles);
         let is_final = is_reduced && !is_hurried;
@@ -47,7 +56,7 @@ impl Context<'_> {
         };
 
         let others = self.lineup.opinions(met.target, &subject, judgement.features)?;
-        let shown = Failure { text: subject.text().into(), judgement, others, ..*met };
+        let shown = Failure { text: subject.text().into(), smaller: None, judgement, others, ..*met };
         let mut draft = self.draft(met, &shown);
         draft.finding.reduced = is_final;
         if matches!(shown.judgement.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
@@ -66,11 +75,19 @@ impl Context<'_> {
     }
 
     fn shrink(&self, met: &Failure, stop: &AtomicBool) -> Result<Smaller, JudgeError> {
-        let subject = Subject::new("case.hlsl", met.text.as_str());
-        let tests = if met.judgement.verdict == Verdict::Hang { MOST_TESTS_OF_A_HANG } else { MOST_TESTS };
+        let (judge, subject) =
+            (&self.lineup.targets[met.target], Subject::new("case.hlsl", met.smaller.as_deref().unwrap_or(&met.text)));
+        let tests = if met.judgement.verdict == Verdict::Hang {
+            MOST_TESTS_OF_A_HANG
+        } else if self.is_first_round(met) {
+            let fitting = judge.usual_time().map_or(0.0, |usual| FIRST_TIME.div_duration_f32(usual));
+            (fitting as u32).clamp(FIRST_TESTS, MOST_TESTS)
+        } else {
+            MOST_TESTS
+        };
         let deadline = (!self.plan.is_exact()).then(|| Instant::now() + MOST_TIME);
         let budget = Budget { tests: Some(tests), deadline, stop: Some(stop), ..Budget::default() };
-        let reduce = || reduce_finding(&self.lineup.targets[met.target], &subject, &met.judgement, &budget);
+        let reduce = || reduce_finding(judge, &subject, &met.judgement, &budget);
         // A panic of the reducer is printed, and costs only the reduction.
         let reduction = self.plan.reduce.then(|| guarded("the reducer", reduce).ok()).flatten().transpose()?;
         Ok(match reduction {

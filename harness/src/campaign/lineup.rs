@@ -24,6 +24,8 @@ pub(super) struct Failure {
     /// `None` for a probe.
     pub number: Option<u64>,
     pub text: String,
+    /// What an unfinished reduction has made of the text.
+    pub smaller: Option<String>,
     pub judgement: Judgement,
     pub others: Vec<Opinion>,
 }
@@ -122,7 +124,14 @@ impl Lineup {
                 let others =
                     all.filter(|(index, _)| *index != target).map(|(index, (_, said))| self.opinion(index, said));
                 let (text, judgement) = (subject.text().to_owned(), judgement.clone());
-                tested.failures.push(Failure { target, number, text, judgement, others: others.collect() });
+                tested.failures.push(Failure {
+                    target,
+                    number,
+                    text,
+                    smaller: None,
+                    judgement,
+                    others: others.collect(),
+                });
             }
         }
         tested.compiles += old.map_or(0, |old| u64::from(old.compiles));
@@ -153,7 +162,7 @@ impl Lineup {
         let subject = Subject::new("case.hlsl", text);
         let judgement = judge_guarded(&self.targets[target], &subject)?;
         let others = self.opinions(target, &subject, judgement.features)?;
-        Ok(Failure { target, number, text: subject.text().to_owned(), judgement, others })
+        Ok(Failure { target, number, text: subject.text().to_owned(), smaller: None, judgement, others })
     }
 
     /// The probes that are findings, and those that the baseline passes and a target refuses.
@@ -164,7 +173,7 @@ impl Lineup {
             for (text, judgement) in found.chain(self.newly_refused(judge)?) {
                 let others = self.opinions(target, &Subject::new("case.hlsl", text.as_str()), judgement.features)?;
                 if self.baseline.is_none() || others.last().is_some_and(|old| old.verdict == Verdict::Pass) {
-                    failures.push(Failure { target, number: None, text, judgement, others });
+                    failures.push(Failure { target, number: None, text, smaller: None, judgement, others });
                 }
             }
         }

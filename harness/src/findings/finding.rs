@@ -7,6 +7,7 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, StoreError, files};
+use crate::target::Companion;
 use crate::verdict::Verdict;
 
 /// A hash of the target's kind, the verdict and the signature.
@@ -83,6 +84,9 @@ pub struct Finding {
     /// The provisional signature, where the final one comes from the reduced case. If the two are equal, the case
     /// was not reduced far enough to tell its bug from others of the class.
     pub class: Option<String>,
+    /// Findings with the same one are variants of the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) family: Option<String>,
     /// The features that the signature names, but for those that only came in with the reduction.
     pub(crate) needs: Vec<String>,
     pub(crate) detail: String,
@@ -132,6 +136,9 @@ pub(crate) struct Evidence {
     pub spirv: Vec<String>,
     /// The shader in the target's dialect, if that differs.
     pub rewritten: Option<String>,
+    /// A file beside the shader that the command needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub companion: Option<Companion>,
     /// A nearly identical shader that passes.
     pub passing: Option<String>,
     /// The case as an offload-test-suite test.

@@ -211,7 +211,9 @@ impl Store {
         let Some(entry) = self.entries.get_mut(&new.id).filter(|old| !old.finding.reduced && old.is_untouched()) else {
             return Ok(());
         };
-        let is_ours = |name: &Path| [CASE, REPORT, ORIGINAL].iter().any(|ours| name == Path::new(ours));
+        let companion = entry.finding.evidence.companion.as_ref().map(|file| file.name.as_str());
+        let is_ours =
+            |name: &Path| [CASE, REPORT, ORIGINAL].into_iter().chain(companion).any(|ours| name == Path::new(ours));
         for (name, bytes) in contents.iter().filter(|(name, _)| is_ours(name) || !entry.dir.join(name).exists()) {
             files::write_atomically(&entry.dir.join(name), bytes)?;
         }
@@ -249,6 +251,12 @@ impl Draft {
         let report = report::markdown(&self.finding, &self.case);
         let required = [(CASE, &self.case), (ORIGINAL, &self.original), (REPORT, &report)];
         let test = self.finding.evidence.test.as_ref().map(|test| ("case.test", test));
-        required.into_iter().chain(test).map(|(name, text)| (name.into(), text.clone().into_bytes())).collect()
+        let companion = self.finding.evidence.companion.as_ref().map(|file| (file.name.as_str(), &file.text));
+        required
+            .into_iter()
+            .chain(test)
+            .chain(companion)
+            .map(|(name, text)| (name.into(), text.clone().into_bytes()))
+            .collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::flags::Flags;
 use crate::process::{self, Limits};
 use crate::signature::{self, Crash};
 use crate::target::{Compilation, Ending, Job, Level};
-use crate::tools;
+
 use crate::verdict::{Judgement, Verdict};
 
 /// A debugger that takes longer than this is kept for the final look at a reduced case.
@@ -36,7 +36,10 @@ pub(super) struct Hearing<'a> {
 pub(super) enum Effort {
     /// Enough to recognise a failure with this verdict.
     Like(Verdict),
+    /// Enough to see a crash and what it prints, with no debugger.
+    Glance,
     Usual,
+    /// Only the compiler's own command will do, and a debugger may take its time.
     Full,
 }
 
@@ -91,11 +94,25 @@ impl<'a> Hearing<'a> {
             program: self.meaning.case().map(|case| &case.program),
             debug: false,
             switch: None,
+            allows_worker: false,
         }
     }
 
     pub fn verdict(&self) -> Result<Judgement, JudgeError> {
-        self.at_levels(self.flags.level.as_ref().map_or(&self.judge.levels, std::slice::from_ref), Effort::Usual)
+        let levels = self.flags.level.as_ref().map_or(&self.judge.levels[..], std::slice::from_ref);
+        let first = self.at_levels(levels, Effort::Usual)?;
+        if first.is_from_worker && first.verdict.is_finding() { self.by_own_command(first) } else { Ok(first) }
+    }
+
+    /// A worker's word makes no finding, so the compiler's own command is asked the first time that each is met. That run
+    /// is not counted, or the count would depend on the order of the cases.
+    fn by_own_command(&self, first: Judgement) -> Result<Judgement, JudgeError> {
+        let confirmed = || self.judge.confirmed.lock().unwrap_or_else(|poison| poison.into_inner());
+        let key = (first.verdict, first.signature.clone());
+        let Some(level) = first.level.filter(|_| !confirmed().contains(&key)) else { return Ok(first) };
+        let again = self.at_levels(&[level], Effort::Full)?;
+        confirmed().extend(again.same_bug(&first).then_some(key));
+        Ok(Judgement { compiles: first.compiles, ..again })
     }
 
     pub fn verdict_like(&self, known: &Judgement) -> Result<Judgement, JudgeError> {
@@ -127,9 +144,11 @@ impl<'a> Hearing<'a> {
     /// Runs the compiler, and again where a time-out or a kill may be the machine's doing. Also counts the runs.
     fn compile(&self, level: Level, effort: Effort) -> Result<(Compilation, u32), JudgeError> {
         let job = self.job(level);
-        let first = self.run(&job)?;
+        let allows_worker = !self.judge.settings.without_workers
+            && !matches!(effort, Effort::Full | Effort::Glance | Effort::Like(Verdict::Crash | Verdict::Hang));
+        let first = self.run(&Job { allows_worker, ..job })?;
         match &first.ending {
-            Ending::TimedOut if !matches!(effort, Effort::Like(_)) => {
+            Ending::TimedOut if matches!(effort, Effort::Usual | Effort::Full) => {
                 Ok((self.run(&Job { timeout: self.judge.patience.longer(job.timeout), ..job })?, 2))
             }
             Ending::Crashed(cause) if cause == "SIGKILL" || cause == "SIGTERM" => Ok((self.run(&job)?, 2)),
@@ -152,8 +171,8 @@ impl<'a> Hearing<'a> {
 
     /// What one compilation says of the target, with the evidence.
     pub fn assess(&self, compilation: Compilation, level: Level, effort: Effort) -> Result<Judgement, JudgeError> {
-        let Compilation { ending, output, command } = compilation;
-        let wants_crash = matches!(effort, Effort::Like(Verdict::Crash | Verdict::Hang));
+        let Compilation { ending, output, command, is_from_worker } = compilation;
+        let wants_crash = matches!(effort, Effort::Glance | Effort::Like(Verdict::Crash | Verdict::Hang));
         let hang = |signature, detail: &str| Judgement {
             provisional: true,
             ..Judgement::new(Verdict::Hang, signature, detail)
@@ -178,6 +197,7 @@ impl<'a> Hearing<'a> {
         }
         Ok(Judgement {
             command,
+            is_from_worker,
             output: if judgement.output.is_empty() { output } else { judgement.output },
             ..judgement
         })
@@ -186,7 +206,7 @@ impl<'a> Hearing<'a> {
     fn crash(&self, cause: &str, output: &str, level: Level, effort: Effort) -> Result<Judgement, JudgeError> {
         let mut frames = signature::frames(output);
         let mut crash = Crash::read(cause, output, &frames, self.subject.text());
-        if crash.wants_frames && !matches!(effort, Effort::Like(verdict) if verdict != Verdict::Crash) {
+        if crash.wants_frames && matches!(effort, Effort::Like(Verdict::Crash) | Effort::Usual | Effort::Full) {
             frames = self.backtrace(level, effort)?;
             crash = Crash::read(cause, output, &frames, self.subject.text());
         }
@@ -198,13 +218,13 @@ impl<'a> Hearing<'a> {
         };
         let mut judgement = Judgement::new(Verdict::Crash, crash.signature, detail);
         judgement.blame.pass = crash.pass;
-        Ok(Judgement { provisional: crash.is_vague, frames, ..judgement })
+        Ok(Judgement { provisional: crash.is_vague, family: crash.family, frames, ..judgement })
     }
 
     fn backtrace(&self, level: Level, effort: Effort) -> Result<Vec<String>, JudgeError> {
         let time = || self.judge.debugger_time.lock().unwrap_or_else(|poison| poison.into_inner());
         let is_affordable = effort == Effort::Full || *time() < QUICK_DEBUGGER;
-        if self.judge.program().is_none() || tools::debugger().is_none() || !is_affordable {
+        if self.judge.program().is_none() || !is_affordable {
             return Ok(Vec::new());
         }
         let (job, start) = (self.job(level), Instant::now());

@@ -10,7 +10,8 @@ mod refusal;
 mod run;
 mod subject;
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use hlslsmith_hlsl::features::Feature;
@@ -23,11 +24,11 @@ use crate::config::{Config, Entry};
 use crate::flags::Flags;
 use crate::probe::Probes;
 pub use crate::probe::{ProbeFinding, Support};
-use crate::target::{Level, Target};
-use crate::verdict::Judgement;
+use crate::target::{Companion, Level, Target};
+use crate::verdict::{Judgement, Verdict};
 use build::Build;
 pub(crate) use build::{hash, stamp};
-use hearing::Hearing;
+use hearing::{Effort, Hearing};
 use patience::Patience;
 
 /// Why there is no verdict. None of these is the fault of a case or a finding against a target.
@@ -61,6 +62,8 @@ pub struct Settings {
     pub validate_all: bool,
     /// Every module that passes is also run on a Vulkan driver.
     pub vulkan: bool,
+    /// The compiler is started anew for each compile, even where a long-lived worker could stand in.
+    pub without_workers: bool,
 }
 
 /// One build of one target with one set of flags. Share it between threads; each needs `limits::STACK_BYTES` of stack.
@@ -76,8 +79,10 @@ pub struct Judge {
     levels: Vec<Level>,
     patience: Patience,
     version: OnceLock<String>,
-    /// The time that the last run under a debugger took.
-    debugger_time: std::sync::Mutex<Duration>,
+    /// The failures of workers that the compiler's own command has shown too.
+    confirmed: Mutex<HashSet<(Verdict, String)>>,
+    /// The time that the quickest run under a debugger took.
+    debugger_time: Mutex<Duration>,
 }
 
 impl Judge {
@@ -115,7 +120,8 @@ impl Judge {
             settings: settings.clone(),
             probes: Probes::default(),
             version: OnceLock::new(),
-            debugger_time: Default::default(),
+            confirmed: Mutex::default(),
+            debugger_time: Mutex::default(),
             target,
             entry,
             flags,
@@ -181,6 +187,22 @@ impl Judge {
     /// gave as `known`. The compiler runs once, at the level that failed. For a reducer's predicate.
     pub fn judge_again(&self, subject: &Subject, known: &Judgement) -> Result<Judgement, JudgeError> {
         Hearing::open(self, subject).map_or_else(|early| Ok(*early), |hearing| hearing.verdict_like(known))
+    }
+
+    /// Whether `subject` crashes at `level`, and with what words. Spares the debugger, and so gives no frames of its own.
+    pub(crate) fn glance(&self, subject: &Subject, level: Level) -> Result<Judgement, JudgeError> {
+        Hearing::open(self, subject)
+            .map_or_else(|early| Ok(*early), |hearing| hearing.at_levels(&[level], Effort::Glance))
+    }
+
+    /// The file that the command for `subject` needs beside it.
+    pub(crate) fn companion(&self, subject: &Subject) -> Option<Companion> {
+        self.target.companion(&Hearing::open(self, subject).ok()?.job(self.levels[0]))
+    }
+
+    /// How long a run of the compiler takes, once that is known.
+    pub(crate) fn usual_time(&self) -> Option<Duration> {
+        self.patience.usual()
     }
 
     /// The verdict, and for a finding all that can be found out: whether it repeats, the blame, a driver's confirmation

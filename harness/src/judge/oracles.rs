@@ -9,7 +9,9 @@ use hlslsmith_hlsl::case::Case;
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Language, Options, Vulkan};
 use hlslsmith_interpreter::{Avoided, Outcome};
-use hlslsmith_spirv::{self as spirv, BlockLayout, Environment, ExecutionError, Violation, VulkanVersion};
+use hlslsmith_spirv::{
+    self as spirv, BlockLayout, Environment, ExecutionError, Rule, TrapKind, Violation, VulkanVersion,
+};
 
 use super::hearing::Hearing;
 use super::subject::Meaning;
@@ -19,6 +21,7 @@ use crate::process::{self, Exit, Limits};
 use crate::signature;
 use crate::tools::Tool;
 use crate::verdict::{Confirmation, Judgement, Verdict};
+use crate::worker::{Library, Question, Workers};
 
 /// The provisional signatures of the two verdicts on values.
 const WRONG_CODE: &str = "values differ";
@@ -64,12 +67,19 @@ pub fn validate(module: &[u8], environment: &Environment) -> Result<Validity, Ju
 
 fn ask_spirv_val(module: &[u8], environment: &Environment) -> Result<Option<Result<(), String>>, JudgeError> {
     let Some(program) = spirv_val() else { return Ok(None) };
+    static WORKERS: LazyLock<Option<Workers>> = LazyLock::new(|| Workers::of(Library::SpirvTools, spirv_val()?));
+    let limits = Limits::of_time(Duration::from_secs(60));
+    let question =
+        || Question { arguments: environment.spirv_val_arguments().map(String::from).into(), input: module.into() };
+    if WORKERS.as_ref().and_then(|workers| workers.ask(&question(), limits)?.output).is_some() {
+        return Ok(Some(Ok(())));
+    }
     let run = || {
         let mut file = tempfile::Builder::new().prefix("hlslsmith-").suffix(".spv").tempfile()?;
         std::io::Write::write_all(&mut file, module)?;
         let mut command = Command::new(program);
         command.args(environment.spirv_val_arguments()).arg(file.path());
-        let finished = process::run(&mut command, Limits::of_time(Duration::from_secs(60)))?;
+        let finished = process::run(&mut command, limits)?;
         let output = finished.output().replace(&*file.path().to_string_lossy(), crate::target::MODULE);
         std::io::Result::Ok((finished.exit, output))
     };
@@ -88,7 +98,10 @@ impl Validity {
         let by_rule = |violation: &Violation| {
             let signature = format!("{}: {}", violation.rule.name(), violation.opcode());
             let instruction = violation.position.as_ref().map(|position| position.index);
-            Judgement { instruction, ..Judgement::new(Verdict::Invalid, signature, violation.to_string()) }
+            // One value of a wrong type shows in whichever instruction happens to compute with it.
+            let is_operands_fault = violation.rule == Rule::OperandType && violation.detail.starts_with('%');
+            let family = is_operands_fault.then(|| "an operand of the wrong type".into());
+            Judgement { instruction, family, ..Judgement::new(Verdict::Invalid, signature, violation.to_string()) }
         };
         let (mut judgement, words) = match (&self.ours, self.spirv_val) {
             (Ok(()), None | Some(Ok(()))) => return None,
@@ -205,7 +218,8 @@ impl Hearing<'_> {
         let reflection = spirv::reflect(module).ok();
         if let Some(place) = reflection.and_then(|found| packed.layout_difference(&found, dialect.keeps_matrices)) {
             let detail = format!("{}; {place}", wrong.detail);
-            return Ok(Judgement { verdict: Verdict::WrongLayout, signature: WRONG_LAYOUT.into(), detail, ..wrong });
+            let signature = WRONG_LAYOUT.into();
+            return Ok(Judgement { verdict: Verdict::WrongLayout, signature, provisional: true, detail, ..wrong });
         }
         Ok(match expected.avoided.iter().find(|(kind, _)| kind.is_open_in_vulkan()) {
             Some((kind, _)) => {
@@ -239,7 +253,14 @@ impl Hearing<'_> {
                 })
             }
             Err(ExecutionError::Trap(trap)) => {
-                Judgement { instruction: Some(trap.position.index), ..wrong(trap.to_string(), true) }
+                let judgement = Judgement { instruction: Some(trap.position.index), ..wrong(trap.to_string(), true) };
+                match trap.kind {
+                    // Any wrong value can lead to the other traps, but these two name their cause.
+                    TrapKind::Misaligned | TrapKind::ReadOnlyStore => {
+                        Judgement { signature: trap.kind.name().into(), provisional: false, ..judgement }
+                    }
+                    _ => judgement,
+                }
             }
             Err(ExecutionError::Limit(spirv::Limit::Steps(steps))) if steps < spirv::Options::default().max_steps => {
                 wrong(

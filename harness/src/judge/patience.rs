@@ -31,9 +31,13 @@ impl Patience {
         *seen = (count + 1, total + time);
     }
 
-    pub fn limit(&self, source: &str) -> Duration {
+    pub fn usual(&self) -> Option<Duration> {
         let (count, total) = *self.seen.lock().unwrap_or_else(|poison| poison.into_inner());
-        let usual = if count < 4 { DEFAULT } else { (total / count * MARGIN).max(SHORTEST) };
+        (count >= 4).then(|| total / count)
+    }
+
+    pub fn limit(&self, source: &str) -> Duration {
+        let usual = self.usual().map_or(DEFAULT, |usual| (usual * MARGIN).max(SHORTEST));
         self.chosen.unwrap_or(usual * (1 + source.len() / USUAL_BYTES).min(30) as u32)
     }
 

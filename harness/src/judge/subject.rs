@@ -24,6 +24,7 @@ pub struct Subject {
     pub(super) folder: Option<PathBuf>,
     /// Or the verdict on a text that cannot be a case.
     pub(super) header: Result<Header, Box<Judgement>>,
+    is_unread: bool,
     meanings: Mutex<Vec<(Options, Arc<Meaning>)>>,
 }
 
@@ -46,7 +47,7 @@ impl Subject {
         let text: Arc<str> = text.into().into();
         let header = Header::parse(&text)
             .map_err(|error| Box::new(located(Verdict::BadCase, &error, &Sources::new(name, text.clone()))));
-        Subject { name: name.into(), text, folder: None, header, meanings: Mutex::default() }
+        Subject { name: name.into(), text, folder: None, header, is_unread: false, meanings: Mutex::default() }
     }
 
     /// Reads a shader, or an offload-test-suite `.test` file, in any encoding that editors save. A file that holds no
@@ -75,6 +76,12 @@ impl Subject {
         Ok(Subject { folder: Some(folder.into()), ..subject })
     }
 
+    /// A shader that our front end is not asked about, so that it always reaches the compiler, as under a user's script.
+    /// Only crashes and validity are judged.
+    pub fn unread(name: &str, text: impl Into<String>) -> Subject {
+        Subject { is_unread: true, ..Subject::new(name, text) }
+    }
+
     /// The same case with other text: includes are looked for in the same folder.
     pub fn with_text(&self, text: impl Into<String>) -> Subject {
         Subject { folder: self.folder.clone(), ..Subject::new(&self.name, text) }
@@ -100,6 +107,9 @@ impl Subject {
     }
 
     fn work_out(&self, header: Header, options: &Options) -> Meaning {
+        if self.is_unread {
+            return Meaning::Foreign(Judgement::new(Verdict::Unsupported, "unread", ""));
+        }
         let sources = || Sources::new(self.name.clone(), self.text.clone());
         let expects_error = (!header.error_lines.is_empty()).then(|| header.clone());
         match case::load_with(sources(), header, options) {

@@ -71,6 +71,7 @@ impl Runner<'_> {
             memory,
             program: None,
             switch: None,
+            allows_worker: false,
             debug,
         };
         self.tally.count(1);

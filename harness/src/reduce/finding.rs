@@ -1,5 +1,7 @@
 //! Reduces a finding: the verdict and the signature stay the same.
 
+use std::cell::RefCell;
+
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_hlsl::program::Program;
@@ -7,6 +9,7 @@ use hlslsmith_reducer as reducer;
 
 use super::{Budget, Event, Reduction, Tally, failed};
 use crate::judge::{Judge, JudgeError, Subject};
+use crate::signature;
 use crate::target::Level;
 use crate::verdict::{Judgement, Verdict};
 
@@ -33,7 +36,49 @@ pub fn reduce_finding(
     known: &Judgement,
     budget: &Budget,
 ) -> Result<Reduction, JudgeError> {
-    reduce_known(judge, subject, known, &Tally::default(), budget, &|_| {})
+    let tally = Tally::default();
+    let needs_debugger = !known.frames.is_empty() && signature::frames(&known.output).is_empty();
+    match known.level.filter(|_| needs_debugger) {
+        Some(level) => reduce_silent_crash(judge, subject, known, level, &tally, budget),
+        None => reduce_known(judge, subject, known, &tally, budget, &|_| {}),
+    }
+}
+
+/// A debugger costs ten runs of the compiler, and most crashes stay the same while they are reduced. So this takes any
+/// crash that looks alike, and asks the debugger at the end. If the crash has become another, it goes back to the last
+/// shader that had the right one, and from there asks every time.
+fn reduce_silent_crash(
+    judge: &Judge,
+    subject: &Subject,
+    known: &Judgement,
+    level: Level,
+    tally: &Tally,
+    budget: &Budget,
+) -> Result<Reduction, JudgeError> {
+    let counted = |judgement: Result<Judgement, JudgeError>| judgement.inspect(|it| tally.count(it.compiles));
+    let looks = counted(judge.glance(subject, level))?;
+    if looks.verdict != Verdict::Crash {
+        return reduce_known(judge, subject, known, tally, budget, &|_| {});
+    }
+    let looks_alike = |text: &str| Ok(counted(judge.glance(&subject.with_text(text), level))?.same_bug(&looks));
+    let trail = RefCell::new(Vec::new());
+    let remember = |event: Event| {
+        if let Event::Best { text, .. } = event {
+            trail.borrow_mut().push(text.to_owned());
+        }
+    };
+    let settings = reducer::Settings { may_mend: true, ..settings(judge, subject) };
+    let hopeful = tally.reduce(subject.text(), &looks_alike, &settings, budget, &remember)?;
+    let is_same = |text: &String| {
+        counted(judge.judge_again(&subject.with_text(text.as_str()), known)).is_ok_and(|again| again.same_bug(known))
+    };
+    if is_same(&hopeful.text) {
+        return Ok(Reduction { tests: tally.runs(), ..hopeful });
+    }
+    // The trail starts with the original.
+    let trail = trail.into_inner();
+    let last_same = &trail[trail[1..].partition_point(is_same)];
+    reduce_known(judge, &subject.with_text(last_same.as_str()), known, tally, budget, &|_| {})
 }
 
 /// Judges `subject`, and reduces it if it is a finding.
@@ -68,12 +113,18 @@ pub(super) fn reduce_known(
     let test = |candidate: &str| {
         let judgement = judge.judge_again(&subject.with_text(candidate), known)?;
         tally.count(judgement.compiles);
-        Ok(judgement.same_bug(known) && (!is_faint(&judgement) || is_faint(known)))
+        let is_as_plain = !is_faint(&judgement) || is_faint(known);
+        Ok(judgement.same_bug(known) && is_as_plain && poor_diagnostic(&judgement) == poor_diagnostic(known))
     };
     let keep_output = matches!(known.verdict, Verdict::WrongCode | Verdict::WrongLayout);
     let may_mend = matches!(known.verdict, Verdict::Crash | Verdict::Hang);
     let settings = reducer::Settings { keep_output, may_mend, ..settings(judge, subject) };
     tally.reduce(subject.text(), &test, &settings, budget, tell)
+}
+
+/// What the compiler says in the place of a proper diagnostic. If that changed, it could be about another bug.
+fn poor_diagnostic(judgement: &Judgement) -> Option<String> {
+    (judgement.verdict == Verdict::BadDiagnostic).then(|| signature::validator_message(&judgement.output))
 }
 
 /// An undefined value where zero is due would not show on a driver that clears memory.
@@ -117,4 +168,55 @@ pub fn contrast(judge: &Judge, subject: &Subject, budget: &Budget) -> Result<Con
         }
     }
     Ok(contrast)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    use super::*;
+    use crate::judge::Settings;
+    use crate::target::{Builtin, Compilation, Ending, Job, Target};
+
+    /// Dies without a word on each of these names, in a function of that name. Counts its runs under a debugger.
+    struct Silent(&'static [&'static str], Arc<AtomicU32>);
+
+    impl Target for Silent {
+        fn name(&self) -> &str {
+            "silent"
+        }
+
+        fn files(&self) -> Vec<std::path::PathBuf> {
+            vec!["silent".into()]
+        }
+
+        fn compile(&self, job: &Job<'_>) -> Compilation {
+            let Some(name) = self.0.iter().find(|name| job.source.contains(**name)) else {
+                return Builtin.compile(job);
+            };
+            self.1.fetch_add(job.debug.into(), Ordering::Relaxed);
+            let output = if job.debug { format!("#0  0x01 in lower_{name} ()") } else { String::new() };
+            Compilation::new(Ending::Crashed("SIGSEGV".into()), output)
+        }
+    }
+
+    /// The reduced shader, and how often the debugger ran for it.
+    fn reduce(names: &'static [&'static str]) -> (String, u32) {
+        let shader = "RWStructuredBuffer<uint> sink;\n[numthreads(2, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {
+            uint a = reversebits(id.x + 1);\n if (a > 3) sink[id.x] = a * 2;\n sink[id.x + 2] = firstbitlow(id.x); }";
+        let (runs, subject) = (Arc::new(AtomicU32::new(0)), Subject::new("case.hlsl", shader));
+        let judge = Judge::new(Silent(names, runs.clone()), &Settings::default()).unwrap();
+        let known = judge.judge(&subject).unwrap();
+        assert_eq!(known.signature, "SIGSEGV in lower_reversebits");
+        let reduction = reduce_finding(&judge, &subject, &known, &Budget::default()).unwrap();
+        (reduction.text, runs.load(Ordering::Relaxed) - 1)
+    }
+
+    #[test]
+    fn a_silent_crash_needs_the_debugger_once_and_does_not_slip() {
+        let smallest = "[numthreads(1, 1, 1)]\nvoid main() { reversebits(0); }\n".to_owned();
+        assert_eq!(reduce(&["reversebits"]), (smallest.clone(), 1));
+        assert_eq!(reduce(&["reversebits", "main"]).0, smallest);
+    }
 }

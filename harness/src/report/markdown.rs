@@ -106,12 +106,14 @@ fn description(finding: &Finding, sentence: &str) -> Vec<String> {
 
 fn steps(finding: &Finding, shader: &str) -> Vec<String> {
     let mut steps = vec!["`case.hlsl`:".to_owned(), block("hlsl", shader)];
+    if let Some(file) = &finding.evidence.companion {
+        let summary = format!("<details><summary>{}</summary>", prose(&file.name));
+        steps.extend([summary, block("text", &file.text), "</details>".into()]);
+    }
     if !finding.evidence.command.is_empty() {
-        let mut commands = shell_line(&finding.evidence.command);
-        if let Some(validation) = &finding.evidence.validation {
-            commands = format!("{commands}\n{}", shell_line(validation));
-        }
-        steps.push(block("sh", &commands));
+        let commands =
+            finding.evidence.command.split(|word| word == "&&").chain(finding.evidence.validation.as_deref());
+        steps.push(block("sh", &commands.map(shell_line).collect::<Vec<_>>().join("\n")));
     }
     if finding.evidence.command.is_empty() || matches!(finding.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
         steps.push(format!("To run it and compare the results: {}", span(&finding.evidence.replay)));

@@ -9,6 +9,8 @@ use super::{message, one_line, without_numbers};
 pub(crate) const MEMORY_CAP: &str = "memory cap";
 /// Frames that a signature names.
 const TOP_FRAMES: usize = 3;
+/// Frames that the crashes of one family share.
+const FAMILY_FRAMES: usize = 2;
 
 /// What a crash comes down to.
 #[derive(Debug, PartialEq, Eq)]
@@ -20,6 +22,8 @@ pub(crate) struct Crash {
     pub wants_frames: bool,
     /// The optimisation pass that was running, if the compiler says.
     pub pass: Option<String>,
+    /// What it shares with crashes that have other signatures and are likely the same bug.
+    pub family: Option<String>,
 }
 
 pub(crate) fn has_sanitizer_report(output: &str) -> bool {
@@ -55,6 +59,7 @@ impl Crash {
             is_vague: false,
             wants_frames,
             pass: pass.clone(),
+            family: None,
         };
         let with_frames = |text: String, count| match top(frames, count) {
             top if top.is_empty() => known(text, true),
@@ -77,13 +82,27 @@ impl Crash {
         );
         let cause = match internal_error(output).map(|text| message(&without_operands(text), shader)) {
             Some(text) if caught.is_match(&text) => text,
-            Some(text) => return known(text, false),
+            Some(text) => return Crash { family: long_vector_family(output), ..known(text, false) },
             None if output.contains("Stack dump:") => "crash".into(),
             None => cause.into(),
         };
         let cause = pass.as_ref().map_or(cause.clone(), |pass| format!("{cause} in pass '{pass}'"));
-        Crash { is_vague: frames.is_empty(), ..with_frames(cause, TOP_FRAMES) }
+        let own: Vec<String> =
+            frames.iter().skip_while(|name| pass.is_some() && is_llvm_utility(name)).cloned().collect();
+        let family = (!own.is_empty()).then(|| format!("{cause} in {}", top(&own, FAMILY_FRAMES)));
+        Crash { is_vague: frames.is_empty(), family, ..with_frames(cause, TOP_FRAMES) }
     }
+}
+
+/// A pass that follows one bad pointer lands now in one of these, now in another.
+fn is_llvm_utility(function: &str) -> bool {
+    function.starts_with("llvm::") && !["SPIRV", "Pass"].iter().any(|word| function.contains(word))
+}
+
+/// LLVM holds a matrix as one vector, too long for SPIR-V, and its back end stops at whichever instruction has it first.
+fn long_vector_family(output: &str) -> Option<String> {
+    let long = pattern!(r"unable to legalize instruction: .*<([5-9]|\d\d+) x ");
+    long.is_match(output).then(|| "a long vector is not legalised".into())
 }
 
 /// The innermost frames, or for a runaway recursion, which may stop anywhere in its cycle, the functions that recur.

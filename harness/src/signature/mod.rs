@@ -105,7 +105,7 @@ pub(crate) fn error_lines(output: &str) -> Vec<u32> {
 
 /// A message without what varies from case to case: quoted text, numbers, paths, types, and the `shader`'s own names.
 pub(crate) fn message(text: &str, shader: &str) -> String {
-    let text = pattern!(r" \(aka '[^']*'\)| \[-W[\w-]+\]").replace_all(text, "");
+    let text = pattern!(r" \(aka '[^']*'\)| \[-W[\w-]+\]| \[with .*\]| \(vector of [^)]*\)").replace_all(text, "");
     let text = pattern!(r#"(^|[^\w])('[^']*'|"[^"]*"|`[^`]*`)"#).replace_all(&text, "$1'_'");
     let text = without_numbers(&text);
     let names = declared_names(shader);
@@ -149,22 +149,21 @@ pub(crate) fn validator_message(output: &str) -> String {
 
 /// The kind of mistake that makes a case ill-formed.
 pub(crate) fn planted_error(code: Code) -> String {
+    // A compiler has one check, or lacks it, for the spaces that share a name here.
     let memory = |space| match space {
-        Space::Function => "a local",
-        Space::Private => "a static",
+        Space::Function | Space::Private => "a local or static",
         Space::Workgroup => "group memory",
-        Space::Uniform => "a constant buffer",
-        Space::PushConstant => "push constants",
+        Space::Uniform | Space::PushConstant => "a constant buffer",
         Space::StorageBuffer => "a read-only buffer",
         Space::Device => "device memory",
         Space::Image | Space::UniformConstant => "a read-only image",
         Space::Input => "a stage input",
         Space::Output => "a stage output",
     };
-    let route = |through_this| if through_this { " through `this`" } else { "" };
     match code {
-        Code::ReadOnlyStore { space, through_this } => format!("store{} to {}", route(through_this), memory(space)),
-        Code::BadAtomic { space, through_this } => format!("atomic{} on {}", route(through_this), memory(space)),
+        Code::ReadOnlyStore { space, through_this: true } => format!("store through `this` to {}", memory(space)),
+        Code::ReadOnlyStore { space, .. } => format!("store to {}", memory(space)),
+        Code::BadAtomic { space, .. } => format!("atomic on {}", memory(space)),
         Code::BuiltinStage => "builtin of another stage".into(),
         Code::BuiltinDirection => "builtin in the wrong direction".into(),
         Code::BuiltinType => "builtin of the wrong type".into(),

@@ -106,3 +106,29 @@ fn a_validators_message_is_the_same_from_spirv_val_and_from_a_compiler() {
     assert_eq!(validator_message(quoted), validator_message(own));
     assert_eq!(instruction_index(own), Some(30));
 }
+
+#[test]
+fn one_fault_of_a_pass_is_one_family_wherever_it_lands() {
+    let family = |names: &[&str]| {
+        let frames: Vec<String> = names.iter().map(|&name| name.into()).collect();
+        Crash::read("SIGSEGV", "Running pass 'Select' on function", &frames, "").family
+    };
+    let expected = Some("SIGSEGV in pass 'Select' in SPIRVSelector::handle < SPIRVSelector::store".to_owned());
+    assert_eq!(family(&["llvm::foldImm", "SPIRVSelector::handle", "SPIRVSelector::store"]), expected);
+    assert_eq!(family(&["llvm::Info::def", "llvm::name", "SPIRVSelector::handle", "SPIRVSelector::store"]), expected);
+    assert_ne!(family(&["llvm::foldImm", "SPIRVSelector::cast", "SPIRVSelector::store"]), expected);
+
+    let legalize = |rest| {
+        Crash::read("exit status 1", &format!("error in backend: unable to legalize instruction: {rest}"), &[], "")
+    };
+    let (compare, convert) = (legalize("%1:id(<6 x s1>) = G_FCMP %2"), legalize("%3:id(<12 x s32>) = G_FPTOSI %4"));
+    assert_ne!(compare.signature, convert.signature);
+    assert!(compare.family.is_some() && compare.family == convert.family);
+    assert_eq!(legalize("%1:id(<4 x s1>) = G_FCMP %2").family, None);
+}
+
+#[test]
+fn a_refusal_loses_the_types_that_it_spells_out() {
+    assert_eq!(message("no match for 'Buffer' [with T = ns::S<int[2], 2>]", ""), "no match for '_'");
+    assert_eq!(message("cannot add 'uint2' (vector of 2 'unsigned int' values)", ""), "cannot add '_'");
+}

@@ -11,7 +11,7 @@ use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
 use super::executable::{Executable, scratch};
-use super::{Compilation, Ending, Job, Level, MODULE, SHADER, Target, Trial, first_failing, level_flag};
+use super::{Companion, Compilation, Ending, Job, Level, MODULE, SHADER, Target, Trial, first_failing, level_flag};
 use crate::dialect::Dialect;
 use crate::signature::pattern;
 use crate::verdict::Blame;
@@ -51,6 +51,18 @@ fn adapt(options: &mut Options) -> Result<(), &'static str> {
     unmatched.into_iter().flatten().next().map_or(Ok(()), Err)
 }
 
+/// The part of the prelude that the job can need. The whole takes Clang a fifth of its time on a small shader.
+fn prelude_for(job: &Job<'_>) -> String {
+    let may_hide_names = job.source.contains('#') || !job.options.defines.is_empty() || !job.flags.is_empty();
+    let needed = |line: &'static str| match line.split_once(" // for ") {
+        Some((code, names)) => {
+            (may_hide_names || names.split(' ').any(|name| job.source.contains(name))).then_some(code)
+        }
+        None => Some(line),
+    };
+    PRELUDE.lines().filter_map(needed).flat_map(|line| [line, "\n"]).collect()
+}
+
 pub(super) struct Clang {
     executable: Executable,
     /// Known after the first run.
@@ -74,11 +86,11 @@ impl Clang {
         words.extend((!chooses_extensions).then_some("-fspv-extension=DXC"));
         words.extend(job.options.enable_16bit_types.then_some("-enable-16bit-types"));
         words.extend((job.options.orientation == Orientation::RowMajor).then_some("-Zpr"));
-        let prelude = scratch(PRELUDE_FILE);
+        let (prelude, declarations) = (scratch(PRELUDE_FILE), prelude_for(job));
         let mut files = vec![(SHADER, job.source.as_bytes())];
         if with_prelude {
             words.extend(["-hlsl-no-stdinc", "-Xclang", "-include", "-Xclang", &prelude]);
-            files.push((PRELUDE_FILE, PRELUDE.as_bytes()));
+            files.push((PRELUDE_FILE, declarations.as_bytes()));
         }
         let mut arguments: Vec<String> = words.into_iter().map(String::from).collect();
         arguments.extend(job.preprocessor_flags().into_iter().chain(job.flags.iter().chain(extra).cloned()));
@@ -165,6 +177,11 @@ impl Target for Clang {
         let is_culprit = first > 0 && trial(limited(first - 1)) == Trial::Passes;
         let name = || limited(first).output.lines().filter_map(bisected_pass).find(|pass| pass.0 == first);
         Blame { component: None, pass: is_culprit.then(name).flatten().map(|(_, name)| name) }
+    }
+
+    fn companion(&self, job: &Job<'_>) -> Option<Companion> {
+        (self.needs_prelude.get() == Some(&true))
+            .then(|| Companion { name: PRELUDE_FILE.into(), text: prelude_for(job) })
     }
 
     fn notes(&self) -> Vec<String> {

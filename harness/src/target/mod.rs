@@ -20,6 +20,7 @@ pub use hlslsmith_compiler::OptLevel as Level;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
 pub use pasted::pasted;
+use serde::{Deserialize, Serialize};
 pub(crate) use template::Template;
 
 use crate::dialect::Dialect;
@@ -85,10 +86,22 @@ pub trait Target: Send + Sync {
         Blame::default()
     }
 
+    /// A file beside the shader that the job's command needs.
+    fn companion(&self, _job: &Job<'_>) -> Option<Companion> {
+        None
+    }
+
     /// Sentences that every report on this target must pass on.
     fn notes(&self) -> Vec<String> {
         Vec::new()
     }
+}
+
+/// A file that goes into a finding's folder and its report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Companion {
+    pub name: String,
+    pub text: String,
 }
 
 /// What another way of compiling a failing case shows.
@@ -124,6 +137,8 @@ pub struct Job<'a> {
     pub(crate) debug: bool,
     /// A variable to set to 1 in the compiler's environment.
     pub(crate) switch: Option<&'static str>,
+    /// A long-lived worker may stand in for the compiler's own command.
+    pub(crate) allows_worker: bool,
 }
 
 impl Job<'_> {
@@ -217,7 +232,7 @@ impl Kind {
             Self::Slang => Arc::new(slang::Slang::new(executable)),
             Self::Glslang => Arc::new(glslang::Glslang(executable)),
             Self::SpirvOpt => Arc::new(spirv_opt::SpirvOpt(executable)),
-            Self::Dxc | Self::Builtin => Arc::new(dxc::Dxc(executable)),
+            Self::Dxc | Self::Builtin => Arc::new(dxc::Dxc::new(executable)),
         })
     }
 }
@@ -229,8 +244,9 @@ pub struct Compilation {
     pub ending: Ending,
     /// What it printed.
     pub output: String,
-    /// The command, for reports.
+    /// The command, for reports. The word `&&` separates several.
     pub command: Vec<String>,
+    pub(crate) is_from_worker: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -255,7 +271,7 @@ pub enum Ending {
 
 impl Compilation {
     pub fn new(ending: Ending, output: impl Into<String>) -> Self {
-        Compilation { ending, output: output.into(), command: Vec::new() }
+        Compilation { ending, output: output.into(), command: Vec::new(), is_from_worker: false }
     }
 
     pub fn module(words: &[u32]) -> Self {

@@ -1,5 +1,6 @@
 // A stand-in for hlsl.h, for builds of Clang that ship without it. It declares the vector and matrix types, and those
-// intrinsics with exact results that Clang has builtins for.
+// intrinsics with exact results that Clang has builtins for. A line marked with some names is left out for a shader
+// that has none of them.
 #pragma clang system_header
 
 typedef unsigned int uint;
@@ -49,41 +50,41 @@ _SHAPES(int16_t) _SHAPES(uint16_t) _SHAPES(float16_t)
 #define _BITS_AS(f, To, T, N) inline To##N f(T##N v) { return __builtin_bit_cast(To##N, v); }
 #define _WORDS(f, To) _WIDTHS(_BITS_AS, f, To, int) _WIDTHS(_BITS_AS, f, To, uint) _WIDTHS(_BITS_AS, f, To, float)
 
-_SIGNED(_UNARY, abs, elementwise_abs) _FLOATS(_UNARY, abs, elementwise_abs) _UNSIGNED(_SAME, abs, )
-_NUMBERS(_BINARY, min, elementwise_min)
-_NUMBERS(_BINARY, max, elementwise_max)
-_NUMBERS(_TERNARY, clamp, hlsl_elementwise_clamp)
-_NUMBERS(_TERNARY, mad, hlsl_mad)
-_NUMBERS(_TO_INTS, sign, hlsl_elementwise_sign)
-_SIGNED(_TO_SCALAR, dot, hlsl_dot) _UNSIGNED(_TO_SCALAR, dot, hlsl_dot) _SINGLE(_TO_SCALAR, dot, hlsl_dot)
-_NUMBERS(_TO_BOOL, all, hlsl_all) _WIDTHS(_TO_BOOL, all, hlsl_all, bool)
-_NUMBERS(_TO_BOOL, any, hlsl_any) _WIDTHS(_TO_BOOL, any, hlsl_any, bool)
-_WIDTHS(_BINARY, and, hlsl_and, bool)
-_WIDTHS(_BINARY, or, hlsl_or, bool)
-_SINGLE(_UNARY, floor, elementwise_floor)
-_SINGLE(_UNARY, ceil, elementwise_ceil)
-_SINGLE(_UNARY, trunc, elementwise_trunc)
-_SINGLE(_UNARY, round, elementwise_roundeven)
-_SINGLE(_UNARY, frac, hlsl_elementwise_frac)
-_FLOATS(_UNARY, saturate, hlsl_elementwise_saturate)
-_SINGLE(_BINARY, step, hlsl_step)
-_SINGLE(_TERNARY, lerp, hlsl_lerp)
-_UNSIGNED(_UNARY, reversebits, elementwise_bitreverse)
-_SIGNED(_COUNT, countbits, elementwise_popcount) _UNSIGNED(_COUNT, countbits, elementwise_popcount)
-_SIGNED(_TO_UINTS, firstbitlow, hlsl_elementwise_firstbitlow) _UNSIGNED(_TO_UINTS, firstbitlow, hlsl_elementwise_firstbitlow)
-_SIGNED(_TO_UINTS, firstbithigh, hlsl_elementwise_firstbithigh) _UNSIGNED(_TO_UINTS, firstbithigh, hlsl_elementwise_firstbithigh)
-_WORDS(asint, int) _WORDS(asuint, uint) _WORDS(asfloat, float)
-_IS(hlsl_crossf32) float3 cross(float3, float3);
-_IS(hlsl_resource_nonuniformindex) uint NonUniformResourceIndex(uint);
+_SIGNED(_UNARY, abs, elementwise_abs) _FLOATS(_UNARY, abs, elementwise_abs) _UNSIGNED(_SAME, abs, ) // for abs
+_NUMBERS(_BINARY, min, elementwise_min) // for min
+_NUMBERS(_BINARY, max, elementwise_max) // for max
+_NUMBERS(_TERNARY, clamp, hlsl_elementwise_clamp) // for clamp
+_NUMBERS(_TERNARY, mad, hlsl_mad) // for mad
+_NUMBERS(_TO_INTS, sign, hlsl_elementwise_sign) // for sign
+_SIGNED(_TO_SCALAR, dot, hlsl_dot) _UNSIGNED(_TO_SCALAR, dot, hlsl_dot) _SINGLE(_TO_SCALAR, dot, hlsl_dot) // for dot
+_NUMBERS(_TO_BOOL, all, hlsl_all) _WIDTHS(_TO_BOOL, all, hlsl_all, bool) // for all
+_NUMBERS(_TO_BOOL, any, hlsl_any) _WIDTHS(_TO_BOOL, any, hlsl_any, bool) // for any
+_WIDTHS(_BINARY, and, hlsl_and, bool) // for and
+_WIDTHS(_BINARY, or, hlsl_or, bool) // for or
+_SINGLE(_UNARY, floor, elementwise_floor) // for floor
+_SINGLE(_UNARY, ceil, elementwise_ceil) // for ceil
+_SINGLE(_UNARY, trunc, elementwise_trunc) // for trunc
+_SINGLE(_UNARY, round, elementwise_roundeven) // for round
+_SINGLE(_UNARY, frac, hlsl_elementwise_frac) // for frac
+_FLOATS(_UNARY, saturate, hlsl_elementwise_saturate) // for saturate
+_SINGLE(_BINARY, step, hlsl_step) // for step
+_SINGLE(_TERNARY, lerp, hlsl_lerp) // for lerp
+_UNSIGNED(_UNARY, reversebits, elementwise_bitreverse) // for reversebits
+_SIGNED(_COUNT, countbits, elementwise_popcount) _UNSIGNED(_COUNT, countbits, elementwise_popcount) // for countbits
+_SIGNED(_TO_UINTS, firstbitlow, hlsl_elementwise_firstbitlow) _UNSIGNED(_TO_UINTS, firstbitlow, hlsl_elementwise_firstbitlow) // for firstbitlow
+_SIGNED(_TO_UINTS, firstbithigh, hlsl_elementwise_firstbithigh) _UNSIGNED(_TO_UINTS, firstbithigh, hlsl_elementwise_firstbithigh) // for firstbithigh
+_WORDS(asint, int) _WORDS(asuint, uint) _WORDS(asfloat, float) // for asint asuint asfloat
+_IS(hlsl_crossf32) float3 cross(float3, float3); // for cross
+_IS(hlsl_resource_nonuniformindex) uint NonUniformResourceIndex(uint); // for NonUniformResourceIndex
 
-template <typename T> _IS(hlsl_select) T select(bool, T, T);
-template <typename T, int N> _IS(hlsl_select) vector<T, N> select(vector<bool, N>, vector<T, N>, vector<T, N>);
-template <typename T, int R, int C> _IS(hlsl_transpose) matrix<T, C, R> transpose(matrix<T, R, C>);
-template <typename T, int R, int C> _IS(hlsl_mul) vector<T, C> mul(vector<T, R>, matrix<T, R, C>);
-template <typename T, int R, int C> _IS(hlsl_mul) vector<T, R> mul(matrix<T, R, C>, vector<T, C>);
-template <typename T, int R, int K, int C> _IS(hlsl_mul) matrix<T, R, C> mul(matrix<T, R, K>, matrix<T, K, C>);
+template <typename T> _IS(hlsl_select) T select(bool, T, T); // for select
+template <typename T, int N> _IS(hlsl_select) vector<T, N> select(vector<bool, N>, vector<T, N>, vector<T, N>); // for select
+template <typename T, int R, int C> _IS(hlsl_transpose) matrix<T, C, R> transpose(matrix<T, R, C>); // for transpose
+template <typename T, int R, int C> _IS(hlsl_mul) vector<T, C> mul(vector<T, R>, matrix<T, R, C>); // for mul
+template <typename T, int R, int C> _IS(hlsl_mul) vector<T, R> mul(matrix<T, R, C>, vector<T, C>); // for mul
+template <typename T, int R, int K, int C> _IS(hlsl_mul) matrix<T, R, C> mul(matrix<T, R, K>, matrix<T, K, C>); // for mul
 
 #define _BARRIER(f, b) \
   __attribute__((convergent)) _IS(hlsl_##b##_memory_barrier) void f##MemoryBarrier(); \
   __attribute__((convergent)) _IS(hlsl_##b##_memory_barrier_with_group_sync) void f##MemoryBarrierWithGroupSync();
-_BARRIER(Group, group) _BARRIER(Device, device) _BARRIER(All, all)
+_BARRIER(Group, group) _BARRIER(Device, device) _BARRIER(All, all) // for MemoryBarrier

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::executable::{Executable, scratch};
-use super::{Builtin, Compilation, Ending, Job, Level, MODULE, Target, Trial, first_failing};
+use super::{Builtin, Companion, Compilation, Ending, Job, Level, MODULE, Target, Trial, first_failing};
 use crate::judge::environment;
 use crate::verdict::Blame;
 
 const INPUT: &str = "input.spv";
+const ASSEMBLY: &str = "input.spvasm";
 
 pub(super) struct SpirvOpt(pub Executable);
 
@@ -24,9 +25,8 @@ impl SpirvOpt {
         let mut arguments = vec![format!("--target-env={version}"), layout.into()];
         arguments.extend(passes.iter().cloned().chain([scratch(INPUT), "-o".into(), scratch(MODULE)]));
         let mut compilation = self.0.run(job, arguments, &[(INPUT, input)]);
-        let first_step =
-            unoptimised.command.iter().map(|word| if word == MODULE { INPUT.into() } else { word.clone() });
-        compilation.command.splice(..0, first_step.chain(["&&".into()]));
+        let assemble = ["spirv-as", "--preserve-numeric-ids", "--target-env", version, ASSEMBLY, "-o", INPUT, "&&"];
+        compilation.command.splice(..0, assemble.map(String::from));
         compilation
     }
 
@@ -76,6 +76,19 @@ impl Target for SpirvOpt {
 
     fn upstream(&self, job: &Job<'_>) -> Option<Compilation> {
         Some(Builtin.compile(&Job { level: Level::O0, ..*job }))
+    }
+
+    /// The module that is optimised, so that a maintainer needs only SPIRV-Tools.
+    fn companion(&self, job: &Job<'_>) -> Option<Companion> {
+        let Ending::Module(module) = self.upstream(job)?.ending else { return None };
+        let beside = self.0.path.with_file_name("spirv-dis");
+        let by_spirv_dis = Executable::of_command("", &beside.to_string_lossy(), None, None).ok().and_then(|tool| {
+            let arguments = vec!["--raw-id".into(), "--no-header".into(), scratch(INPUT), "-o".into(), scratch(MODULE)];
+            let Ending::Module(text) = tool.run(job, arguments, &[(INPUT, &module)]).ending else { return None };
+            String::from_utf8(text).ok()
+        });
+        let text = by_spirv_dis.or_else(|| Some(hlslsmith_spirv::disassemble(&module).ok()?.join("\n")))?;
+        Some(Companion { name: ASSEMBLY.into(), text })
     }
 
     /// The shortest failing start of the list of passes ends in the culprit.

@@ -175,3 +175,27 @@ fn text_from_the_compiler_stays_text_in_a_report() {
         "````text\ncc: Lower.cpp:88: void lower(): Assertion `isa<IfStmt>(s) && \"</pre><script>\"' failed.\n```\n````";
     assert!(report.contains(quote) && report.contains("https://godbolt.org/clientstate/"), "{report}");
 }
+
+#[test]
+fn a_wrong_operand_is_one_finding_whichever_instruction_uses_it() {
+    let out = tempdir().unwrap();
+    let summary = fuzz(&Plan { reduce: false, ..plan(40, out.path()) }, lineup(&[takes_floats_for_integers]));
+    let [finding] = &summary.findings[..] else { panic!("{summary:#?}") };
+    assert!(finding.signature.starts_with("operand-type: Op"), "{}", finding.signature);
+    assert!(fs::read_dir(Path::new(&finding.dir).join("variants")).unwrap().count() > 1);
+}
+
+#[test]
+fn a_timed_campaign_reduces_a_finding_to_the_end_and_keeps_its_original() {
+    let out = tempdir().unwrap();
+    let mut plan = Plan { length: Length::Time(Duration::from_secs(3600)), ..plan(0, out.path()) };
+    plan.selection.enabled.insert(Feature::Switch);
+    let finding = || Some(fs::read_dir(out.path()).ok()?.flatten().find(|entry| entry.path().is_dir())?.path());
+    let is_reduced = |dir: PathBuf| {
+        fs::read_to_string(dir.join("finding.json")).is_ok_and(|json| json.contains("\"reduced\": true"))
+    };
+    let summary =
+        fuzz_until(&plan, lineup(&[asserts_slowly_on_loops_in_switch]), |_| finding().is_some_and(is_reduced));
+    let [case, original] = ["case.hlsl", "original.hlsl"].map(|name| read(&summary.findings[0].dir, name));
+    assert!(case.lines().count() < 12 && original.lines().count() > 30, "{case}\n{original}");
+}

@@ -70,6 +70,34 @@ pub fn asserts_on_switch(source: &str, compilation: &mut Compilation) {
     }
 }
 
+/// So slow that a campaign takes two rounds to reduce it. No probe meets it.
+pub fn asserts_slowly_on_loops_in_switch(source: &str, compilation: &mut Compilation) {
+    std::thread::sleep(std::time::Duration::from_millis(75));
+    if ["for (", "if (", " * ", " ^ "].iter().all(|part| source.contains(part)) {
+        asserts_on_switch(source, compilation);
+    }
+}
+
+/// Gives a float constant to the last integer instruction of two operands.
+pub fn takes_floats_for_integers(_: &str, compilation: &mut Compilation) {
+    use rspirv::binary::Assemble;
+    use rspirv::spirv::Op;
+
+    let Ending::Module(bytes) = &compilation.ending else { return };
+    let mut module = rspirv::dr::load_bytes(bytes).unwrap();
+    let globals = &module.types_global_values;
+    let float = globals.iter().find(|it| it.class.opcode == Op::TypeFloat).and_then(|it| it.result_id);
+    let constant = globals.iter().find(|it| it.class.opcode == Op::Constant && it.result_type == float);
+    let Some(constant) = constant.and_then(|it| it.result_id) else { return };
+    let is_integer = |it: &&mut rspirv::dr::Instruction| {
+        [Op::IAdd, Op::IMul, Op::BitwiseAnd, Op::BitwiseXor].contains(&it.class.opcode)
+    };
+    if let Some(instruction) = module.all_inst_iter_mut().filter(is_integer).last() {
+        instruction.operands[0] = rspirv::dr::Operand::IdRef(constant);
+    }
+    *compilation = Compilation::module(&module.assemble());
+}
+
 pub fn refuses_switch(source: &str, compilation: &mut Compilation) {
     if let Some(line) = source.lines().position(|line| line.contains("switch")) {
         *compilation = Compilation::refused(format!("case.hlsl:{}:1: error: switch is not supported", line + 1));

@@ -39,6 +39,10 @@ pub(super) fn strip(view: &View) -> Vec<Step> {
         }
     }
     steps.extend(edits.into_iter().map(|edit| vec![edit]));
+    // All or none: HLSL does not say where the other members of a block go when only some have an offset.
+    let packed = view.variables.iter().filter(|(variable, _)| variable.pack_offset.is_some());
+    let unpack: Step = packed.map(|(variable, _)| Edit::variable(variable, |it| it.pack_offset = None)).collect();
+    steps.extend((!unpack.is_empty()).then_some(unpack));
     steps
 }
 
@@ -58,7 +62,7 @@ fn of_variable(view: &View, variable: &Variable) -> Vec<Edit> {
     let mut offer =
         |is_present: bool, clear: fn(&mut Variable)| edits.extend(is_present.then(|| Edit::variable(variable, clear)));
     offer(variable.register.is_some(), |it| it.register = None);
-    offer(variable.pack_offset.is_some(), |it| it.pack_offset = None);
+
     offer(variable.bit_width.is_some(), |it| it.bit_width = None);
     offer(variable.initializer.is_some(), |it| it.initializer = None);
     // Only the checker can tell whether a stage needs the semantic.

@@ -39,7 +39,7 @@ pub(super) fn chain(registers: &[Cell], base: Register, offset: u32, steps: &[St
 fn check_alignment(pointer: Cell, offset: u32, alignment: u32) -> Result<(), Halt> {
     let address = pointer.bits.wrapping_add(offset.into());
     if alignment > 1 && !address.is_multiple_of(alignment.into()) {
-        return Err(trap(TrapKind::BadAddress, format!("the address {address:#x} is not aligned to {alignment}")));
+        return Err(trap(TrapKind::Misaligned, format!("the address {address:#x} is not aligned to {alignment}")));
     }
     Ok(())
 }

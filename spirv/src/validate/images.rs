@@ -6,23 +6,31 @@ use super::Checked;
 use crate::module::{Class, Id, Image, Instruction, Type};
 
 pub(super) fn check_type(at: Instruction, image: Image) -> Checked {
-    use ImageFormat::*;
     let texel = at.module.ty(image.texel);
     let allowed = matches!(texel, Type::Float { width: 32 } | Type::Int { width: 32 | 64, .. });
     ensure!(at, Image, allowed, "Vulkan samples 32-bit floats and 32 or 64-bit integers");
     let in_range = at.arg(2) <= 2 && at.arg(3) <= 1 && at.arg(4) <= 1 && matches!(image.sampled, 1 | 2);
     ensure!(at, Image, in_range, "Depth, Arrayed, MS or Sampled is out of range");
-    let format = image.format as u32;
-    let of_format = match image.format {
-        Unknown => texel,
-        R64i | R64ui => Type::Int { width: 64, signed: image.format == R64i },
-        _ if format < Rgba32i as u32 => Type::Float { width: 32 },
-        _ => Type::Int { width: 32, signed: format < Rgba32ui as u32 },
+    // An access can override the sign, so that is checked there.
+    let fits = match (texel_of(image.format), texel) {
+        (Some(Type::Int { width, .. }), Type::Int { width: sampled, .. }) => width == sampled,
+        (of_format, _) => of_format.is_none_or(|of_format| of_format == texel),
     };
-    ensure!(at, Image, texel == of_format, "the format {:?} does not hold the sampled type", image.format);
+    ensure!(at, Image, fits, "the format {:?} does not hold the sampled type", image.format);
     let storage = image.sampled == 2 && !matches!(image.dim, Dim::DimSubpassData | Dim::DimTileImageDataEXT);
     let wide = matches!(texel, Type::Int { width: 64, .. });
     need(at, &[(wide, Capability::Int64ImageEXT), (storage && image.multisampled, Capability::StorageImageMultisample)])
+}
+
+/// The scalar that a format's texels are read as.
+fn texel_of(format: ImageFormat) -> Option<Type<'static>> {
+    use ImageFormat::{R64i, R64ui, Rgba32i, Rgba32ui, Unknown};
+    Some(match format {
+        Unknown => return None,
+        R64i | R64ui => Type::Int { width: 64, signed: format == R64i },
+        _ if (format as u32) < Rgba32i as u32 => Type::Float { width: 32 },
+        _ => Type::Int { width: 32, signed: (format as u32) < Rgba32ui as u32 },
+    })
 }
 
 /// Each capability is needed if its condition holds.
@@ -59,6 +67,13 @@ pub(super) fn check(at: Instruction) -> Checked {
     ensure!(at, Image, fits, "the coordinate must have {} integers of 32 bits", image.coordinates());
     let options = ImageOperands::from_bits_truncate(at.arg(if writes { 3 } else { 2 }));
     ensure!(at, Image, options.contains(ImageOperands::SAMPLE) == image.multisampled, "Sample goes with multisampling");
+    if let (Some(Type::Int { signed: of_format, .. }), Type::Int { signed, .. }) =
+        (texel_of(image.format), module.ty(image.texel))
+    {
+        let signed =
+            options.contains(ImageOperands::SIGN_EXTEND) || signed && !options.contains(ImageOperands::ZERO_EXTEND);
+        ensure!(at, Image, signed == of_format, "the access and the format {:?} differ in sign", image.format);
+    }
     if at.op == Op::ImageFetch {
         ensure!(at, Image, image.sampled == 1 && image.dim != Dim::DimCube, "only a flat sampled image can be fetched");
         let level =

@@ -57,3 +57,37 @@ fn the_manual_explains_every_rule() {
         assert!(manual.contains(&row), "docs/validator.md lacks the row {row}");
     }
 }
+
+#[test]
+fn the_sign_of_an_image_is_checked_at_each_access() {
+    let Some(tool) = tools::find("spirv-val") else { return };
+    let read = |operands| format!("%texel = OpImageRead %uint4 %loaded %zero {operands}");
+    for (access, is_valid) in [(String::new(), true), (read("SignExtend"), true), (read(""), false)] {
+        let text = format!(
+            r#"OpCapability Shader
+            OpCapability ImageBuffer
+            OpMemoryModel Logical GLSL450
+            OpEntryPoint GLCompute %main "main" %texels
+            OpExecutionMode %main LocalSize 1 1 1
+            OpDecorate %texels DescriptorSet 0
+            OpDecorate %texels Binding 0
+            %void = OpTypeVoid
+            %uint = OpTypeInt 32 0
+            %uint4 = OpTypeVector %uint 4
+            %zero = OpConstant %uint 0
+            %image = OpTypeImage %uint Buffer 2 0 0 2 R32i
+            %pointer = OpTypePointer UniformConstant %image
+            %texels = OpVariable %pointer UniformConstant
+            %main_type = OpTypeFunction %void
+            %main = OpFunction %void None %main_type
+            %entry = OpLabel
+            %loaded = OpLoad %image %texels
+            {access}
+            OpReturn
+            OpFunctionEnd"#
+        );
+        let (Some(module), environment) = (tools::assemble(&text), Environment::default()) else { return };
+        let theirs = tools::spirv_val(&tool, &module, &environment).unwrap();
+        assert_eq!([validate(&module, &environment).is_ok(), theirs.is_ok()], [is_valid; 2], "{access}: {theirs:?}");
+    }
+}

@@ -116,7 +116,7 @@ fn fences_and_an_atomic_can_order_plain_accesses() {
 fn a_bad_device_address_traps() {
     let Some(variants) = samples::named("addresses.comp") else { return };
     let cases = [
-        (device_address(0) + 4, TrapKind::BadAddress),
+        (device_address(0) + 4, TrapKind::Misaligned),
         (device_address(2), TrapKind::BadAddress),
         (8, TrapKind::BadAddress),
         (device_address(1) + 16, TrapKind::OutOfBounds),

@@ -1,0 +1,160 @@
+//! Long-lived child processes that keep a tool's shared library loaded, which spares starting the tool for each case.
+//!
+//! A worker is this same program, started with [`SUBCOMMAND`]. It is only ever a short cut: whenever one dies, stalls
+//! or says anything unexpected, it is ended, and the caller runs the tool's own command.
+
+mod dxcompiler;
+mod message;
+mod spirv_tools;
+
+use std::ffi::OsStr;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+pub(crate) use message::{Answer, Question};
+
+use crate::judge::stamp;
+use crate::platform;
+use crate::process::{self, Limits};
+
+/// The hidden subcommand that takes a library's path and calls [`serve`].
+pub const SUBCOMMAND: &str = "worker";
+/// Set to anything, it turns workers off.
+const SWITCH: &str = "HLSLSMITH_NO_WORKERS";
+/// A worker is replaced after this many questions, so that a library's leaks stay small.
+const MOST_QUESTIONS: u32 = 1_000;
+/// Ends a worker that is stuck when its parent is killed outright.
+const MOST_PROCESSOR_TIME: Duration = Duration::from_secs(300);
+const TICK: Duration = Duration::from_millis(100);
+
+static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// Says that `program` has [`SUBCOMMAND`] and [`crate::vulkan::SUBCOMMAND`]. Until then there are no workers, and
+/// Vulkan counts as unavailable.
+pub fn use_program(program: PathBuf) {
+    PROGRAM.get_or_init(|| program);
+}
+
+pub(crate) fn program() -> Option<&'static Path> {
+    PROGRAM.get().map(PathBuf::as_path)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Library {
+    /// Takes `dxc`'s arguments and a shader, and gives a module.
+    Dxcompiler,
+    /// Takes `spirv-val`'s arguments and a module.
+    SpirvTools,
+}
+
+impl Library {
+    fn file_name(self) -> std::ffi::OsString {
+        libloading::library_filename(match self {
+            Self::Dxcompiler => "dxcompiler",
+            Self::SpirvTools => "SPIRV-Tools-shared",
+        })
+    }
+
+    /// The library that goes with `tool`. A script has none, since it may do anything beside calling the real tool.
+    fn of(self, tool: &Path) -> Option<PathBuf> {
+        let bin = tool.canonicalize().ok().filter(|tool| platform::script_text(tool).is_none())?.parent()?.to_owned();
+        let searched = std::env::var_os("LD_LIBRARY_PATH").filter(|_| self == Self::Dxcompiler).unwrap_or_default();
+        let searched = std::env::split_paths(&searched).filter(|folder| folder.is_absolute());
+        let folders = searched.chain([bin.join("../lib"), bin.join("../lib64"), bin]);
+        folders.map(|folder| folder.join(self.file_name())).find(|path| path.is_file())
+    }
+}
+
+type Service = Box<dyn Fn(&Question) -> io::Result<Answer>>;
+
+/// The child's side: loads `library`, and answers questions until its input ends.
+pub fn serve(library: &Path) -> io::Result<()> {
+    let is_compiler = library.file_name() == Some(OsStr::new(&Library::Dxcompiler.file_name()));
+    let service = if is_compiler { dxcompiler::load(library)? } else { spirv_tools::load(library)? };
+    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    while let Ok(question) = Question::read(&mut input) {
+        service(&question)?.write(&mut output)?;
+    }
+    Ok(())
+}
+
+/// The workers for one library: as many as there are threads that ask at once.
+pub(crate) struct Workers {
+    library: PathBuf,
+    idle: Mutex<Vec<Worker>>,
+}
+
+impl Workers {
+    /// `None` where `tool` has no such library, or workers cannot be had.
+    pub fn of(library: Library, tool: &Path) -> Option<Workers> {
+        let is_allowed = program().is_some() && std::env::var_os(SWITCH).is_none_or(|value| value.is_empty());
+        Some(Workers { library: library.of(tool).filter(|_| is_allowed)?, idle: Mutex::default() })
+    }
+
+    /// `None` if the worker fails in any way, or passes a limit.
+    pub fn ask(&self, question: &Question, limits: Limits) -> Option<Answer> {
+        let build = stamp(std::slice::from_ref(&self.library));
+        let idle = self.idle().pop().filter(|worker| worker.build == build && worker.questions < MOST_QUESTIONS);
+        let mut worker = idle.or_else(|| Worker::start(&self.library, build))?;
+        let answer = worker.ask(question, limits)?;
+        self.idle().push(worker);
+        Some(answer)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+struct Worker {
+    child: Child,
+    input: ChildStdin,
+    answers: Receiver<Answer>,
+    /// The stamp of the library that it loaded.
+    build: u64,
+    questions: u32,
+}
+
+impl Worker {
+    fn start(library: &Path, build: u64) -> Option<Worker> {
+        let mut command = Command::new(program()?);
+        command.arg(SUBCOMMAND).arg(library).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        platform::isolate(&mut command);
+        let mut child = command.spawn().ok()?;
+        platform::limit_processor_time(&child, MOST_PROCESSOR_TIME);
+        let (input, mut output) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
+        let (sender, answers) = mpsc::sync_channel(1);
+        let worker = Worker { child, input, answers, build, questions: 0 };
+        let listen = move || while Answer::read(&mut output).is_ok_and(|answer| sender.send(answer).is_ok()) {};
+        std::thread::Builder::new().spawn(listen).ok().map(|_| worker)
+    }
+
+    fn ask(&mut self, question: &Question, limits: Limits) -> Option<Answer> {
+        self.questions += 1;
+        question.write(&mut self.input).ok()?;
+        let start = Instant::now();
+        loop {
+            let is_within_limits = || {
+                start.elapsed() < limits.time
+                    && !process::is_interrupted()
+                    && platform::resident_bytes(self.child.id()) <= limits.memory
+            };
+            match self.answers.recv_timeout(TICK) {
+                Err(RecvTimeoutError::Timeout) if is_within_limits() => {}
+                answer => return answer.ok(),
+            }
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        platform::kill_tree(self.child.id());
+        // It is gone either way.
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,56 @@
+//! The long-lived workers that stand in for `dxc` and `spirv-val`.
+#![cfg(target_os = "linux")]
+
+use std::fs;
+use std::path::Path;
+
+use hlslsmith_harness::tools::Tool;
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+use crate::check::CASE;
+use crate::support::{Run, command, needs, words};
+
+#[test]
+fn the_library_accepts_valid_modules_and_leaves_the_rest_to_the_command() {
+    let Some(real) = needs("spirv-val", Tool::SpirvVal.find()) else { return };
+    let libraries = real.canonicalize().unwrap().parent().unwrap().join("../lib");
+    if needs("the library of SPIRV-Tools", libraries.join("libSPIRV-Tools-shared.so").exists().then_some(())).is_none()
+    {
+        return;
+    }
+    // The real library, beside a command that refuses everything.
+    let folder = tempdir().unwrap();
+    let here = folder.path();
+    fs::create_dir(here.join("bin")).unwrap();
+    fs::copy("/bin/false", here.join("bin/spirv-val")).unwrap();
+    std::os::unix::fs::symlink(libraries, here.join("lib")).unwrap();
+    fs::write(here.join("case.hlsl"), CASE).unwrap();
+    words(here, "compile case.hlsl -T cs_6_6 -spirv -Fo good.spv").exits(0);
+    let module = fs::read(here.join("good.spv")).unwrap();
+    fs::write(here.join("cut.spv"), &module[..module.len() - 4]).unwrap();
+
+    let validate = |module, switch| {
+        let mut command = command(here);
+        Run::of(command.args(["validate", module]).env("PATH", here.join("bin")).env("HLSLSMITH_NO_WORKERS", switch))
+    };
+    validate("good.spv", "").exits(0);
+    validate("good.spv", "1").exits(1);
+    validate("cut.spv", "").exits(1);
+}
+
+#[test]
+fn a_campaign_on_dxc_gives_the_same_with_workers_and_without() {
+    if std::env::var_os("DXC").is_none() {
+        return eprintln!("not run: DXC names no compiler");
+    }
+    let campaign = |folder: &Path, switch| {
+        let arguments = "fuzz --target dxc --cases 40 --seed 2 --no-reduce --json".split(' ');
+        let summary = Run::of(command(folder).args(arguments).env("HLSLSMITH_NO_WORKERS", switch)).json();
+        let findings = summary["findings"].as_array().unwrap().iter();
+        let findings: Vec<Value> = findings.map(|finding| json!([finding["signature"], finding["hits"]])).collect();
+        json!([summary["verdicts"], summary["compiles"], findings])
+    };
+    let (with, without) = (tempdir().unwrap(), tempdir().unwrap());
+    assert_eq!(campaign(with.path(), ""), campaign(without.path(), "1"));
+}
