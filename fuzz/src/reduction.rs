@@ -37,7 +37,10 @@ impl<T: Tested> Generated<'_, T> {
         let original = self.text();
         let kind = soundness(&original);
         assert_ne!(kind, Soundness::Unsound, "the generator's case is sound");
-        let words: Vec<&str> = original.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1).collect();
+        // A bug that hangs on a word of the header makes the reducer take the shader as mere text, and promise nothing.
+        let code = original.lines().filter(|line| !line.starts_with("//"));
+        let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric()));
+        let words: Vec<&str> = words.filter(|word| word.len() > 1).collect();
         let triggers: Vec<&str> =
             self.0.iter().rev().take(2).map(|&at| words[usize::from(at) * words.len() / 256]).collect();
         let has_bug = |text: &str| triggers.iter().all(|trigger| text.contains(trigger));

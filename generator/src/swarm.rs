@@ -54,6 +54,10 @@ const COMPANIONS: &[(Feature, &[Feature])] = &[
     (Threads, &[Barrier]),
 ];
 
+/// A case that has both of the features that one of these needs cannot keep away from it, since any variable may need
+/// braces. Where it is not wanted, the case loses one of the two.
+const CROSSINGS: &[Feature] = &[BaseInitializer, BitFieldInitializer];
+
 /// How often a case is to have an error. A few have the makings of none, which leaves about one in twenty.
 const ERROR_PERCENT: u32 = 6;
 /// The errors of methods need several features at once.
@@ -137,6 +141,19 @@ impl Swarm {
         }
         if features.contains(Vertex) || features.contains(Pixel) {
             features.remove(GroupShared);
+        }
+        let tolerated = rolled_below(&|_| 1.0).union(forced_with_companions);
+        for &crossing in CROSSINGS {
+            let &[one, other] = crossing.needs() else { continue };
+            if !features.contains(one) || !features.contains(other) {
+                continue;
+            } else if tolerated.contains(crossing) {
+                features.insert(crossing);
+            } else {
+                let is_one_kept =
+                    forced_with_companions.contains(one) || !forced_with_companions.contains(other) && dice.chance(50);
+                features.remove(if is_one_kept { other } else { one });
+            }
         }
         let core = Profile::Core.focus();
         let favoured = forced.union(focus.union(forced_with_companions).difference(core));

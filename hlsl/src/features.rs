@@ -145,6 +145,8 @@ features! {
     AggregateCopy "aggregate-copy" [] [Core AddressSpaces] "a load or store of a whole struct or array";
     InitializerList "initializer-list" [] [Core] "braces";
     FlatInitializer "flat-initializer" [InitializerList] [Core] "braces that do not follow the shape of the type";
+    BaseInitializer "base-initializer" [InitializerList Inheritance] [AccessChains] "braces for a struct that has a base";
+    BitFieldInitializer "bit-field-initializer" [InitializerList BitField] [AccessChains] "braces for a struct that has bit-fields";
     SplatCast "splat-cast" [] [Core] "a scalar cast to a struct or an array";
     FlatCast "flat-cast" [] [Core] "a flattening cast from or to a struct or an array, or between vector and matrix";
     Truncation "truncation" [Vector] [Core] "a conversion that drops components";

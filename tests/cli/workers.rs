@@ -1,4 +1,4 @@
-//! The long-lived workers that stand in for `dxc` and `spirv-val`.
+//! The long-lived workers that stand in for `dxc`, `slangc` and `spirv-val`.
 #![cfg(target_os = "linux")]
 
 use std::fs;
@@ -41,11 +41,24 @@ fn the_library_accepts_valid_modules_and_leaves_the_rest_to_the_command() {
 
 #[test]
 fn a_campaign_on_dxc_gives_the_same_with_workers_and_without() {
-    if std::env::var_os("DXC").is_none() {
-        return eprintln!("not run: DXC names no compiler");
+    match std::env::var_os("DXC") {
+        Some(_) => gives_the_same("dxc", 40),
+        None => eprintln!("not run: DXC names no compiler"),
     }
+}
+
+#[test]
+fn a_campaign_on_slang_gives_the_same_with_workers_and_without() {
+    if needs("Slang", Tool::Slang.find()).is_some() {
+        gives_the_same("slang", 12);
+    }
+}
+
+/// The second campaign finds the probes' results in the cache.
+fn gives_the_same(target: &str, cases: u32) {
     let campaign = |folder: &Path, switch| {
-        let arguments = "fuzz --target dxc --cases 40 --seed 2 --no-reduce --json".split(' ');
+        let line = format!("fuzz --target {target} --cases {cases} --seed 2 --no-reduce --json");
+        let arguments = line.split(' ');
         let summary = Run::of(command(folder).args(arguments).env("HLSLSMITH_NO_WORKERS", switch)).json();
         let findings = summary["findings"].as_array().unwrap().iter();
         let findings: Vec<Value> = findings.map(|finding| json!([finding["signature"], finding["hits"]])).collect();

@@ -1,17 +1,15 @@
 //! The DirectX Shader Compiler, and anything that takes its flags.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use hlslsmith_hlsl::features::Feature;
 
 use super::executable::{Executable, scratch};
+use super::shortcut::{self, Shortcut};
 use super::{Compilation, Ending, Job, Level, MODULE, SHADER, Target, Trial, level_flag};
 use crate::dialect::Dialect;
 use crate::flags::dxc_flags;
-use crate::process::Limits;
-use crate::signature;
+
 use crate::verdict::Blame;
 use crate::worker::{Library, Question, Workers};
 
@@ -37,22 +35,14 @@ pub(super) static DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
-/// One in this many of the workers' modules is compared with the command's, the first among them.
-const CHECK_PERIOD: u32 = 100;
-
 pub(super) struct Dxc {
     executable: Executable,
-    workers: Option<Workers>,
-    /// How many modules the workers have made.
-    made: AtomicU32,
-    /// Set for good once the workers have shown that they do not stand for the command.
-    distrusts_workers: AtomicBool,
+    shortcut: Shortcut,
 }
 
 impl Dxc {
     pub fn new(executable: Executable) -> Self {
-        let workers = Workers::of(Library::Dxcompiler, &executable.path);
-        Dxc { executable, workers, made: 0.into(), distrusts_workers: false.into() }
+        Dxc { shortcut: Shortcut::new(Library::Dxcompiler, &executable), executable }
     }
 
     /// `passes` takes the place of the optimisation level.
@@ -63,41 +53,14 @@ impl Dxc {
         let has_own_passes = job.flags.iter().any(|flag| flag.starts_with("-Oconfig"));
         let passes = passes.iter().filter(|flag| !(has_own_passes && flag.starts_with("-O")));
         arguments.extend(job.flags.iter().cloned().chain(passes.map(|&flag| flag.into())));
-        let plain = || {
-            let files = [scratch(SHADER), "-Fo".into(), scratch(MODULE)];
-            self.executable.compile(job, [&arguments[..], &files].concat())
+        let with_files = [&arguments[..], &[scratch(SHADER), "-Fo".into(), scratch(MODULE)]].concat();
+        let quick = |workers: &Workers| {
+            arguments.push(SHADER.into());
+            let answer = workers.ask(&Question { arguments, input: job.source.into() }, job.limits())?;
+            shortcut::compilation(answer, self.executable.shown(&with_files))
         };
-        let is_fit = job.allows_worker && !job.source.contains("include") && !self.distrusts_workers.load(Relaxed);
-        let Some(workers) = self.workers.as_ref().filter(|_| is_fit) else { return plain() };
-        let quick = ask(workers, job, &arguments);
-        let is_module = |compilation: &Compilation| matches!(compilation.ending, Ending::Module(_));
-        match quick {
-            Some(quick) if !is_module(&quick) || !self.made.fetch_add(1, Relaxed).is_multiple_of(CHECK_PERIOD) => quick,
-            quick => {
-                let plain = plain();
-                let is_unlike = match quick {
-                    Some(quick) => quick.ending != plain.ending,
-                    None => is_module(&plain) && self.made.load(Relaxed) == 0,
-                };
-                self.distrusts_workers.fetch_or(is_unlike, Relaxed);
-                plain
-            }
-        }
+        self.shortcut.compile(job, quick, || self.executable.compile(job, with_files.clone()))
     }
-}
-
-/// `None` where the library crashes, of which only the command can tell the details.
-fn ask(workers: &Workers, job: &Job<'_>, arguments: &[String]) -> Option<Compilation> {
-    let question = Question { arguments: [arguments, &[SHADER.into()]].concat(), input: job.source.into() };
-    let answer = workers.ask(&question, Limits { time: job.timeout, memory: job.memory })?;
-    let ending = match answer.output {
-        _ if signature::reports_crash(&answer.diagnostics) => return None,
-        Some(module) => Ending::Module(module),
-        None if signature::reports_invalid_module(&answer.diagnostics) => Ending::SelfInvalid(None),
-        None => Ending::Refused,
-    };
-    let command = ["dxc".into()].into_iter().chain(question.arguments).chain(["-Fo".into(), MODULE.into()]).collect();
-    Some(Compilation { ending, output: answer.diagnostics, command, is_from_worker: true })
 }
 
 impl Target for Dxc {

@@ -5,9 +5,10 @@ use std::io::{self, Read};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 
-use super::{Compilation, Ending, Job, MODULE, SHADER};
-use crate::process::{self, Exit, Finished, Limits};
+use super::{Compilation, Ending, Job, MODULE, SHADER, shortcut};
+use crate::process::{self, Exit, Finished};
 use crate::tools::Tool;
+use crate::worker::{Answer, Question, Workers};
 use crate::{debugger, platform, signature};
 
 /// More than any real module; a larger one is cut off, and so invalid.
@@ -99,18 +100,27 @@ impl Executable {
         let mut compilation = self.try_run(job, &arguments, files).unwrap_or_else(|error| {
             Compilation::new(Ending::NotRun(format!("cannot run {}: {error}", self.path.display())), "")
         });
-        let shown = arguments.iter().map(|argument| argument.replace(SCRATCH, ""));
-        compilation.command = std::iter::once(self.shown.clone()).chain(shown).collect();
+        compilation.command = self.shown(&arguments);
         compilation
     }
 
+    /// The command with these arguments, as a report gives it.
+    pub fn shown(&self, arguments: &[String]) -> Vec<String> {
+        std::iter::once(self.shown.clone()).chain(arguments.iter().map(|word| word.replace(SCRATCH, ""))).collect()
+    }
+
+    /// As [`Self::compile`], by a worker that takes the same arguments.
+    pub fn ask(&self, workers: &Workers, job: &Job<'_>, arguments: &[String]) -> Option<Compilation> {
+        let (folder, prefix) = scratch_folder(&[(SHADER, job.source.as_bytes())]).ok()?;
+        let words = arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)).collect();
+        let answer = workers.ask(&Question { arguments: words, input: Vec::new() }, job.limits())?;
+        let output = answer.output.map(|_| read_module(&folder.path().join(MODULE)));
+        let diagnostics = signature::without_colour(&answer.diagnostics).replace(&prefix, "");
+        shortcut::compilation(Answer { output, diagnostics }, self.shown(arguments))
+    }
+
     fn try_run(&self, job: &Job<'_>, arguments: &[String], files: &[(&str, &[u8])]) -> io::Result<Compilation> {
-        let in_temp = |error: io::Error| {
-            io::Error::new(error.kind(), format!("cannot write to {}: {error}", std::env::temp_dir().display()))
-        };
-        let folder = tempfile::Builder::new().prefix("hlslsmith-").tempdir().map_err(in_temp)?;
-        files.iter().try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes)).map_err(in_temp)?;
-        let prefix = format!("{}{MAIN_SEPARATOR}", std::path::absolute(folder.path())?.display());
+        let (folder, prefix) = scratch_folder(files)?;
         let mut command =
             if job.debug { debugger::command(&self.path, folder.path())? } else { Command::new(&self.path) };
         command.args(arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)));
@@ -118,10 +128,21 @@ impl Executable {
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
-        let finished = process::run(&mut command, Limits { time: job.timeout, memory: job.memory })?;
+        let finished = process::run(&mut command, job.limits())?;
         let output = signature::without_colour(&finished.output()).replace(&prefix, "");
         Ok(Compilation::new(ending(&finished, &output, &folder.path().join(MODULE)), output))
     }
+}
+
+/// A new folder with these files, and what the paths in it start with.
+fn scratch_folder(files: &[(&str, &[u8])]) -> io::Result<(tempfile::TempDir, String)> {
+    let in_temp = |error: io::Error| {
+        io::Error::new(error.kind(), format!("cannot write to {}: {error}", std::env::temp_dir().display()))
+    };
+    let folder = tempfile::Builder::new().prefix("hlslsmith-").tempdir().map_err(in_temp)?;
+    files.iter().try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes)).map_err(in_temp)?;
+    let prefix = format!("{}{MAIN_SEPARATOR}", std::path::absolute(folder.path())?.display());
+    Ok((folder, prefix))
 }
 
 fn ending(finished: &Finished, output: &str, module: &Path) -> Ending {

@@ -7,6 +7,7 @@ mod dxc;
 mod executable;
 mod glslang;
 mod pasted;
+mod shortcut;
 mod slang;
 mod spirv_opt;
 mod template;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use template::Template;
 
 use crate::dialect::Dialect;
+use crate::process::Limits;
 use crate::tools::Tool;
 use crate::verdict::Blame;
 use executable::Executable;
@@ -148,6 +150,10 @@ impl Job<'_> {
         let own_folder = self.folder.filter(|_| self.source.contains("include"));
         let folders = own_folder.into_iter().chain(self.options.include_dirs.iter().map(PathBuf::as_path));
         defines.chain(folders.map(|folder| format!("-I{}", folder.display()))).collect()
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { time: self.timeout, memory: self.memory }
     }
 
     /// The stage that the profile names, as in `cs`.

@@ -9,9 +9,11 @@ use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
 use super::executable::{Executable, scratch};
+use super::shortcut::Shortcut;
 use super::{Compilation, Job, Level, MODULE, SHADER, Target, level_flag};
 use crate::dialect::{Dialect, mark_mutating_methods};
 use crate::flags::{layout_flag, shift_flags};
+use crate::worker::Library;
 
 pub(super) static DIALECT: Dialect = Dialect {
     adapt,
@@ -21,6 +23,7 @@ pub(super) static DIALECT: Dialect = Dialect {
             "in Slang a scalar cast to a struct calls a constructor, which fills only the first member",
         ),
         (&[Feature::FlatInitializer], "in Slang braces call constructors, and are not flattened"),
+        (&[Feature::BaseInitializer], "in Slang the constructor of a struct takes the members of its base one by one"),
         (&[Feature::OutAlias], "in Slang it is undefined to pass one variable twice, once as `out`"),
         (&[Feature::BufferPointer], "Slang lays out what a pointer points to in its own way"),
         (&[Feature::Class], "in Slang a `class` is a reference type"),
@@ -34,10 +37,13 @@ pub(super) static DIALECT: Dialect = Dialect {
         ),
     ],
     undefined: &[Avoided::AliasedArguments, Avoided::InArgumentWritten, Avoided::OversizedShift, Avoided::ImplicitZero],
-    limits: &[(
-        "matrices with 1 column or row are not supported",
-        "Slang has no matrices of one row or column for SPIR-V",
-    )],
+    limits: &[
+        ("matrices with 1 column or row are not supported", "Slang has no matrices of one row or column for SPIR-V"),
+        (
+            "opaque type in local variable is not supported|global variable cannot have opaque type",
+            "Slang says that it cannot keep a resource in a variable for SPIR-V",
+        ),
+    ],
     may_differ,
     rewrite: mark_mutating_methods,
     synonyms: &[
@@ -79,11 +85,12 @@ fn may_differ(features: FeatureSet, options: &Options) -> Option<&'static str> {
 
 pub(super) struct Slang {
     executable: Executable,
+    shortcut: Shortcut,
 }
 
 impl Slang {
     pub fn new(executable: Executable) -> Self {
-        Slang { executable }
+        Slang { shortcut: Shortcut::new(Library::Slang, &executable), executable }
     }
 }
 
@@ -121,7 +128,8 @@ impl Target for Slang {
         arguments.extend(words.into_iter().map(String::from).chain(shift_flags(job.options)));
         arguments.extend(job.preprocessor_flags().into_iter().chain(job.flags.iter().cloned()));
         arguments.extend(["-o".into(), scratch(MODULE)]);
-        self.executable.compile(job, arguments)
+        let quick = |workers: &_| self.executable.ask(workers, job, &arguments);
+        self.shortcut.compile(job, quick, || self.executable.compile(job, arguments.clone()))
     }
 
     /// It optimises through a library that not every package of it has.

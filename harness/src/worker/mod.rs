@@ -5,9 +5,9 @@
 
 mod dxcompiler;
 mod message;
+mod slang;
 mod spirv_tools;
 
-use std::ffi::OsStr;
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
@@ -26,7 +26,7 @@ pub const SUBCOMMAND: &str = "worker";
 /// Set to anything, it turns workers off.
 const SWITCH: &str = "HLSLSMITH_NO_WORKERS";
 /// A worker is replaced after this many questions, so that a library's leaks stay small.
-const MOST_QUESTIONS: u32 = 1_000;
+const MOST_QUESTIONS: u32 = 500;
 /// Ends a worker that is stuck when its parent is killed outright.
 const MOST_PROCESSOR_TIME: Duration = Duration::from_secs(300);
 const TICK: Duration = Duration::from_millis(100);
@@ -47,25 +47,33 @@ pub(crate) fn program() -> Option<&'static Path> {
 pub(crate) enum Library {
     /// Takes `dxc`'s arguments and a shader, and gives a module.
     Dxcompiler,
+    /// Takes `slangc`'s arguments, and reads and writes the files that they name.
+    Slang,
     /// Takes `spirv-val`'s arguments and a module.
     SpirvTools,
 }
 
 impl Library {
-    fn file_name(self) -> std::ffi::OsString {
-        libloading::library_filename(match self {
-            Self::Dxcompiler => "dxcompiler",
-            Self::SpirvTools => "SPIRV-Tools-shared",
-        })
+    /// A version may follow the name of a library's file.
+    fn named(path: &Path) -> Option<Library> {
+        let name = path.file_name()?.to_string_lossy();
+        let stems = [
+            ("dxcompiler", Self::Dxcompiler),
+            ("slang-compiler", Self::Slang),
+            ("SPIRV-Tools-shared", Self::SpirvTools),
+        ];
+        let is_named = |stem: &str| name.starts_with(&*libloading::library_filename(stem).to_string_lossy());
+        stems.into_iter().find(|(stem, _)| is_named(stem)).map(|(_, library)| library)
     }
 
     /// The library that goes with `tool`. A script has none, since it may do anything beside calling the real tool.
     fn of(self, tool: &Path) -> Option<PathBuf> {
         let bin = tool.canonicalize().ok().filter(|tool| platform::script_text(tool).is_none())?.parent()?.to_owned();
-        let searched = std::env::var_os("LD_LIBRARY_PATH").filter(|_| self == Self::Dxcompiler).unwrap_or_default();
+        let searched = std::env::var_os("LD_LIBRARY_PATH").filter(|_| self != Self::SpirvTools).unwrap_or_default();
         let searched = std::env::split_paths(&searched).filter(|folder| folder.is_absolute());
         let folders = searched.chain([bin.join("../lib"), bin.join("../lib64"), bin]);
-        folders.map(|folder| folder.join(self.file_name())).find(|path| path.is_file())
+        let mut found = folders.flat_map(std::fs::read_dir).map(|entries| entries.flatten().map(|entry| entry.path()));
+        found.find_map(|files| files.filter(|file| Library::named(file) == Some(self) && file.is_file()).min())
     }
 }
 
@@ -73,8 +81,11 @@ type Service = Box<dyn Fn(&Question) -> io::Result<Answer>>;
 
 /// The child's side: loads `library`, and answers questions until its input ends.
 pub fn serve(library: &Path) -> io::Result<()> {
-    let is_compiler = library.file_name() == Some(OsStr::new(&Library::Dxcompiler.file_name()));
-    let service = if is_compiler { dxcompiler::load(library)? } else { spirv_tools::load(library)? };
+    let service = match Library::named(library).ok_or(io::ErrorKind::InvalidInput)? {
+        Library::Dxcompiler => dxcompiler::load(library)?,
+        Library::Slang => slang::load(library)?,
+        Library::SpirvTools => spirv_tools::load(library)?,
+    };
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     while let Ok(question) = Question::read(&mut input) {
         service(&question)?.write(&mut output)?;

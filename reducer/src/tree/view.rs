@@ -231,6 +231,10 @@ impl<'a> Visit<'a> for View<'a> {
     fn attributes(&mut self, attributes: &'a Vec<Attribute>) {
         self.attributes.extend(attributes);
         self.walk_attributes(attributes);
+        // Thread counts go to 1 by a step of their own. As mere expressions they could become 0.
+        for count in attributes.iter().filter(|it| it.name.text == "numthreads").flat_map(|it| &it.arguments) {
+            self.exprs.retain(|expr| expr.span != count.span);
+        }
     }
 }
 

@@ -52,3 +52,10 @@ fn a_test_that_needs_a_comment_keeps_it() {
     let reduced = run(text, &Default::default(), |text| text.contains("the bug")).reduced;
     assert!(reduced.text.len() < 55 && !reduced.text.contains("int"), "{}", reduced.text);
 }
+
+#[test]
+fn a_shader_that_nothing_checks_keeps_a_thread() {
+    let text = "[numthreads(8, 8, 1)] void main() { foreign(3); }";
+    let reduced = run(text, &Default::default(), |text| text.contains("foreign") && text.contains("main")).reduced;
+    assert_eq!(reduced.text, "[numthreads(1, 1, 1)]\nvoid main() { foreign(0); }\n");
+}

@@ -69,10 +69,32 @@ impl<'a> Checker<'a> {
     fn initializer_list(&mut self, ty: Type, list: Braced, span: Span) -> Result<Expr> {
         self.uses(Feature::InitializerList);
         self.uses_if(!self.follows_shape(&list, ty), Feature::FlatInitializer);
+        self.note_braced_members(&list, ty);
         let mut terms = Vec::new();
         list.flatten_into(&mut terms);
         let operands = self.flat_operands(terms, ty, span)?;
         Ok(Expr { kind: ExprKind::Construct { operands, ordered: true }, ty, span })
+    }
+
+    /// Records the braces that stand for a struct with a base or with bit-fields.
+    fn note_braced_members(&mut self, braced: &Braced, ty: Type) {
+        let Braced::List(items) = braced else { return };
+        let parts: Vec<Type> = match ty {
+            Type::Array(element, _) => vec![self.types[element]; items.len()],
+            Type::Struct(id) => {
+                let members = &self.types[id].members;
+                let has_base = members.iter().any(|member| member.is_base);
+                let has_bits = members.iter().any(|member| !member.bit_fields.is_empty());
+                let parts =
+                    members.iter().flat_map(|member| std::iter::repeat_n(member.ty, member.bit_fields.len().max(1)));
+                let parts = parts.take(items.len()).collect();
+                self.uses_if(has_base, Feature::BaseInitializer);
+                self.uses_if(has_bits, Feature::BitFieldInitializer);
+                parts
+            }
+            _ => Vec::new(),
+        };
+        parts.into_iter().zip(items).for_each(|(part, item)| self.note_braced_members(item, part));
     }
 
     /// Whether there is one item for each part of `ty`, all the way down, as C would have it.

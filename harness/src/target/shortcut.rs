@@ -1,0 +1,62 @@
+//! Lets workers stand in for a compiler's command, for as long as they give what the command gives.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use super::executable::Executable;
+use super::{Compilation, Ending, Job};
+use crate::signature;
+use crate::worker::{Answer, Library, Workers};
+
+/// One in this many of the workers' modules is compared with the command's, the first among them.
+const CHECK_PERIOD: u32 = 100;
+
+pub(super) struct Shortcut {
+    workers: Option<Workers>,
+    /// How many modules the workers have made.
+    made: AtomicU32,
+    /// Set for good once the workers have shown that they do not stand for the command.
+    is_closed: AtomicBool,
+}
+
+impl Shortcut {
+    pub fn new(library: Library, executable: &Executable) -> Self {
+        Shortcut { workers: Workers::of(library, &executable.path), made: 0.into(), is_closed: false.into() }
+    }
+
+    /// `quick` compiles the job on a worker, and `plain` by the command.
+    pub fn compile(
+        &self,
+        job: &Job<'_>,
+        quick: impl FnOnce(&Workers) -> Option<Compilation>,
+        plain: impl FnOnce() -> Compilation,
+    ) -> Compilation {
+        let is_fit = job.allows_worker && !job.source.contains("include") && !self.is_closed.load(Relaxed);
+        let Some(workers) = self.workers.as_ref().filter(|_| is_fit) else { return plain() };
+        let is_module = |compilation: &Compilation| matches!(compilation.ending, Ending::Module(_));
+        match quick(workers) {
+            Some(quick) if !is_module(&quick) || !self.made.fetch_add(1, Relaxed).is_multiple_of(CHECK_PERIOD) => quick,
+            quick => {
+                let plain = plain();
+                let is_unlike = match quick {
+                    Some(quick) => quick.ending != plain.ending,
+                    None => is_module(&plain) && self.made.load(Relaxed) == 0,
+                };
+                self.is_closed.fetch_or(is_unlike, Relaxed);
+                plain
+            }
+        }
+    }
+}
+
+/// What a worker's answer means, where `command` would have given it. `None` for a crash, of which only the command can
+/// tell the details.
+pub(super) fn compilation(answer: Answer, command: Vec<String>) -> Option<Compilation> {
+    let ending = match answer.output {
+        _ if signature::reports_crash(&answer.diagnostics) => return None,
+        Some(module) => Ending::Module(module),
+        None if signature::reports_invalid_module(&answer.diagnostics) => Ending::SelfInvalid(None),
+        None => Ending::Refused,
+    };
+    Some(Compilation { ending, output: answer.diagnostics, command, is_from_worker: true })
+}
