@@ -25,7 +25,7 @@ pub struct Dialect {
     /// case is still compiled and run, since most of them do not turn on the difference.
     pub(crate) may_differ: fn(FeatureSet, &Options) -> Option<&'static str>,
     /// Changes a shader mechanically and keeps its line numbers; `None` where nothing needs changing.
-    pub(crate) rewrite: fn(name: &str, text: &str, &Options) -> Option<String>,
+    pub(crate) rewrite: fn(name: &str, text: &str, &Options, Option<&Program>) -> Option<String>,
     /// Its own flags, each with DXC's spelling. Words are separated by spaces.
     pub(crate) synonyms: &'static [(&'static str, &'static str)],
     /// How its own flags start that change the meaning in a way that the reference cannot follow.
@@ -50,7 +50,7 @@ impl Dialect {
         undefined: &[],
         limits: &[],
         may_differ: |_, _| None,
-        rewrite: |_, _, _| None,
+        rewrite: |_, _, _, _| None,
         synonyms: &[],
         unmodelled: &[],
         takes_dxc_flags: false,

@@ -1,23 +1,33 @@
 //! Slang's `this` is read-only unless the method says `[mutating]`.
 //!
-//! This works on the syntax tree, since an ill-formed case, which has no typed program, needs the marks as well.
+//! The typed program knows which methods write. An ill-formed case has none and needs the marks as well, so there they
+//! are guessed from the syntax tree, by names.
 
 use std::collections::HashSet;
 
 use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::program::Program;
 use hlslsmith_hlsl::source::Sources;
 use hlslsmith_hlsl::syntax::ast::{Expr, ExprKind, Function, Item, Modifier, Stmt, Struct, UnaryOp, Variable};
 use hlslsmith_hlsl::syntax::walk::Visit;
 use hlslsmith_hlsl::syntax::{self};
 
 /// Puts `[mutating]` before each method that writes to its object, directly or through another method.
-pub(crate) fn mark_mutating_methods(name: &str, text: &str, options: &Options) -> Option<String> {
+pub(crate) fn mark_mutating_methods(
+    name: &str,
+    text: &str,
+    options: &Options,
+    program: Option<&Program>,
+) -> Option<String> {
     let file = syntax::parse(&mut Sources::new(name, text), options).ok()?;
     let mut declared = Declared::default();
     declared.file(&file);
     let mut mutating = HashSet::new();
     let writers = loop {
-        let writes = |method: &&Function| Writes::of(method, &declared, &mutating);
+        let writes = |method: &&Function| {
+            let known = program.and_then(|program| writes_object(program, method));
+            known.unwrap_or_else(|| Writes::of(method, &declared, &mutating))
+        };
         let writers: Vec<&Function> = declared.methods.iter().filter(writes).collect();
         let names: HashSet<String> = writers.iter().map(|method| method.name.last().name.text.clone()).collect();
         if names == mutating {
@@ -31,6 +41,12 @@ pub(crate) fn mark_mutating_methods(name: &str, text: &str, options: &Options) -
     let mut marked = text.to_owned();
     starts.iter().rev().for_each(|&start| marked.insert_str(start, "[mutating] "));
     (!starts.is_empty()).then_some(marked)
+}
+
+/// `None` for a method that has no body here.
+fn writes_object(program: &Program, method: &Function) -> Option<bool> {
+    let copies = program.functions.values().filter(|copy| copy.span == method.name.span());
+    copies.map(|copy| copy.writes_object).max()
 }
 
 /// Where the declaration starts in the main file: at its result type, or at the modifiers before that.
@@ -194,7 +210,24 @@ mod tests {
               [mutating] void clear() { cells[1].reset(); }
               void aside() { Cell local = cells[0]; local.reset(); }
             };";
-        let plain = marked.replace("[mutating] ", "");
-        assert_eq!(mark_mutating_methods("a.hlsl", &plain, &Options::default()).as_deref(), Some(marked));
+        assert_eq!(marks(marked, false), marked);
+        assert_eq!(marks(marked, true), marked);
+    }
+
+    #[test]
+    fn a_shared_name_marks_nothing() {
+        let marked = "void f(uint v) {}
+            struct A { int value; [mutating] void put() { value = 1; } void pass() { f(value); } };
+            struct B { int value; void put() {} void call() { put(); } };
+            void f(out float2 v) { v = 0; }";
+        assert_eq!(marks(marked, true), marked);
+    }
+
+    /// The text with its marks taken out and put in again.
+    fn marks(marked: &str, is_typed: bool) -> String {
+        const MAIN: &str = "[numthreads(1, 1, 1)] void main() {}";
+        let (plain, options) = (marked.replace("[mutating] ", "") + MAIN, Options::default());
+        let program = hlslsmith_hlsl::analyze(&mut Sources::new("a.hlsl", plain.as_str()), &options).unwrap();
+        mark_mutating_methods("a.hlsl", &plain, &options, is_typed.then_some(&program)).unwrap().replace(MAIN, "")
     }
 }

@@ -72,7 +72,8 @@ impl<'a> Hearing<'a> {
                 format!("{}{}", flags.options.stage.prefix(), profile.as_deref().and_then(model).unwrap_or("_6_6"))
             }
         };
-        let rewritten = (dialect.rewrite)(&subject.name, subject.text(), &flags.options);
+        let program = meaning.case().map(|case| &case.program);
+        let rewritten = (dialect.rewrite)(&subject.name, subject.text(), &flags.options, program);
         Ok(Hearing { judge, subject, header, flags, meaning, profile, rewritten, is_probe: false })
     }
 

@@ -184,11 +184,13 @@ fn internal_error(output: &str) -> Option<&str> {
         pattern!(r"(?:LLVM ERROR|error in backend): .+"),
         pattern!(r"panicked at [^\n]*\n.*"),
         pattern!(r"terminate called .+(?:\n\s*what\(\): .+)?"),
+        pattern!(r"Slang compilation aborted due to an exception of \w+:? (?<gist>.+)"),
         pattern!(r"(?:Slang compilation aborted due to|assert failure:) .+"),
         pattern!(r"(?i)\binternal (?:compiler )?error\b.*"),
         pattern!(r"\w*(?:cast|Cast)<\w+>\(\) argument of incompatible type.*"),
         pattern!(r"(?i)\bassert(?:ion)? fail(?:ed|ure)\b.*"),
         pattern!(r"(?:double free|free\(\)|malloc\(\)|corrupted) .*|\*\*\* stack smashing detected"),
     ];
-    forms.into_iter().find_map(|form| form.find(output)).map(|found| found.as_str())
+    let found = forms.into_iter().find_map(|form| form.captures(output))?;
+    found.name("gist").or(found.get(0)).map(|text| text.as_str())
 }

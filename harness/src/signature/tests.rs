@@ -71,6 +71,9 @@ fn internal_errors_lose_their_operands() {
         select("G_MEMCPY %3:pid(p0), %4 (in function: _Z1f)"),
         select("G_MEMCPY %9:pid(p12) (in function: main)")
     );
+    let slang =
+        "error[E99997]: Slang compilation aborted due to an exception of N5Slang13InternalErrorE unexpected: a flavor";
+    assert_eq!(crash("exit status 255", slang), "unexpected: a flavor");
     assert_ne!(select("G_MEMCPY %3"), select("%5:id(s32) = G_LOAD %3"));
     assert!(reports_crash("Internal Compiler error: access violation. Attempted to read from address 0x18"));
 }

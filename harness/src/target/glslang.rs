@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Options, Vulkan};
+use hlslsmith_hlsl::program::Program;
 use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
@@ -63,7 +64,7 @@ fn adapt(options: &mut Options) -> Result<(), &'static str> {
 }
 
 /// glslang takes the attribute only on a block, and elsewhere ignores it.
-fn wrap_push_constants(_name: &str, text: &str, _options: &Options) -> Option<String> {
+fn wrap_push_constants(_name: &str, text: &str, _options: &Options, _program: Option<&Program>) -> Option<String> {
     let variable = pattern!(
         r"(\[\[ *vk::push_constant *\]\]\s*)(?:(?:const|uniform) +)*(?:ConstantBuffer *< *([\w:]+) *> *|([\w:]+) +)(\w+) *;"
     );

@@ -27,6 +27,7 @@ pub(super) struct Facts {
     pub faults: Vec<Fault>,
     /// Whether a call can change anything but its result and its `out` arguments.
     pub has_effects: bool,
+    pub writes_object: bool,
     /// The length of the longest chain of calls from here.
     pub height: usize,
 }
@@ -106,10 +107,12 @@ impl Checker<'_> {
         span: Span,
     ) -> FunctionId {
         statements.splice(0..0, body.hidden.iter().map(|&local| Stmt::Declare(local, None)));
+        let writes_object = body.facts.writes_object;
         self.facts.push(body.facts);
         self.functions.push(Function {
             name,
             this: body.receiver.map(|receiver| (Type::Struct(receiver.owner), receiver.space)),
+            writes_object,
             parameters,
             result: body.result,
             locals: body.locals,

@@ -152,6 +152,7 @@ impl Checker<'_> {
         self.body.effects += 1;
         let root = &place.root().kind;
         self.body.facts.has_effects |= !matches!(root, PlaceKind::Local(_));
+        self.body.facts.writes_object |= matches!(root, PlaceKind::This);
         self.uses_if(matches!(root, PlaceKind::This), Feature::MutatingMethod);
         self.uses_if(place.steps().any(|step| matches!(step.kind, PlaceKind::Swizzle(..))), Feature::SwizzleStore);
         self.uses_if(matches!(root, PlaceKind::Texel { .. }) && place.steps().count() > 1, Feature::TexelPart);

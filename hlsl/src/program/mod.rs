@@ -137,12 +137,15 @@ pub struct Function {
     pub name: String,
     /// For a method: the type of its object, and the space that this copy of the method is for.
     pub this: Option<(Type, Space)>,
+    /// Whether it stores through `this`, itself or in a method that it calls.
+    pub writes_object: bool,
     pub parameters: Vec<Parameter>,
     pub result: Type,
     /// Parameters included.
     pub locals: Arena<Local>,
     /// May end without a `return` even where there is a result; getting there is undefined.
     pub body: Vec<Stmt>,
+    /// Of its name.
     pub span: Span,
 }
 

@@ -192,6 +192,8 @@ impl<'a> Checker<'a> {
 
         let facts = &self.facts[function.index()];
         let (height, has_effects) = (facts.height + 1, facts.has_effects);
+        let is_on_own_object = this.as_ref().is_some_and(|place| matches!(place.root().kind, PlaceKind::This));
+        self.body.facts.writes_object |= facts.writes_object && is_on_own_object;
         let object = this.as_ref().map(|place| self.origin(place));
         self.body.facts.calls.push(CallSite { callee: function, span, object });
         self.body.facts.height = self.body.facts.height.max(height);
