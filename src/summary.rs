@@ -105,6 +105,13 @@ fn text(summary: &Summary) -> String {
 }
 
 fn turned_down(row: &TurnedDown) -> String {
+    if row.feature == TurnedDown::SIZE {
+        return format!(
+            "  the size of cases to {:.0}% on {}: too many of the larger ones fail",
+            row.weight * 100.0,
+            row.target
+        );
+    }
     let ids: Vec<String> = row.findings.iter().map(ToString::to_string).collect();
     let why = if ids.is_empty() { "its probe fails".into() } else { format!("it leads to {}", ids.join(", ")) };
     format!("  {} to {:.0}% on {}: {why}", row.feature, row.weight * 100.0, row.target)

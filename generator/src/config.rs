@@ -68,22 +68,27 @@ impl DrawnFlags {
     }
 }
 
-/// For each feature, a factor from 0 to 1 on its chance of being in a case's swarm. All start at 1.
+/// Factors from 0 to 1, which all start at 1.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Weights([f32; Feature::COUNT]);
+pub struct Weights {
+    /// On each feature's chance of being in a case's swarm.
+    features: [f32; Feature::COUNT],
+    /// On the number of a case's objects and statements.
+    pub size: f32,
+}
 
 impl Weights {
     pub fn get(&self, feature: Feature) -> f32 {
-        self.0[feature as usize]
+        self.features[feature as usize]
     }
 
     pub fn set(&mut self, feature: Feature, weight: f32) {
-        self.0[feature as usize] = weight.clamp(0.0, 1.0);
+        self.features[feature as usize] = weight.clamp(0.0, 1.0);
     }
 }
 
 impl Default for Weights {
     fn default() -> Self {
-        Weights([1.0; Feature::COUNT])
+        Weights { features: [1.0; Feature::COUNT], size: 1.0 }
     }
 }

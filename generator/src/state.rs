@@ -22,6 +22,7 @@ pub struct Generator {
     entropy: Entropy,
     pub dice: Dice,
     swarm: Swarm,
+    size: f32,
     pub options: Options,
     pub grid: Grid,
     pub palette: Palette,
@@ -110,6 +111,7 @@ impl Generator {
             entropy,
             dice,
             swarm,
+            size: config.weights.size,
             options,
             grid: Grid::default(),
             palette: Palette::default(),
@@ -129,6 +131,11 @@ impl Generator {
 
     pub fn has_all(&self, features: &[Feature]) -> bool {
         features.iter().all(|&feature| self.has(feature))
+    }
+
+    /// How many objects or statements to make, from so many to so many where steering has not shrunk the cases.
+    pub fn amount(&mut self, least: u32, most: u32) -> u32 {
+        ((self.dice.between(least, most) as f32 * self.size).ceil() as u32).clamp(1, most)
     }
 
     pub fn is_to_have_error(&self) -> bool {

@@ -21,6 +21,7 @@ const GATES: &[Feature] = &[
     OutParameter,
     Loop,
     Swizzle,
+    RowSwizzle,
     Atomic,
     Barrier,
     SystemValue,

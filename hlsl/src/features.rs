@@ -141,6 +141,7 @@ features! {
     Swizzle "swizzle" [Vector] [Core AccessChains] "a swizzle of several components";
     SwizzleStore "swizzle-store" [Swizzle] [Core AccessChains] "a store to such a swizzle";
     SwizzleIndex "swizzle-index" [Swizzle] [AccessChains] "a subscript of such a swizzle";
+    RowSwizzle "row-swizzle" [Matrix] [Core AccessChains] "`.x` or `.zy` on a row of a matrix";
     MatrixSwizzle "matrix-swizzle" [Matrix] [AccessChains] "`_m01` and `_12_21`";
     AggregateCopy "aggregate-copy" [] [Core AddressSpaces] "a load or store of a whole struct or array";
     InitializerList "initializer-list" [] [Core] "braces";

@@ -175,7 +175,11 @@ impl Generator {
             return None;
         }
         let length = self.dice.between(2, 4);
-        let whole = self.any(want.num.shaped(vector_or_scalar(length)), 1);
+        let mut whole = self.any(want.num.shaped(vector_or_scalar(length)), 1);
+        if self.has(Feature::Matrix) && !self.has(Feature::RowSwizzle) {
+            // It may be a row.
+            whole.expr = build::cast(Ty::Num(whole.num).name(), whole.expr);
+        }
         let step = Step { from: whole.num.into(), kind: self.draw_swizzle(length, count, true) };
         Some(Value { expr: apply(whole.expr, &[step]), num: whole.num.shaped(want.num.shape) })
     }

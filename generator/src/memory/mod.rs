@@ -75,7 +75,7 @@ pub struct Memory {
 impl Generator {
     pub fn draw_memory(&mut self) {
         self.node(Generator::source_buffer);
-        for unit in 0..self.dice.between(3, 6) {
+        for unit in 0..self.amount(3, 6) {
             self.unit = unit;
             self.node(|g| g.choose(OBJECTS, &()));
         }

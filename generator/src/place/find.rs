@@ -40,6 +40,7 @@ struct Walk<'a> {
     components: bool,
     matrices: bool,
     swizzles: bool,
+    row_swizzles: bool,
     matrix_swizzles: bool,
     /// A swizzle may name a component twice.
     repeats: bool,
@@ -50,6 +51,13 @@ const PART_SHAPES: [Shape; 4] = [Shape::Scalar, Shape::Vector(2), Shape::Vector(
 impl Walk<'_> {
     fn reaches(&self, ty: &Ty, depth: usize) -> bool {
         self.stops(ty, depth) || self.continues(ty, depth)
+    }
+
+    /// Whether the walk can take over after so many of the steps of `place`. Inside a matrix it would not know a row.
+    fn resumes(&self, place: &Place, steps: usize) -> bool {
+        let is_in_matrix =
+            place.steps[..steps].last().is_some_and(|step| step.from.num().is_some_and(|num| num.is_matrix()));
+        (self.row_swizzles || !is_in_matrix) && self.reaches(place.type_after(steps), steps)
     }
 
     fn stops(&self, ty: &Ty, depth: usize) -> bool {
@@ -83,9 +91,7 @@ impl Walk<'_> {
         let is_reachable = move |part: Shape| match (num.shape, part) {
             (Shape::Scalar, _) => false,
             (_, Shape::Scalar) => true,
-            (Shape::Matrix(_, columns), _) => {
-                part == Shape::Vector(columns) || self.can_swizzle(columns.into(), part) || self.can_gather(num, part)
-            }
+            (Shape::Matrix(_, columns), _) => self.lies_in_row(columns, part) || self.can_gather(num, part),
             (whole, _) => self.can_swizzle(whole.components(), part),
         };
         let shapes = PART_SHAPES.into_iter().take(if is_open { PART_SHAPES.len() } else { 0 });
@@ -94,6 +100,12 @@ impl Walk<'_> {
 
     fn can_swizzle(&self, components: u32, part: Shape) -> bool {
         self.swizzles && (self.repeats || part.components() <= components)
+    }
+
+    fn lies_in_row(&self, columns: u8, part: Shape) -> bool {
+        part == Shape::Scalar
+            || part == Shape::Vector(columns)
+            || self.row_swizzles && self.can_swizzle(columns.into(), part)
     }
 
     fn can_gather(&self, matrix: Num, part: Shape) -> bool {
@@ -130,7 +142,7 @@ impl Generator {
     /// A part of `place`, or the whole.
     pub fn find_inside(&mut self, place: Place, usage: Usage, accepts: impl Fn(&Ty) -> bool) -> Option<Place> {
         let walk = self.walk(&place.view, usage, &accepts);
-        walk.reaches(&place.ty, place.steps.len()).then(|| self.descend(place, &walk))
+        walk.resumes(&place, place.steps.len()).then(|| self.descend(place, &walk))
     }
 
     fn search(&mut self, usage: Usage, within: &dyn Fn(&View) -> bool, accepts: &dyn Fn(&Ty) -> bool) -> Option<Place> {
@@ -182,7 +194,7 @@ impl Generator {
             let plain = plain - usize::from(place.is_bit_field());
             let kept = if usage == Usage::Read { place.steps.len() } else { plain.min(walk.most_steps) };
             let kept = kept.saturating_sub(usize::from(is_neighbour));
-            let steps = (kept.saturating_sub(1)..=kept).rev().find(|&at| walk.reaches(place.type_after(at), at))?;
+            let steps = (kept.saturating_sub(1)..=kept).rev().find(|&at| walk.resumes(place, at))?;
             Some((place, steps, walk))
         })?;
         let place = place.clone().prefix(steps);
@@ -216,6 +228,7 @@ impl Generator {
             components,
             matrices: usage != Usage::Atomic && (is_read || kind != Some(HandleKind::Bytes)),
             swizzles: is_free && self.has(if is_read { Feature::Swizzle } else { Feature::SwizzleStore }),
+            row_swizzles: self.has(Feature::RowSwizzle),
             matrix_swizzles: is_free && self.has(Feature::MatrixSwizzle),
             repeats: is_read,
         }
@@ -252,13 +265,15 @@ impl Generator {
     fn take_part(&mut self, mut place: Place, part: Shape, walk: &Walk) -> Place {
         let num = place.ty.num().expect("only a number has components");
         if let Shape::Matrix(_, columns) = num.shape {
-            let in_row =
-                part == Shape::Scalar || part == Shape::Vector(columns) || walk.can_swizzle(columns.into(), part);
+            let in_row = walk.lies_in_row(columns, part);
             let by_name = if part == Shape::Scalar { walk.matrix_swizzles } else { walk.can_gather(num, part) };
             if !by_name || (in_row && !self.wants(Feature::MatrixSwizzle, 45)) {
                 place = self.subscript(place);
-                let is_row = part == Shape::Vector(columns);
-                return if is_row { place } else { self.take_part(place, part, walk) };
+                return match part {
+                    _ if part == Shape::Vector(columns) => place,
+                    _ if walk.row_swizzles => self.take_part(place, part, walk),
+                    _ => self.subscript(place),
+                };
             }
         }
         let length = num.shape.components();

@@ -49,6 +49,16 @@ fn a_feature_that_is_turned_down_grows_rare() {
     assert_eq!(cases_with(Feature::Matrix, 150, &config), 0);
 }
 
+#[test]
+fn cases_that_are_shrunk_are_shorter_and_as_sound() {
+    let mut config = without_errors(Config::default());
+    let length =
+        |config: &Config| (0..100).map(|seed| well_formed(&text(seed, config)).sources.text().len()).sum::<usize>();
+    let usual = length(&config);
+    config.weights.size = 0.1;
+    assert!(2 * length(&config) < usual);
+}
+
 fn allowed_sets() -> impl Strategy<Value = FeatureSet> {
     let coins = |share| prop::collection::vec(prop::bool::weighted(share), Feature::COUNT);
     let set = |coins: Vec<bool>| Feature::all().zip(coins).filter(|(_, is_in)| *is_in).map(|(it, _)| it).collect();

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::attribution::{Trust, guess, trust};
 use super::investigate::Investigation;
 use super::lineup::{Failure, Tested, standing};
-use super::steering::{Hit, Steering};
+use super::steering::{Hit, Steering, hides_others};
 use super::{CampaignError, Context, Event, Recipe};
 use crate::findings::{Draft, Id, Run, Standing, Store, StoreError, TurnedDown, Waiting};
 use crate::verdict::Verdict;
@@ -143,7 +143,15 @@ impl<'a> Books<'a> {
             let is_named = run.unsupported.len() < MOST_REASONS || run.unsupported.contains_key(reason);
             *run.unsupported.entry(if is_named { reason.clone() } else { "other reasons".into() }).or_default() += 1;
         }
-        self.steering.iter_mut().for_each(|steering| steering.see_case(tested.features));
+        let fixed = self.context.plan.selection.enabled.with_needs();
+        let steered = self.steering.iter_mut().zip(&tested.verdicts);
+        if steered.fold(false, |any, (steering, &verdict)| steering.see_case(tested.features, verdict, fixed) | any) {
+            self.reweigh();
+        }
+    }
+
+    fn reweigh(&mut self) {
+        self.recipe = Arc::new(self.recipe.weighted(self.steering.iter().map(Steering::weights)));
     }
 
     /// Corrects the count for a case whose verdict turned out to be another.
@@ -226,9 +234,7 @@ impl<'a> Books<'a> {
         else {
             return;
         };
-        // Ill-formed cases are few, and hide nothing.
-        if !finding.verdict.is_finding() || matches!(finding.verdict, Verdict::AcceptsInvalid | Verdict::BadDiagnostic)
-        {
+        if !hides_others(finding.verdict) {
             return;
         }
         let hit = Hit {
@@ -239,7 +245,7 @@ impl<'a> Books<'a> {
             drawn: self.next / self.run.shard.count(),
         };
         if steering.see_hit(&hit, self.context.plan.selection.enabled.with_needs()) {
-            self.recipe = Arc::new(self.recipe.weighted(self.steering.iter().map(Steering::weights)));
+            self.reweigh();
         }
     }
 

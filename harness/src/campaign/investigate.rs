@@ -4,13 +4,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use hlslsmith_hlsl::case;
+use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_hlsl::source::Sources;
 
 use super::Context;
 use super::lineup::{Failure, guarded, standing};
-use crate::findings::{Draft, Standing};
+use crate::findings::{Draft, Standing, key_features};
 use crate::judge::{Judge, JudgeError, Subject};
 use crate::reduce::{Budget, contrast, reduce_finding};
+use crate::signature;
 use crate::verdict::{Judgement, Verdict};
 
 /// Runs of the compiler for one reduction. Each that keeps a hang costs a time-out.
@@ -59,6 +61,9 @@ impl Context<'_> {
         let shown = Failure { text: subject.text().into(), smaller: None, judgement, others, ..*met };
         let mut draft = self.draft(met, &shown);
         draft.finding.reduced = is_final;
+        if is_final && !self.plan.is_exact() {
+            draft.finding.family = broken_family(&shown.judgement, judge.support()?.broken).or(draft.finding.family);
+        }
         if matches!(shown.judgement.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
             let level = draft.finding.evidence.level.as_ref().map_or_else(String::new, |level| format!(" {level}"));
             let at_level = |test: String| test.replacen("%dxc_target", &format!("%dxc_target{level}"), 1);
@@ -115,6 +120,16 @@ fn as_filed(mut judgement: Judgement, met: &Judgement, is_final: bool) -> Option
         Standing::Bug | Standing::Disagreement | Standing::OwnFault => {}
     }
     Some(judgement)
+}
+
+/// A feature that fails in its plainest use may corrupt the compiler's memory, and so crash it in a new place each time.
+/// The crashes that need such a feature are one family, unless an assertion says what each of them is.
+fn broken_family(reduced: &Judgement, broken: FeatureSet) -> Option<String> {
+    let is_unexplained = reduced.verdict == Verdict::Crash
+        && !reduced.frames.is_empty()
+        && !signature::reports_failed_check(&reduced.output);
+    let feature = key_features(reduced.features.intersection(broken)).iter().last().filter(|_| is_unexplained)?;
+    Some(format!("a crash with {feature}, whose probe fails"))
 }
 
 /// The case as a test of the offload-test-suite, where that suite can express it.

@@ -87,6 +87,7 @@ impl Recipe {
         let mut recipe = self.clone();
         recipe.own.iter_mut().zip(weights).for_each(|(config, weights)| config.weights = weights.clone());
         if let Some(shared) = &mut recipe.shared {
+            shared.weights.size = recipe.own.iter().map(|config| config.weights.size).fold(1.0, f32::min);
             for feature in Feature::all() {
                 let lowest = recipe.own.iter().map(|config| config.weights.get(feature)).fold(1.0, f32::min);
                 shared.weights.set(feature, lowest);

@@ -2,6 +2,9 @@
 //!
 //! A bug needs all of its triggers, so one at a time is turned down: the feature that is most surely in its hits and
 //! least often in other cases. If the bug stays common, that happens again. No feature is ever turned off.
+//!
+//! A compiler with dozens of bugs fails most cases though none of its bugs is common. So cases also shrink while too many
+//! of them fail, and grow back as they pass. A small case meets fewer bugs at once, and is quicker to reduce.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,6 +12,7 @@ use hlslsmith_generator::Weights;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 
 use crate::findings::{Id, TurnedDown, key_features};
+use crate::verdict::Verdict;
 
 /// A bug is left alone while fewer of the cases than this hit it.
 const TOLERATED_SHARE: f32 = 0.02;
@@ -22,6 +26,13 @@ const LOWEST_WEIGHT: f32 = 0.01;
 /// About how many of the latest cases tell how common a feature is.
 const MEMORY: f32 = 200.0;
 
+/// The factors on the size of cases for one that fails and for one that passes. They balance where 30% fail.
+const SHRINK: f32 = 0.93;
+const GROW: f32 = 1.03;
+const LEAST_SIZE: f32 = 0.1;
+/// A feature whose probe fails is turned down further once it has been in this many cases, and most have failed.
+const USES_OF_BROKEN: u32 = 3;
+
 /// The steering of one target.
 pub(super) struct Steering {
     weights: Weights,
@@ -32,6 +43,8 @@ pub(super) struct Steering {
     /// How many cases had been drawn when the steering began.
     start: u64,
     watches: BTreeMap<Id, Watch>,
+    /// For each feature whose probe fails, the cases that have used it, and those of them that failed.
+    broken: BTreeMap<Feature, (u32, u32)>,
 }
 
 /// The hits on one finding since it last changed the weights.
@@ -58,6 +71,11 @@ pub(super) struct Hit<'a> {
     pub drawn: u64,
 }
 
+/// Ill-formed cases are few, and hide nothing.
+pub(super) fn hides_others(verdict: Verdict) -> bool {
+    verdict.is_finding() && !matches!(verdict, Verdict::AcceptsInvalid | Verdict::BadDiagnostic)
+}
+
 impl Steering {
     /// Features whose probes fail start low enough that most cases have none of them.
     pub fn new(broken: FeatureSet, start: u64) -> Steering {
@@ -65,18 +83,34 @@ impl Steering {
         let weight = STEP.min(1.0 / broken.iter().count() as f32);
         broken.iter().for_each(|feature| weights.set(feature, weight));
         let causes = broken.iter().map(|feature| (feature, BTreeSet::new())).collect();
-        Steering { weights, causes, shares: [0.0; Feature::COUNT], cases: 0.0, start, watches: BTreeMap::new() }
+        let broken = broken.iter().map(|feature| (feature, (0, 0))).collect();
+        Steering { weights, causes, shares: [0.0; Feature::COUNT], cases: 0.0, start, watches: BTreeMap::new(), broken }
     }
 
     pub fn weights(&self) -> &Weights {
         &self.weights
     }
 
-    pub fn see_case(&mut self, features: FeatureSet) {
+    /// Returns whether the weights changed. A feature in `fixed` is never turned down.
+    pub fn see_case(&mut self, features: FeatureSet, verdict: Verdict, fixed: FeatureSet) -> bool {
         self.cases = (self.cases + 1.0).min(MEMORY);
         for (share, feature) in self.shares.iter_mut().zip(Feature::all()) {
             *share += (f32::from(features.contains(feature)) - *share) / self.cases;
         }
+        let fails = hides_others(verdict);
+        if !fails && verdict != Verdict::Pass {
+            return false;
+        }
+        let before = self.weights.size;
+        self.weights.size = (before * if fails { SHRINK } else { GROW }).clamp(LEAST_SIZE, 1.0);
+        // A feature that corrupts the compiler's memory fails in another way each time, so no one finding is common.
+        for (&feature, (uses, failures)) in self.broken.iter_mut().filter(|(feature, _)| features.contains(**feature)) {
+            (*uses, *failures) = (*uses + 1, *failures + u32::from(fails));
+            if fails && *uses >= USES_OF_BROKEN && *failures * 3 >= *uses * 2 && !fixed.contains(feature) {
+                self.weights.set(feature, (self.weights.get(feature) * STEP).max(LOWEST_WEIGHT));
+            }
+        }
+        fails || self.weights.size != before
     }
 
     /// Returns whether the weights changed. A feature in `fixed` is never turned down.
@@ -130,7 +164,10 @@ impl Steering {
             weight: self.weights.get(feature),
             findings: causes.iter().cloned().collect(),
         };
-        self.causes.iter().map(row).collect()
+        let size = self.weights.size;
+        let shrunk =
+            TurnedDown { target: target.into(), feature: TurnedDown::SIZE, weight: size, findings: Vec::new() };
+        self.causes.iter().map(row).chain((size < SHRINK.powi(4)).then_some(shrunk)).collect()
     }
 }
 
@@ -146,7 +183,7 @@ mod tests {
             let is_hit = position % period == 0 && steering.weights.get(Feature::BitField) == 1.0;
             let mut features = FeatureSet::from_iter([Feature::Struct, Feature::Shift]);
             features = if is_hit { features.union(triggers) } else { features };
-            steering.see_case(features);
+            steering.see_case(features, if is_hit { Verdict::Crash } else { Verdict::Pass }, FeatureSet::default());
             if is_hit {
                 let hit =
                     Hit { finding: &id, triggers: is_reduced.then_some(triggers), features, position, drawn: position };
@@ -162,6 +199,34 @@ mod tests {
         expected.set(Feature::BitField, STEP);
         assert_eq!(steer(5, true), expected);
         assert_eq!(steer(5, false), expected);
+    }
+
+    #[test]
+    fn cases_shrink_while_most_fail_and_grow_back() {
+        let mut steering = Steering::new(FeatureSet::default(), 0);
+        let mut size_after = |verdicts: &[Verdict]| {
+            for &verdict in verdicts.iter().cycle().take(300) {
+                steering.see_case(FeatureSet::default(), verdict, FeatureSet::default());
+            }
+            steering.weights.size
+        };
+        assert!(size_after(&[Verdict::Pass, Verdict::Crash]) < 0.2);
+        assert!(size_after(&[Verdict::Unsupported, Verdict::AcceptsInvalid]) < 0.2);
+        assert!(size_after(&[Verdict::Invalid, Verdict::Pass, Verdict::Pass, Verdict::Pass, Verdict::Pass]) > 0.9);
+    }
+
+    #[test]
+    fn a_broken_feature_goes_down_further_only_if_most_of_its_cases_fail() {
+        let weight_after = |verdicts: [Verdict; 2]| {
+            let features = FeatureSet::from_iter([Feature::BitField]);
+            let mut steering = Steering::new(features, 0);
+            for verdict in [verdicts; 10].concat() {
+                steering.see_case(features, verdict, FeatureSet::default());
+            }
+            steering.weights.get(Feature::BitField)
+        };
+        assert_eq!(weight_after([Verdict::Pass, Verdict::Crash]), STEP);
+        assert_eq!(weight_after([Verdict::Invalid, Verdict::Crash]), LOWEST_WEIGHT);
     }
 
     #[test]

@@ -204,7 +204,23 @@ impl Store {
     pub fn improve(&mut self, draft: &Draft) -> Result<(), StoreError> {
         let old = self.get(&draft.finding.id).filter(|old| old.original().is_ok_and(|text| text == draft.original));
         let place = old.map_or(draft.finding.place, |old| old.finding.place);
-        self.improve_files(Finding { place, ..draft.finding.clone() }, &draft.files())
+        let family = self.get(&draft.finding.id).map(|old| old.finding.family.clone());
+        self.improve_files(Finding { place, ..draft.finding.clone() }, &draft.files())?;
+        if family.is_some_and(|old| old != draft.finding.family) { self.refile(&draft.finding.id) } else { Ok(()) }
+    }
+
+    /// Makes a variant of a new finding that turns out to be of another's family.
+    fn refile(&mut self, id: &Id) -> Result<(), StoreError> {
+        let Some(finding) = self.get(id).filter(|entry| entry.head.is_none()).map(|entry| &entry.finding) else {
+            return Ok(());
+        };
+        let head = self.heads(finding.standing).find(|head| head.finding.id != *id && head.finding.covers(finding));
+        let Some(head) = head.map(|head| head.finding.id.clone()).and_then(|head| self.entries.remove(&head)) else {
+            return Ok(());
+        };
+        let gathered = self.gather_under(&head);
+        self.entries.insert(head.finding.id.clone(), head);
+        gathered
     }
 
     pub(super) fn improve_files(&mut self, new: Finding, contents: &[(PathBuf, Vec<u8>)]) -> Result<(), StoreError> {

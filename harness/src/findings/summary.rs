@@ -67,6 +67,11 @@ pub struct TurnedDown {
     pub findings: Vec<Id>,
 }
 
+impl TurnedDown {
+    /// In the place of a feature: the number of objects and statements in a case, at the end of the campaign.
+    pub const SIZE: &str = "size";
+}
+
 impl Summary {
     /// Sums up `runs`, and lists the findings that `ids` count for.
     pub(crate) fn new<'a>(store: &'a Store, runs: &[&Run], ids: impl Iterator<Item = &'a Id>, config: &Config) -> Self {

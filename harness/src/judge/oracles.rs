@@ -9,9 +9,7 @@ use hlslsmith_hlsl::case::Case;
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Language, Options, Vulkan};
 use hlslsmith_interpreter::{Avoided, Outcome};
-use hlslsmith_spirv::{
-    self as spirv, BlockLayout, Environment, ExecutionError, Rule, TrapKind, Violation, VulkanVersion,
-};
+use hlslsmith_spirv::{self as spirv, BlockLayout, Environment, ExecutionError, TrapKind, Violation, VulkanVersion};
 
 use super::hearing::Hearing;
 use super::subject::Meaning;
@@ -98,9 +96,7 @@ impl Validity {
         let by_rule = |violation: &Violation| {
             let signature = format!("{}: {}", violation.rule.name(), violation.opcode());
             let instruction = violation.position.as_ref().map(|position| position.index);
-            // One value of a wrong type shows in whichever instruction happens to compute with it.
-            let is_operands_fault = violation.rule == Rule::OperandType && violation.detail.starts_with('%');
-            let family = is_operands_fault.then(|| "an operand of the wrong type".into());
+            let family = signature::family_of(violation);
             Judgement { instruction, family, ..Judgement::new(Verdict::Invalid, signature, violation.to_string()) }
         };
         let (mut judgement, words) = match (&self.ours, self.spirv_val) {

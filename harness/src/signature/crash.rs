@@ -30,12 +30,19 @@ pub(crate) fn has_sanitizer_report(output: &str) -> bool {
     (output.contains("Sanitizer") || output.contains("runtime error")) && sanitizer(output).is_some()
 }
 
+/// Whether an assertion or a sanitizer stopped the compiler, at the fault itself.
+pub(crate) fn reports_failed_check(output: &str) -> bool {
+    let output = without_excerpts(output);
+    sanitizer(&output).is_some() || assertion(&output).is_some()
+}
+
 /// Whether a compiler that ended with an ordinary exit status says that it crashed.
 pub(crate) fn reports_crash(output: &str) -> bool {
+    if reports_failed_check(output) {
+        return true;
+    }
     let output = without_excerpts(output);
-    sanitizer(&output).is_some()
-        || assertion(&output).is_some()
-        || internal_error(&output).is_some()
+    internal_error(&output).is_some()
         || pattern!(r"(?m)^Stack dump:|^PLEASE submit a bug report|command failed due to signal").is_match(&output)
 }
 
@@ -174,7 +181,7 @@ fn without_addresses(condition: &str) -> String {
 /// LLVM prints a whole machine instruction that it cannot handle. Only the opcode is the same from case to case.
 fn without_operands(text: &str) -> String {
     let instruction = pattern!(
-        r"(cannot select|unable to legalize instruction|unable to translate instruction): (?:[^=]+ = )?(?:n[su]w )*(\w+(?: intrinsic\(@[\w.]+\))?).*"
+        r"(cannot select|unable to legalize instruction|unable to translate instruction): (?:[^=]+ = )?(?:(?:n[su]w|nnan|ninf|nsz|arcp|contract|afn|reassoc|exact|disjoint|nneg|samesign) )*(\w+(?: intrinsic\(@[\w.]+\))?).*"
     );
     pattern!(r" \(in function: .*").replace(&instruction.replace(text, "$1: $2"), "").into_owned()
 }

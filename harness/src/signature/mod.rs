@@ -18,11 +18,12 @@ mod tests;
 
 use std::collections::HashSet;
 
-pub(crate) use crash::{Crash, MEMORY_CAP, has_sanitizer_report, reports_crash};
+pub(crate) use crash::{Crash, MEMORY_CAP, has_sanitizer_report, reports_crash, reports_failed_check};
 pub(crate) use frames::frames;
 use hlslsmith_hlsl::diagnostic::Code;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::types::Space;
+use hlslsmith_spirv::{Rule, Violation};
 use regex::Captures;
 
 use crate::target::SHADER;
@@ -145,6 +146,19 @@ pub(crate) fn validator_message(output: &str) -> String {
         Some(opcode) => format!("{}: {}", rule.chars().take(LENGTH / 2).collect::<String>(), &opcode[1]),
         None => rule,
     }
+}
+
+/// What a violation shares with those that the same bug gives in other instructions.
+pub(crate) fn family_of(violation: &Violation) -> Option<String> {
+    let class = match violation.opcode() {
+        // One value of a wrong type shows in whichever instruction happens to compute with it.
+        _ if violation.rule == Rule::OperandType && violation.detail.starts_with('%') => "an operand",
+        "OpBranch" | "OpBranchConditional" | "OpSwitch" => "a branch",
+        "OpAccessChain" | "OpInBoundsAccessChain" => "an access chain",
+        "OpTypeStruct" | "OpTypeArray" | "OpTypeRuntimeArray" => "an aggregate",
+        _ => return None,
+    };
+    Some(format!("{}: {class}", violation.rule.name()))
 }
 
 /// The kind of mistake that makes a case ill-formed.

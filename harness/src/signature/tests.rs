@@ -74,6 +74,7 @@ fn internal_errors_lose_their_operands() {
     let slang =
         "error[E99997]: Slang compilation aborted due to an exception of N5Slang13InternalErrorE unexpected: a flavor";
     assert_eq!(crash("exit status 255", slang), "unexpected: a flavor");
+    assert_eq!(select("%5:id(s32) = nnan ninf G_FADD %3"), select("%6:id(s32) = G_FADD %4"));
     assert_ne!(select("G_MEMCPY %3"), select("%5:id(s32) = G_LOAD %3"));
     assert!(reports_crash("Internal Compiler error: access violation. Attempted to read from address 0x18"));
 }

@@ -199,3 +199,20 @@ fn a_timed_campaign_reduces_a_finding_to_the_end_and_keeps_its_original() {
     let [case, original] = ["case.hlsl", "original.hlsl"].map(|name| read(&summary.findings[0].dir, name));
     assert!(case.lines().count() < 12 && original.lines().count() > 30, "{case}\n{original}");
 }
+
+#[test]
+fn crashes_all_over_the_compiler_from_one_broken_feature_are_one_finding() {
+    let out = tempdir().unwrap();
+    let mut plan = Plan { length: Length::Time(Duration::from_secs(3600)), ..plan(0, out.path()) };
+    plan.selection.enabled.insert(Feature::Switch);
+    let folders = |dir: &Path| {
+        Vec::from_iter(
+            fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir()),
+        )
+    };
+    let is_gathered = || matches!(&folders(out.path())[..], [head] if folders(&head.join("variants")).len() == 3);
+    let summary = fuzz_until(&plan, lineup(&[is_corrupted_by_switch]), |event| {
+        is_gathered() || matches!(event, Event::Progress(progress) if progress.cases > 20_000)
+    });
+    assert!(summary.findings.len() == 1 && is_gathered(), "{summary:#?}");
+}

@@ -98,6 +98,14 @@ pub fn takes_floats_for_integers(_: &str, compilation: &mut Compilation) {
     *compilation = Compilation::module(&module.assemble());
 }
 
+/// Dies on every `switch`, in a function that depends on the rest of the shader.
+pub fn is_corrupted_by_switch(source: &str, compilation: &mut Compilation) {
+    if source.contains("switch") {
+        let place = ["groupshared", "float", "static"].into_iter().find(|word| source.contains(word)).unwrap_or("int");
+        *compilation = Compilation::new(Ending::Crashed("SIGSEGV".into()), format!("#0  0x01 in lower_{place} ()"));
+    }
+}
+
 pub fn refuses_switch(source: &str, compilation: &mut Compilation) {
     if let Some(line) = source.lines().position(|line| line.contains("switch")) {
         *compilation = Compilation::refused(format!("case.hlsl:{}:1: error: switch is not supported", line + 1));

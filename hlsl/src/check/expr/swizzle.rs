@@ -5,7 +5,7 @@ use crate::check::{Checker, Result, error};
 use crate::features::Feature;
 use crate::program::{Place, PlaceKind};
 use crate::syntax::ast;
-use crate::types::Shape;
+use crate::types::{Shape, Type};
 
 /// `xzy` or `rgb`.
 fn vector_components(text: &str, length: u32) -> Option<Vec<u8>> {
@@ -41,6 +41,9 @@ impl Checker<'_> {
             return error(name.span, format!("`{}` is no swizzle of {}", name.text, self.quote(ty)));
         };
         let mut base = self.place(object)?;
+        let is_row =
+            matches!(&base.kind, PlaceKind::Index(whole, _) if matches!(whole.ty, Type::Numeric(_, Shape::Matrix(..))));
+        self.uses_if(is_row, Feature::RowSwizzle);
         if let PlaceKind::Swizzle(inner, outer) = base.kind {
             components.iter_mut().for_each(|component| *component = outer[usize::from(*component)]);
             base = *inner;
