@@ -117,3 +117,20 @@ fn the_pass_of_spirv_opt_that_fails_is_named_and_its_input_is_in_the_report() {
     assert!(report.contains("First pass after which it fails: `ccp`") && report.contains("OpEntryPoint"), "{report}");
     assert_eq!(run_report(&dir), Some(0), "the real spirv-opt takes the module");
 }
+
+#[test]
+fn what_our_prelude_lacks_is_not_held_against_clang() {
+    if needs("Clang", Tool::Clang.find()).is_none() {
+        return;
+    }
+    let folder = tempdir().unwrap();
+    for body in [
+        "b[1] = select(int4(b[0].x, 1, 0, 0), 1, 0);",
+        "b[1] = select(int4(b[0].x, 1, 0, 0), b[0] + 3, 7);",
+        "float2x2 m = abs(float2x2(b[0].x, -2, 3, 4)); b[1] = m[0][1];",
+    ] {
+        let case = format!("RWStructuredBuffer<int4> b;\n[numthreads(1, 1, 1)] void main() {{ {body} }}");
+        std::fs::write(folder.path().join("case.hlsl"), case).unwrap();
+        words(folder.path(), "check case.hlsl --target clang").exits(0);
+    }
+}

@@ -63,6 +63,21 @@ fn prelude_for(job: &Job<'_>) -> String {
     PRELUDE.lines().filter_map(needed).flat_map(|line| [line, "\n"]).collect()
 }
 
+/// Where the prelude lacks an overload, Clang takes a smaller one, cuts the arguments down and only warns. This gives the
+/// intrinsic on a line with such a warning.
+fn cut_down_call(source: &str, output: &str) -> Option<&'static str> {
+    let warning = pattern!(r"case\.hlsl:(\d+):\d+: warning: implicit conversion (?:turns \w+ to scalar|truncates)");
+    let mut lines = warning
+        .captures_iter(output)
+        .filter_map(|found| source.lines().nth(found[1].parse::<usize>().ok()?.checked_sub(1)?));
+    let intrinsics =
+        PRELUDE.lines().filter_map(|line| line.split_once(" // for ")).flat_map(|(_, names)| names.split(' '));
+    lines.find_map(|line| {
+        let is_called = |name: &&str| pattern!(r"(\w+) *[(<]").captures_iter(line).any(|call| &call[1] == *name);
+        intrinsics.clone().find(is_called)
+    })
+}
+
 pub(super) struct Clang {
     executable: Executable,
     /// Known after the first run.
@@ -151,6 +166,10 @@ impl Target for Clang {
         if compilation.ending == Ending::Refused && (is_ours || compilation.output.lines().any(is_in_prelude)) {
             let message = first_error.lines().next().unwrap_or_default();
             compilation.ending = Ending::Lacks(format!("our stand-in for hlsl.h is not complete: {message}"));
+        }
+        let is_suspect = matches!(compilation.ending, Ending::Module(_)) && self.needs_prelude.get() == Some(&true);
+        if let Some(name) = cut_down_call(job.source, &compilation.output).filter(|_| is_suspect) {
+            compilation.ending = Ending::Lacks(format!("our stand-in for hlsl.h may lack this form of '{name}'"));
         }
         compilation
     }

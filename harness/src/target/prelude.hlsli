@@ -78,7 +78,10 @@ _IS(hlsl_crossf32) float3 cross(float3, float3); // for cross
 _IS(hlsl_resource_nonuniformindex) uint NonUniformResourceIndex(uint); // for NonUniformResourceIndex
 
 template <typename T> _IS(hlsl_select) T select(bool, T, T); // for select
-template <typename T, int N> _IS(hlsl_select) vector<T, N> select(vector<bool, N>, vector<T, N>, vector<T, N>); // for select
+#define _SELECT(N, A, B) template <typename T> _IS(hlsl_select) vector<T, N> select(bool##N, A, B); // for select
+#define _V(N) vector<T, N> // for select
+#define _SELECTS(N) _SELECT(N, _V(N), _V(N)) _SELECT(N, _V(N), T) _SELECT(N, T, _V(N)) // for select
+_SELECTS(2) _SELECTS(3) _SELECTS(4) // for select
 template <typename T, int R, int C> _IS(hlsl_transpose) matrix<T, C, R> transpose(matrix<T, R, C>); // for transpose
 template <typename T, int R, int C> _IS(hlsl_mul) vector<T, C> mul(vector<T, R>, matrix<T, R, C>); // for mul
 template <typename T, int R, int C> _IS(hlsl_mul) vector<T, R> mul(matrix<T, R, C>, vector<T, C>); // for mul
