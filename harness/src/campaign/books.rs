@@ -318,6 +318,9 @@ impl<'a> Books<'a> {
             *self.run.reductions.entry(id).or_default() += 1;
         } else {
             self.store.improve(&result.draft)?;
+            if !self.context.plan.is_exact() {
+                self.store.thin_out(&result.draft.finding.id)?;
+            }
             if !result.draft.finding.reduced && self.context.is_first_round(failure) {
                 let rest = Failure { smaller: Some(result.draft.case), ..Failure::clone(failure) };
                 self.jobs.push(Job { failure: Arc::new(rest), state: JobState::Ready });

@@ -4,17 +4,37 @@
 //! the same ones. So a case that needs all that another needs, and more, is filed as a variant of that other. A
 //! signature that comes from a message can be finer than its bug too; there the judge names a family.
 
-use hlslsmith_hlsl::features::FeatureSet;
+use hlslsmith_hlsl::features::{Feature, FeatureSet};
 
 use super::{Evidence, Finding};
 use crate::signature::PLUMBING;
+use crate::verdict::Verdict;
 
 /// Those of `features` that tell one bug from another.
 pub(crate) fn key_features(features: FeatureSet) -> FeatureSet {
     features.difference(PLUMBING.into_iter().collect())
 }
 
+/// Reduction brings these in or cannot take them out, so two cases that have them share nothing by that.
+const INCIDENTAL: [Feature; 7] = {
+    use Feature::*;
+    [AggregateCopy, SplatCast, Static, Truncation, Int64, Vertex, Pixel]
+};
+
 impl Finding {
+    /// For a reduced crash, the pairs of unrelated features that its case needs together.
+    pub(super) fn crossings(&self) -> Vec<[Feature; 2]> {
+        let used = if self.reduced && self.verdict == Verdict::Crash { self.used() } else { FeatureSet::default() };
+        let mut telling = key_features(used).difference(INCIDENTAL.into_iter().collect());
+        // The reducer writes out every alias that does not matter.
+        if used.contains(Feature::Alias) || used.contains(Feature::Using) {
+            telling.insert(Feature::Alias);
+        }
+        let implies = |one: Feature, other| FeatureSet::from_iter([one]).with_needs().contains(other);
+        let pairs = telling.iter().flat_map(|one| telling.iter().map(move |other| [one, other]));
+        pairs.filter(|&[one, other]| one < other && !implies(one, other) && !implies(other, one)).collect()
+    }
+
     pub(super) fn key(&self) -> FeatureSet {
         key_features(self.needed())
     }

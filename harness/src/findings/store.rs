@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use hlslsmith_hlsl::features::Feature;
+
 use super::ledger::Ledger;
 use super::{Draft, Finding, Id, Origin, Run, Standing, StoreError, files};
 use crate::report;
@@ -207,6 +209,39 @@ impl Store {
         let family = self.get(&draft.finding.id).map(|old| old.finding.family.clone());
         self.improve_files(Finding { place, ..draft.finding.clone() }, &draft.files())?;
         if family.is_some_and(|old| old != draft.finding.family) { self.refile(&draft.finding.id) } else { Ok(()) }
+    }
+
+    /// A front end that mistranslates one crossing of features hands the later passes a module on which each may crash in
+    /// its own way. So from the third on, the crashes that need one crossing are variants of an earlier one.
+    pub fn thin_out(&mut self, id: &Id) -> Result<(), StoreError> {
+        let Some(new) =
+            self.get(id).filter(|entry| entry.head.is_none() && self.is_new(id)).map(|entry| &entry.finding)
+        else {
+            return Ok(());
+        };
+        let crowd = |crossing: [Feature; 2]| {
+            let family = Some(format!("a crash with {} and {}", crossing[0], crossing[1]));
+            let is_like = |old: &&Finding| old.id != *id && old.kind == new.kind && old.crossings().contains(&crossing);
+            let like: Vec<&Finding> = self.heads(new.standing).map(|entry| &entry.finding).filter(is_like).collect();
+            let head = like
+                .iter()
+                .min_by_key(|old| (old.family != family, old.family.is_some()))
+                .filter(|_| like.len() >= 2)?;
+            Some((head.id.clone(), family))
+        };
+        let Some((head, family)) = new.crossings().into_iter().find_map(crowd) else { return Ok(()) };
+        for member in [&head, id] {
+            let Some(entry) = self.entries.get_mut(member) else { continue };
+            entry.finding.family.clone_from(&family);
+            // The user may have added keys meanwhile, or taken the finding away.
+            if let Ok(stored) = Finding::read(&entry.dir) {
+                files::write_atomically(
+                    &entry.dir.join(Finding::FILE),
+                    &Finding { family: family.clone(), ..stored }.to_json(),
+                )?;
+            }
+        }
+        self.refile(id)
     }
 
     /// Makes a variant of a new finding that turns out to be of another's family.

@@ -153,6 +153,7 @@ pub(crate) fn family_of(violation: &Violation) -> Option<String> {
     let class = match violation.opcode() {
         // One value of a wrong type shows in whichever instruction happens to compute with it.
         _ if violation.rule == Rule::OperandType && violation.detail.starts_with('%') => "an operand",
+        _ if violation.rule == Rule::DuplicateType => "a type",
         "OpBranch" | "OpBranchConditional" | "OpSwitch" => "a branch",
         "OpAccessChain" | "OpInBoundsAccessChain" => "an access chain",
         "OpTypeStruct" | "OpTypeArray" | "OpTypeRuntimeArray" => "an aggregate",

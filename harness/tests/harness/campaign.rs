@@ -200,19 +200,36 @@ fn a_timed_campaign_reduces_a_finding_to_the_end_and_keeps_its_original() {
     assert!(case.lines().count() < 12 && original.lines().count() > 30, "{case}\n{original}");
 }
 
-#[test]
-fn crashes_all_over_the_compiler_from_one_broken_feature_are_one_finding() {
+/// Runs a timed campaign until its four signatures are in so many findings and their variants, or for long.
+#[track_caller]
+fn comes_down_to(findings: usize, bug: &'static [Bug], features: &[Feature]) {
     let out = tempdir().unwrap();
     let mut plan = Plan { length: Length::Time(Duration::from_secs(3600)), ..plan(0, out.path()) };
-    plan.selection.enabled.insert(Feature::Switch);
+    plan.selection.enabled = features.iter().copied().collect();
     let folders = |dir: &Path| {
-        Vec::from_iter(
-            fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir()),
-        )
+        let paths = fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
+        Vec::from_iter(paths.filter(|path| {
+            path.join("finding.json").exists()
+                && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("stand-in"))
+        }))
     };
-    let is_gathered = || matches!(&folders(out.path())[..], [head] if folders(&head.join("variants")).len() == 3);
-    let summary = fuzz_until(&plan, lineup(&[is_corrupted_by_switch]), |event| {
+    let is_gathered = || {
+        let heads = folders(out.path());
+        heads.len() == findings
+            && heads.iter().map(|head| 1 + folders(&head.join("variants")).len()).sum::<usize>() == 4
+    };
+    let summary = fuzz_until(&plan, lineup(bug), |event| {
         is_gathered() || matches!(event, Event::Progress(progress) if progress.cases > 20_000)
     });
-    assert!(summary.findings.len() == 1 && is_gathered(), "{summary:#?}");
+    assert!(summary.findings.len() == findings && is_gathered(), "{summary:#?}");
+}
+
+#[test]
+fn crashes_all_over_the_compiler_from_one_broken_feature_are_one_finding() {
+    comes_down_to(1, &[is_corrupted_by_switch], &[Feature::Switch]);
+}
+
+#[test]
+fn crashes_all_over_the_compiler_from_one_crossing_of_features_are_two_findings() {
+    comes_down_to(2, &[asserts_all_over_on_a_crossing], &[Feature::GroupShared, Feature::Atomic]);
 }

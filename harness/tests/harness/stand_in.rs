@@ -106,6 +106,15 @@ pub fn is_corrupted_by_switch(source: &str, compilation: &mut Compilation) {
     }
 }
 
+/// Fails one of four assertions on group memory beside an atomic.
+pub fn asserts_all_over_on_a_crossing(source: &str, compilation: &mut Compilation) {
+    if source.contains("groupshared") && source.contains("Interlocked") {
+        let place = ["Xor", "Max", "Min"].into_iter().find(|word| source.contains(word)).unwrap_or("Other");
+        *compilation =
+            Compilation::new(Ending::Crashed("SIGABRT".into()), format!("a.cpp:1: Assertion `is{place}' failed."));
+    }
+}
+
 pub fn refuses_switch(source: &str, compilation: &mut Compilation) {
     if let Some(line) = source.lines().position(|line| line.contains("switch")) {
         *compilation = Compilation::refused(format!("case.hlsl:{}:1: error: switch is not supported", line + 1));
