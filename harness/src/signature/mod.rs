@@ -154,6 +154,18 @@ pub(crate) fn family_of(violation: &Violation) -> Option<String> {
         // One value of a wrong type shows in whichever instruction happens to compute with it.
         _ if violation.rule == Rule::OperandType && violation.detail.starts_with('%') => "an operand",
         _ if violation.rule == Rule::DuplicateType => "a type",
+        // A pointer that is left in a variable or a composite is refused at whichever use comes first.
+        "OpVariable"
+        | "OpLoad"
+        | "OpStore"
+        | "OpCompositeConstruct"
+        | "OpCompositeExtract"
+        | "OpCompositeInsert"
+        | "OpArrayLength"
+            if violation.rule == Rule::LogicalPointer =>
+        {
+            "a pointer as data"
+        }
         "OpBranch" | "OpBranchConditional" | "OpSwitch" => "a branch",
         "OpAccessChain" | "OpInBoundsAccessChain" => "an access chain",
         "OpTypeStruct" | "OpTypeArray" | "OpTypeRuntimeArray" => "an aggregate",

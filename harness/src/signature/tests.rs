@@ -136,3 +136,20 @@ fn a_refusal_loses_the_types_that_it_spells_out() {
     assert_eq!(message("no match for 'Buffer' [with T = ns::S<int[2], 2>]", ""), "no match for '_'");
     assert_eq!(message("cannot add 'uint2' (vector of 2 'unsigned int' values)", ""), "cannot add '_'");
 }
+
+#[test]
+fn violations_are_one_family_only_where_the_opcode_is_an_accident() {
+    let family = |rule, opcode: &str| {
+        let position = hlslsmith_spirv::Position { index: 0, opcode: opcode.into(), text: String::new() };
+        family_of(&Violation { rule, detail: "it is wrong".into(), position: Some(position.into()) })
+    };
+    for (rule, one, other) in [
+        (Rule::LogicalPointer, "OpVariable", "OpCompositeExtract"),
+        (Rule::DuplicateType, "OpTypeInt", "OpTypeVector"),
+        (Rule::LayoutAlignment, "OpTypeStruct", "OpTypeRuntimeArray"),
+    ] {
+        assert!(family(rule, one).is_some() && family(rule, one) == family(rule, other), "{one}");
+    }
+    assert_ne!(family(Rule::LayoutAlignment, "OpTypeStruct"), family(Rule::LayoutOverlap, "OpTypeStruct"));
+    assert_eq!([family(Rule::LoadStore, "OpLoad"), family(Rule::LogicalPointer, "OpPhi")], [None, None]);
+}

@@ -1,6 +1,7 @@
 //! The harness through its public interface: a module per topic.
 
 mod campaign;
+mod found;
 mod layouts;
 mod offload;
 mod oracles;

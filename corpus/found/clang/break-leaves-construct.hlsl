@@ -1,0 +1,10 @@
+// Clang 23.1.3: invalid
+// `break` from a loop leaves its construct improperly.
+RWStructuredBuffer<int> b;
+[numthreads(1, 1, 1)]
+void main() {
+  for (int i = 0; i < 4; i = i + 1) {
+    if (0 == b[0]) break;
+    b[0] = 0;
+  }
+}

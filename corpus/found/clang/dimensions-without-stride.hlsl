@@ -1,0 +1,8 @@
+// Clang 23.1.3: wrong-code
+// `GetDimensions` does not write the stride.
+RWStructuredBuffer<int> b;
+[numthreads(1, 1, 1)]
+void main() {
+  int v;
+  b.GetDimensions(v, b[0]);
+}

@@ -1,0 +1,6 @@
+// Clang 23.1.3: invalid
+// `?:` on two buffer elements gives an `OpPhi` of pointers.
+RWStructuredBuffer<int2> b;
+RWStructuredBuffer<int4> c;
+[numthreads(1, 1, 1)]
+void main() { c[0] = int4(0, b[0][0] ? b[0] : b[0], 0); }

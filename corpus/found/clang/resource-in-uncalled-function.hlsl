@@ -1,0 +1,6 @@
+// Clang 23.1.3: crash
+// A function that is not inlined uses a resource.
+RWStructuredBuffer<int> b;
+void f() { b[0] = 0; }
+[numthreads(1, 1, 1)]
+void main() {}

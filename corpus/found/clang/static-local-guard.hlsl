@@ -1,0 +1,6 @@
+// Clang 23.1.3: invalid
+// A static local calls a function that has no body.
+[numthreads(1, 1, 1)]
+void main() {
+  static int4 v = int4(0, int3((int2)0, 0));
+}

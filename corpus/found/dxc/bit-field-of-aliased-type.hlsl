@@ -1,0 +1,8 @@
+// DXC 1.9.2607: wrong-layout
+// A bit-field whose type is an alias starts a new word.
+// hlslsmith: input b = [0, 90]
+typedef int S;
+struct R { S m : 9; int n : 23; };
+RWStructuredBuffer<R> b;
+[numthreads(1, 1, 1)]
+void main() { b[0].n = b[1].m; }

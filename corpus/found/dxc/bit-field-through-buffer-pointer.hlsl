@@ -1,0 +1,8 @@
+// DXC 1.9.2607: crash
+// A store to a bit-field through `vk::BufferPointer`.
+// hlslsmith: memory heap2 : S[16]
+// hlslsmith: input b = [&heap2[5]]
+struct S { int m : 1; };
+StructuredBuffer<vk::BufferPointer<S, 4> > b;
+[numthreads(1, 1, 1)]
+void main() { b[0].Get().m = 0; }

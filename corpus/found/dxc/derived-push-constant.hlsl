@@ -1,0 +1,12 @@
+// DXC 1.9.2607: crash
+// A push constant of a derived struct is indexed wrongly, which crashes later passes.
+struct S {};
+struct R : S { int m; };
+[[vk::push_constant]] R b;
+void f(inout int p) {}
+[numthreads(1, 1, 1)]
+void main() {
+  int v[1] = (int[1])0;
+  f(v[0]);
+  b.m;
+}

@@ -1,0 +1,7 @@
+// DXC 1.9.2607: crash
+// A struct template with an enum argument is laid out.
+enum S {};
+template <typename T> struct R { T m; };
+cbuffer A { R<S> b; };
+[numthreads(1, 1, 1)]
+void main() {}

@@ -1,0 +1,4 @@
+// DXC 1.9.2607: crash
+// A flattening cast that leaves scalars over.
+[numthreads(1, 1, 1)]
+void main() { (int)(int[4])0; }

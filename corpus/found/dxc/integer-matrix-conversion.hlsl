@@ -1,0 +1,6 @@
+// DXC 1.9.2607: invalid
+// A conversion to an integer matrix gives rows of the wrong type.
+StructuredBuffer<vk::BufferPointer<int> > b;
+RWStructuredBuffer<int4> c;
+[numthreads(1, 1, 1)]
+void main() { c[0] = ((int2x4)(float2x4)0)[0] & 0; }

@@ -1,0 +1,8 @@
+// DXC 1.9.2607: crash
+// `mad` in unreachable code.
+RWStructuredBuffer<int> b;
+[numthreads(1, 1, 1)]
+void main() {
+  return;
+  mad(0, 0, 0);
+}

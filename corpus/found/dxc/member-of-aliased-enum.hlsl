@@ -1,0 +1,8 @@
+// DXC 1.9.2607: crash
+// A member whose type is an alias of an enum cannot be converted, and the null result is used.
+enum S {};
+typedef S R;
+struct Q { R m; };
+RWTexture3D<int> b;
+[numthreads(1, 1, 1)]
+void main() { b[(int3)0] = ((Q)0).m; }

@@ -1,0 +1,9 @@
+// DXC 1.9.2607: invalid
+// Nested braces with a value from a buffer give an ill-typed composite.
+RWStructuredBuffer<int> b;
+struct S { int m; };
+struct R { int n; S o; };
+[numthreads(1, 1, 1)]
+void main() {
+  R v = {0, {b[0]}};
+}

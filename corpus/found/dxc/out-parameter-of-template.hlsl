@@ -1,0 +1,11 @@
+// DXC 1.9.2607: crash
+// A function template with an `out` parameter and a local.
+template <typename U> void f(out U p) {
+  p = 0;
+  int v;
+}
+[numthreads(1, 1, 1)]
+void main() {
+  int u;
+  f<int>(u);
+}

@@ -1,0 +1,4 @@
+// DXC 1.9.2607: invalid
+// A row of a matrix that is no variable gives an ill-typed access chain.
+[numthreads(1, 1, 1)]
+void main() { ((float2x3)0)[0]; }

@@ -1,0 +1,8 @@
+// DXC 1.9.2607: invalid
+// A spelled pointer into a buffer names the struct without its layout.
+struct S { int m; };
+[[vk::ext_instruction(83)]]
+vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<int, 12> >, S> f([[vk::ext_reference]] S p);
+RWStructuredBuffer<S> b;
+[numthreads(1, 1, 1)]
+void main() { f(b[0]); }

@@ -1,0 +1,8 @@
+// DXC 1.9.2607: crash
+// A scalar is cast to a struct whose base has a qualified name.
+// hlslsmith: stage vertex
+namespace A {
+  struct S {};
+}
+struct R : A::S {};
+void main() { (R)1; }

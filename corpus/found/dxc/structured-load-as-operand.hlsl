@@ -1,0 +1,8 @@
+// DXC 1.9.2607: invalid
+// The result of `Load` on a structured buffer is used as a pointer.
+RWStructuredBuffer<int> b;
+[numthreads(1, 1, 1)]
+void main() {
+  int v;
+  InterlockedCompareExchange(b[0], b.Load(0), 0, v);
+}

@@ -1,0 +1,8 @@
+// DXC 1.9.2607: invalid
+// `Store<T>` of a derived struct from a buffer extracts with the wrong type.
+// hlslsmith: stage pixel
+struct S { int m; };
+struct R : S { int n; };
+RWByteAddressBuffer b;
+RWStructuredBuffer<R> c;
+void main() { b.Store<R>(0, c[0]); }

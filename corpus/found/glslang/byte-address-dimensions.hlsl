@@ -1,0 +1,6 @@
+// glslang 16.6.0: wrong-code
+// `GetDimensions` of a byte-address buffer counts words, not bytes.
+RWByteAddressBuffer b;
+RWStructuredBuffer<uint> c;
+[numthreads(1, 1, 1)]
+void main() { b.GetDimensions(c[0]); }

@@ -1,0 +1,8 @@
+// glslang 16.6.0: invalid
+// An `inout` argument of another type is stored through a value.
+void f(inout int v) {}
+[numthreads(1, 1, 1)]
+void main() {
+  uint u = 0;
+  f(u);
+}

@@ -1,0 +1,9 @@
+// glslang 16.6.0: invalid
+// A method called on a temporary gets a value for a pointer.
+struct S {
+  int m;
+  int f() { return m; }
+};
+RWStructuredBuffer<int> d;
+[numthreads(1, 1, 1)]
+void main() { d[0] = ((S)0).f(); }

@@ -1,0 +1,7 @@
+// glslang 16.6.0: crash
+// A scalar is converted to a matrix of bools.
+RWStructuredBuffer<int> b;
+[numthreads(1, 1, 1)]
+void main() {
+  bool2x2 v = b[0];
+}
