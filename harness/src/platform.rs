@@ -18,7 +18,7 @@ mod imp {
     use std::io;
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::os::unix::process::{CommandExt, ExitStatusExt};
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
     use std::process::{Child, Command, ExitStatus};
     use std::time::Duration;
 
@@ -72,19 +72,33 @@ mod imp {
         kill_tree(id);
     }
 
-    /// The resident memory of an isolated child's group; 0 where the system does not tell.
-    pub fn resident_bytes(id: u32) -> u64 {
-        let pages = |entry: io::Result<fs::DirEntry>| {
+    /// Each process of an isolated child's group: its folder in `/proc`, and the fields of `stat` after the group.
+    fn members(id: u32) -> impl Iterator<Item = (PathBuf, String)> {
+        let member = move |entry: io::Result<fs::DirEntry>| {
             let entry = entry.ok()?;
             entry.file_name().to_str()?.parse::<u32>().ok()?;
             let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
-            // After the name come the state, the parent and the group; the resident size is 19 fields further on.
-            let mut fields = stat.rsplit_once(") ")?.1.split(' ');
-            (fields.nth(2)?.parse() == Ok(id)).then(|| fields.nth(18)?.parse::<u64>().ok())?
+            // After the name come the state, the parent and the group.
+            let mut fields = stat.rsplit_once(") ")?.1.splitn(4, ' ');
+            (fields.nth(2)?.parse() == Ok(id)).then(|| Some((entry.path(), fields.next()?.to_owned())))?
         };
+        fs::read_dir("/proc").into_iter().flatten().filter_map(member)
+    }
+
+    /// The resident memory of an isolated child's group; 0 where the system does not tell.
+    pub fn resident_bytes(id: u32) -> u64 {
+        let pages = members(id).filter_map(|(_, fields)| fields.split(' ').nth(18)?.parse::<u64>().ok());
         // SAFETY: no pointers are involved.
         let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
-        fs::read_dir("/proc").map_or(0, |entries| entries.filter_map(pages).sum::<u64>() * page.unsigned_abs())
+        pages.sum::<u64>() * page.unsigned_abs()
+    }
+
+    /// The longest that a process of an isolated child's group has waited for a core; 0 where the system does not tell.
+    pub fn time_held_up(id: u32) -> Duration {
+        let nanoseconds = |(folder, _): (PathBuf, _)| {
+            fs::read_to_string(folder.join("schedstat")).ok()?.split(' ').nth(1)?.parse::<u64>().ok()
+        };
+        Duration::from_nanos(members(id).filter_map(nanoseconds).max().unwrap_or(0))
     }
 
     fn signal_name(number: i32) -> Option<&'static str> {
@@ -155,6 +169,10 @@ mod imp {
 
     pub fn resident_bytes(_id: u32) -> u64 {
         0
+    }
+
+    pub fn time_held_up(_id: u32) -> Duration {
+        Duration::ZERO
     }
 
     /// An unhandled exception ends a process with its code, which has the error severity in the top bits.

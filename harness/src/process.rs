@@ -129,7 +129,7 @@ fn watch(id: u32, limits: Limits, streams: &[File], ended: Receiver<()>) -> Opti
     let mut ticks = 0u64;
     while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
         ticks += 1;
-        let exit = if is_interrupted() || start.elapsed() > limits.time {
+        let exit = if is_interrupted() || is_late(start.elapsed(), limits.time, || platform::time_held_up(id)) {
             Exit::TimedOut
         } else if streams.iter().any(|stream| stream.metadata().is_ok_and(|file| file.len() > STREAM_BYTES)) {
             Exit::EndlessOutput
@@ -144,6 +144,11 @@ fn watch(id: u32, limits: Limits, streams: &[File], ended: Receiver<()>) -> Opti
     None
 }
 
+/// Time that a busy machine kept the program waiting is not its own, up to a few times the limit.
+fn is_late(elapsed: Duration, limit: Duration, held_up: impl FnOnce() -> Duration) -> bool {
+    elapsed > limit && elapsed.saturating_sub(held_up().min(limit.saturating_mul(4))) > limit
+}
+
 /// All of a stream, or the start and the end of a long one.
 fn read_ends(mut file: File) -> io::Result<Vec<u8>> {
     let (length, mut bytes) = (file.metadata()?.len(), Vec::new());
@@ -156,4 +161,20 @@ fn read_ends(mut file: File) -> io::Result<Vec<u8>> {
         file.take(QUOTED_BYTES as u64).read_to_end(&mut bytes)?;
     }
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn waiting_for_a_core_does_not_count_against_the_limit() {
+        let is_late = |elapsed, held_up| {
+            is_late(Duration::from_secs(elapsed), Duration::from_secs(10), || Duration::from_secs(held_up))
+        };
+        assert_eq!(
+            [is_late(9, 0), is_late(11, 0), is_late(11, 6), is_late(17, 6), is_late(51, 50)],
+            [false, true, false, true, true]
+        );
+    }
 }

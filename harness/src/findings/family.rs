@@ -22,9 +22,13 @@ const INCIDENTAL: [Feature; 7] = {
 };
 
 impl Finding {
-    /// For a reduced crash, the pairs of unrelated features that its case needs together.
+    /// For a reduced crash or refusal, the pairs of unrelated features that its case needs together.
     pub(super) fn crossings(&self) -> Vec<[Feature; 2]> {
-        let used = if self.reduced && self.verdict == Verdict::Crash { self.used() } else { FeatureSet::default() };
+        let used = if self.reduced && matches!(self.verdict, Verdict::Crash | Verdict::RejectsValid) {
+            self.used()
+        } else {
+            FeatureSet::default()
+        };
         let mut telling = key_features(used).difference(INCIDENTAL.into_iter().collect());
         // The reducer writes out every alias that does not matter.
         if used.contains(Feature::Alias) || used.contains(Feature::Using) {

@@ -212,7 +212,8 @@ impl Store {
     }
 
     /// A front end that mistranslates one crossing of features hands the later passes a module on which each may crash in
-    /// its own way. So from the third on, the crashes that need one crossing are variants of an earlier one.
+    /// its own way, or gives each context a message of its own. So from the third on, the crashes or the refusals that need
+    /// one crossing are variants of an earlier one.
     pub fn thin_out(&mut self, id: &Id) -> Result<(), StoreError> {
         let Some(new) =
             self.get(id).filter(|entry| entry.head.is_none() && self.is_new(id)).map(|entry| &entry.finding)
@@ -220,8 +221,12 @@ impl Store {
             return Ok(());
         };
         let crowd = |crossing: [Feature; 2]| {
-            let family = Some(format!("a crash with {} and {}", crossing[0], crossing[1]));
-            let is_like = |old: &&Finding| old.id != *id && old.kind == new.kind && old.crossings().contains(&crossing);
+            let family = Some(format!("a failure with {} and {}", crossing[0], crossing[1]));
+            let is_like = |old: &&Finding| {
+                old.id != *id
+                    && (&old.kind, old.verdict) == (&new.kind, new.verdict)
+                    && old.crossings().contains(&crossing)
+            };
             let like: Vec<&Finding> = self.heads(new.standing).map(|entry| &entry.finding).filter(is_like).collect();
             let head = like
                 .iter()

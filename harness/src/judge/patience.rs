@@ -3,8 +3,10 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-/// The limit until the compiler's usual speed is known, and the least that a second try gets.
+/// The limit until the compiler's usual speed is known.
 const DEFAULT: Duration = Duration::from_secs(10);
+/// The least that a second try gets. An optimiser can take 300 times its usual time on one shader, and still end.
+const LEAST_SECOND_TRY: Duration = Duration::from_secs(20);
 const SHORTEST: Duration = Duration::from_secs(2);
 /// The limit, in usual compile times.
 const MARGIN: u32 = 20;
@@ -43,7 +45,7 @@ impl Patience {
 
     /// A time-out is a hang only if it repeats within this.
     pub fn longer(&self, limit: Duration) -> Duration {
-        limit.saturating_mul(SECOND_TRY).max(if self.chosen.is_some() { Duration::ZERO } else { DEFAULT })
+        limit.saturating_mul(SECOND_TRY).max(if self.chosen.is_some() { Duration::ZERO } else { LEAST_SECOND_TRY })
     }
 }
 

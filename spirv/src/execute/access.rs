@@ -83,7 +83,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub fn store(&mut self, registers: &mut [Cell], access: &Access, helper: bool) -> Result<(), Halt> {
+    pub fn store(&mut self, registers: &mut [Cell], access: &Access) -> Result<(), Halt> {
         if access.space == Space::Registers {
             let to = self.local(registers, access.pointer, access.count)?;
             registers.copy_within(span(access.value, access.count), to as usize);
@@ -91,7 +91,7 @@ impl Machine<'_> {
         }
         let pointer = registers[access.pointer as usize];
         let start = self.storage.locate(pointer, access.space, true)?;
-        for cell in 0..if helper { 0 } else { access.count } {
+        for cell in 0..access.count {
             let (place, size) = self.place_of(access, pointer, start, cell)?;
             self.storage.write(place, size, registers[(access.value + cell) as usize], Touch::Write)?;
         }
@@ -99,15 +99,11 @@ impl Machine<'_> {
     }
 
     /// `used` says whether anything reads the result.
-    pub fn atomic(&mut self, registers: &mut [Cell], atomic: &Atomic, helper: bool, used: bool) -> Result<(), Halt> {
+    pub fn atomic(&mut self, registers: &mut [Cell], atomic: &Atomic, used: bool) -> Result<(), Halt> {
         let (pointer, value) = (registers[atomic.pointer as usize], registers[atomic.value as usize]);
         let place = self.storage.locate(pointer, atomic.space, !matches!(atomic.update, Update::Load))?;
         if atomic.space == Space::Device {
             check_alignment(pointer, 0, atomic.width / 8)?;
-        }
-        if helper {
-            registers[atomic.to as usize] = Cell::UNDEFINED;
-            return Ok(());
         }
         let size = atomic.width as usize / 8;
         let old = self.storage.read(place, size, Touch::AtomicRead)?;

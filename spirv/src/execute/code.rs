@@ -212,7 +212,6 @@ pub(super) enum Operation {
     Return,
     Barrier(Ordered),
     Kill,
-    Demote,
     IsHelper {
         to: Register,
     },

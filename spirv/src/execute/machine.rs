@@ -21,7 +21,7 @@ pub(super) struct Invocation {
     /// For each call under way: the function, and where to return to.
     pub calls: Vec<(Address, Address)>,
     /// Whether it is a fragment that has been discarded.
-    pub helper: bool,
+    pub is_discarded: bool,
 }
 
 pub(super) struct Machine<'a> {
@@ -82,7 +82,7 @@ impl Machine<'_> {
                 },
                 Operation::Barrier(ordered) => return Ok(Some(*ordered)),
                 Operation::Kill => {
-                    invocation.helper = true;
+                    invocation.is_discarded = true;
                     return Ok(None);
                 }
                 other => cells = self.run_on_memory(other, invocation, program.origins[at])?,
@@ -93,16 +93,16 @@ impl Machine<'_> {
 
     /// Returns how many cells it moved.
     fn run_on_memory(&mut self, operation: &Operation, invocation: &mut Invocation, origin: u32) -> Result<u32, Halt> {
-        let (registers, helper) = (invocation.registers.as_mut_slice(), invocation.helper);
+        let registers = invocation.registers.as_mut_slice();
         match operation {
             Operation::Load(access) => self.load(registers, access)?,
-            Operation::Store(access) => self.store(registers, access, helper)?,
-            Operation::Atomic(atomic) => self.atomic(registers, atomic, helper, self.program.used[origin as usize])?,
+            Operation::Store(access) => self.store(registers, access)?,
+            Operation::Atomic(atomic) => self.atomic(registers, atomic, self.program.used[origin as usize])?,
             Operation::ArrayLength { to, pointer, offset, stride } => {
                 registers[*to as usize] = self.array_length(registers[*pointer as usize], *offset, *stride)?;
             }
             Operation::ImageRead { to, count, texel } => self.read_texel(registers, (*to, *count), texel, origin)?,
-            Operation::ImageWrite { from, count, texel } if !helper => {
+            Operation::ImageWrite { from, count, texel } => {
                 self.write_texel(registers, (*from, *count), texel, origin)?;
             }
             Operation::TexelPointer { to, texel } => {
@@ -111,8 +111,7 @@ impl Machine<'_> {
             Operation::ImageSize { to, count, image } => {
                 self.image_size(registers[*image as usize], &mut registers[span(*to, *count)])?;
             }
-            Operation::Demote => invocation.helper = true,
-            Operation::IsHelper { to } => registers[*to as usize] = Cell::new(helper.into()),
+            Operation::IsHelper { to } => registers[*to as usize] = Cell::ZERO,
             Operation::Unreachable => return Err(trap(TrapKind::Unreachable, "the module reaches OpUnreachable")),
             Operation::Fail(failure) => {
                 return Err(match failure.as_ref() {

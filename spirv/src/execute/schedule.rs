@@ -57,7 +57,7 @@ impl<'a> Scheduler<'a> {
         resources.pop();
         let last = self.idle.pop();
         let outputs = last.as_ref().map(|last| stage::outputs(program, &last.registers)).unwrap_or_default();
-        let discarded = last.is_some_and(|last| last.helper);
+        let discarded = last.is_some_and(|last| last.is_discarded);
         Ok((Outcome { resources, device_memory, outputs, discarded, racing_read }, overwrote_read))
     }
 
@@ -129,7 +129,7 @@ impl<'a> Scheduler<'a> {
             cells.zip(value).for_each(|(cell, number)| *cell = Cell::new(number.into()));
         }
         self.machine.steps += program.builtins.len() as u64;
-        Ok(Invocation { registers, index, next: program.start, calls: Vec::new(), helper: false })
+        Ok(Invocation { registers, index, next: program.start, calls: Vec::new(), is_discarded: false })
     }
 
     fn racing_read(&self) -> Option<String> {

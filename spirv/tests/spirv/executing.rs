@@ -147,3 +147,16 @@ fn a_missing_resource_is_a_mismatch() {
     let Some(outcome) = run_hlsl(source) else { return };
     assert!(matches!(outcome, Err(ExecutionError::Mismatch(why)) if why.contains("binding 5")));
 }
+
+#[test]
+fn what_a_helper_does_after_it_is_demoted_is_no_trap() {
+    let source = "#version 450
+        #extension GL_EXT_demote_to_helper_invocation : require
+        layout(binding = 0) buffer B { uint words[]; };
+        void main() { words[0] = 1u; demote; words[1] = words[atomicAdd(words[2], 1u) & 1u]; }";
+    let Some(module) = tools::glsl("case.frag", source, "vulkan1.3") else { return };
+    let dispatch = Dispatch { resources: vec![buffer(0, &[0, 0, 0])], ..Dispatch::default() };
+    let outcome = execute(&module, &dispatch, &Options::default()).unwrap();
+    assert!(outcome.discarded);
+    assert_eq!(words(&outcome.resources[0]), [1, 0, 0]);
+}

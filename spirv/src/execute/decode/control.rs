@@ -113,8 +113,9 @@ impl Decoder<'_> {
                 Operation::Return
             }
             Op::Return => Operation::Return,
-            Op::Kill | Op::TerminateInvocation => Operation::Kill,
-            Op::DemoteToHelperInvocation => Operation::Demote,
+            // A helper goes on only for its neighbours' derivatives. It can change nothing, and its atomics give undefined
+            // values, so following it would only trap on what no source promised.
+            Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation => Operation::Kill,
             Op::IsHelperInvocationEXT => {
                 let to = self.allocate(1)?;
                 self.define_registers(instruction, to, 1)?;
