@@ -4,6 +4,7 @@
 //!
 //! The targets are `glslang` and, if it is found, `dxc`, unless others are named. `--memory` adds a million cases.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
@@ -94,28 +95,36 @@ fn samples(judge: &Judge) -> Result<Vec<Sample>> {
     (0..OUTSIDE_CASES).map(sample).collect()
 }
 
-/// The seconds for one run of the compiler alone.
-fn bare<'a>(judge: &Judge, samples: impl Iterator<Item = &'a Sample>) -> Result<f64> {
+/// Runs the compiler alone on a sample.
+fn bare(judge: &Judge, sample: &Sample) -> Result<()> {
     let (folder, program) = (tempfile::tempdir()?, judge.program().ok_or("the target is not a program")?);
-    let (start, mut runs) = (Instant::now(), 0);
-    for sample in samples {
-        std::fs::write(folder.path().join("case.hlsl"), &sample.text)?;
-        for words in &sample.commands {
-            let mut command = Command::new(program);
-            command.args(&words[1..]).current_dir(&folder).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-            runs += 1;
-        }
+    std::fs::write(folder.path().join("case.hlsl"), &sample.text)?;
+    for words in &sample.commands {
+        let mut command = Command::new(program);
+        command.args(&words[1..]).current_dir(&folder).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
     }
-    Ok(start.elapsed().as_secs_f64() / f64::from(runs))
+    Ok(())
 }
 
-/// The seconds for one run of the compiler with all oracles.
-fn judged<'a>(judge: &Judge, samples: impl Iterator<Item = &'a Sample>) -> Result<f64> {
-    let (start, mut runs) = (Instant::now(), 0);
+/// Takes a sample to its verdict, with all oracles.
+fn judged(judge: &Judge, sample: &Sample) -> Result<()> {
+    Ok(judge.judge(&Subject::new("case.hlsl", sample.text.as_str())).map(drop)?)
+}
+
+type Way<'a> = &'a dyn Fn(&Sample) -> Result<()>;
+
+/// The seconds for a compile in each of these ways. They take turns, since a shared machine's speed drifts.
+fn side_by_side<'a, const N: usize>(samples: impl Iterator<Item = &'a Sample>, ways: [Way; N]) -> Result<[f64; N]> {
+    let (mut seconds, mut compiles) = ([0.0; N], 0);
     for sample in samples {
-        runs += judge.judge(&Subject::new("case.hlsl", sample.text.as_str()))?.compiles;
+        for (total, way) in seconds.iter_mut().zip(ways) {
+            let start = Instant::now();
+            way(sample)?;
+            *total += start.elapsed().as_secs_f64();
+        }
+        compiles += sample.commands.len();
     }
-    Ok(start.elapsed().as_secs_f64() / f64::from(runs))
+    Ok(seconds.map(|total| total / compiles as f64))
 }
 
 fn outside(target: &str) -> Result<()> {
@@ -127,42 +136,45 @@ fn outside(target: &str) -> Result<()> {
     let passing = || samples.iter().filter(|sample| sample.passes);
     let times = |bare: f64, ours: f64| format!("{:.1} ms and {:.1} ms for a compile", bare * 1e3, ours * 1e3);
 
-    let (bare_passing, judged_passing) = (bare(&judge, passing())?, judged(&judge, passing())?);
+    let (alone, with_oracles): (Way, Way) = (&|sample| bare(&judge, sample), &|sample| judged(&judge, sample));
     if judge.kind() == "glslang" {
-        embedded(bare_passing, passing().map(|sample| sample.text.len()).sum::<usize>() / passing().count().max(1))?;
+        embedded(passing(), alone)?;
     }
     let what = format!("{target}: our rate over the bare compiler's");
-    row(&format!("{what}, on cases that pass"), bare_passing / judged_passing, times(bare_passing, judged_passing));
+    let [theirs, ours] = side_by_side(passing(), [alone, with_oracles])?;
+    row(&format!("{what}, on cases that pass"), theirs / ours, times(theirs, ours));
 
-    let (bare_all, one) = (bare(&judge, samples.iter())?, fuzz(target, OUTSIDE_CASES, 1, &mut drop)?);
-    let whole = one.seconds / one.compiles as f64;
-    let crashes = one.verdicts.get(&Verdict::Crash).unwrap_or(&0);
-    row(&format!("{what}, in a campaign"), bare_all / whole, format!("{}; {crashes} crashes", times(bare_all, whole)));
+    let ([theirs], one) = (side_by_side(samples.iter(), [alone])?, fuzz(target, OUTSIDE_CASES, 1, &mut drop)?);
+    let (ours, crashes) = (one.seconds / one.compiles as f64, one.verdicts.get(&Verdict::Crash).unwrap_or(&0));
+    row(&format!("{what}, in a campaign"), theirs / ours, format!("{}; {crashes} crashes", times(theirs, ours)));
     let two = fuzz(target, OUTSIDE_CASES, 2, &mut drop)?;
     row(&format!("{target}: two jobs over one"), one.seconds / two.seconds, String::new());
 
-    if judge.kind() == "dxc" {
+    if judge.kind() != "glslang" {
         let settings = Settings { without_workers: true, ..Settings::default() };
-        let plain = judged(&Judge::open(target, &Config::default(), &settings)?, passing())?;
-        row(
-            &format!("{target}: workers over a process for each compile"),
-            plain / judged_passing,
-            times(plain, judged_passing),
-        );
+        let plain = Judge::open(target, &Config::default(), &settings)?;
+        let [slow, quick] = side_by_side(passing(), [&|sample| judged(&plain, sample), with_oracles])?;
+        row(&format!("{target}: workers over a process for each compile"), slow / quick, times(slow, quick));
     }
     Ok(())
 }
 
-/// `glslang` is its seconds for a shader of so many `bytes`.
-fn embedded(glslang: f64, bytes: usize) -> Result<()> {
-    let recipe = Recipe::new(Selection::default(), &[])?;
-    let own_bytes =
-        (0..OUTSIDE_CASES).map(|number| recipe.case(SEED, number).len()).sum::<usize>() / OUTSIDE_CASES as usize;
+/// Between any two compiles by `glslang`, a few cases are generated for it and taken through the built-in compiler.
+fn embedded<'a>(samples: impl Iterator<Item = &'a Sample>, glslang: Way) -> Result<()> {
+    const BATCH: u64 = 20;
+    let (recipe, builtin, next) =
+        (Recipe::new(Selection::default(), &[open("glslang")?])?, open("builtin")?, Cell::new(0));
+    let batch = |_: &Sample| {
+        let first = next.replace(next.get() + BATCH);
+        let case = |number| builtin.judge(&Subject::new("case.hlsl", recipe.case(SEED, number))).map(drop);
+        Ok((first..first + BATCH).try_for_each(case)?)
+    };
+    let [theirs, ours] = side_by_side(samples, [glslang, &batch])?;
+    let ours = ours / BATCH as f64;
+    let remark = format!("{:.1} ms and {:.2} ms", theirs * 1e3, ours * 1e3);
+    row("a compile by glslang over a whole embedded case", theirs / ours, remark);
     let [one, two] = [1, 2].map(|jobs| fuzz("builtin", EMBEDDED_CASES, jobs, &mut drop));
     let (one, two) = (one?.seconds, two?.seconds);
-    let case = one / EMBEDDED_CASES as f64;
-    let remark = format!("{:.1} ms for {bytes} bytes, and {:.2} ms for {own_bytes}", glslang * 1e3, case * 1e3);
-    row("a compile by glslang over a whole embedded case", glslang / case, remark);
     row("builtin: two jobs over one", one / two, format!("{:.0} cases a second", EMBEDDED_CASES as f64 / two));
     Ok(())
 }
