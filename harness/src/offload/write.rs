@@ -25,6 +25,9 @@ pub fn write(case: &Case, outcome: &Outcome) -> Result<String, Error> {
     for (id, descriptor) in case.program.descriptors.iter() {
         writer.descriptor(id, descriptor)?;
     }
+    if writer.results.is_empty() {
+        return lacks("a shader with no writable resource, which leaves nothing to check");
+    }
     let code = |line: &str| {
         Header::position_in(line)
             .map_or(Some(line.to_owned()), |at| Some(line[..at].trim_end().to_owned()).filter(|code| !code.is_empty()))

@@ -179,7 +179,7 @@ fn text_from_the_compiler_stays_text_in_a_report() {
 #[test]
 fn a_wrong_operand_is_one_finding_whichever_instruction_uses_it() {
     let out = tempdir().unwrap();
-    let summary = fuzz(&Plan { reduce: false, ..plan(40, out.path()) }, lineup(&[takes_floats_for_integers]));
+    let summary = fuzz(&Plan { reduce: false, ..plan(200, out.path()) }, lineup(&[takes_floats_for_integers]));
     let [finding] = &summary.findings[..] else { panic!("{summary:#?}") };
     assert!(finding.signature.starts_with("operand-type: Op"), "{}", finding.signature);
     assert!(fs::read_dir(Path::new(&finding.dir).join("variants")).unwrap().count() > 1);
