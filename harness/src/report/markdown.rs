@@ -2,7 +2,7 @@
 //! written once and is the user's from then on.
 
 use super::explorer;
-use super::text::{block, prose, shell_line, span};
+use super::text::{block, prose, shell_line, shell_lines, span};
 use crate::findings::{Finding, Standing};
 use crate::verdict::Verdict;
 
@@ -111,9 +111,11 @@ fn steps(finding: &Finding, shader: &str) -> Vec<String> {
         steps.extend([summary, block("text", &file.text), "</details>".into()]);
     }
     if !finding.evidence.command.is_empty() {
-        let commands =
-            finding.evidence.command.split(|word| word == "&&").chain(finding.evidence.validation.as_deref());
-        steps.push(block("sh", &commands.map(shell_line).collect::<Vec<_>>().join("\n")));
+        let mut commands = shell_lines(&finding.evidence.command);
+        if let Some(validation) = &finding.evidence.validation {
+            commands = format!("{commands}\n{}", shell_line(validation));
+        }
+        steps.push(block("sh", &commands));
     }
     if finding.evidence.command.is_empty() || matches!(finding.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
         steps.push(format!("To run it and compare the results: {}", span(&finding.evidence.replay)));

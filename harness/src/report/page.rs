@@ -8,7 +8,8 @@ use std::time::SystemTime;
 use hlslsmith_hlsl::features::Feature;
 use minijinja::{Environment, Value, context};
 
-use super::{explorer, shell_line};
+use super::explorer;
+use super::text::shell_lines;
 use crate::config::Config;
 use crate::findings::{Crossings, Listed, Run, Store, StoreError, Summary, write_atomically};
 use crate::verdict::Verdict;
@@ -80,7 +81,7 @@ fn card(store: &Store, listed: &Listed) -> Value {
         origin => listed.origin,
         known => listed.known,
         tracker => listed.link.as_ref().filter(|link| link.starts_with("https://") || link.starts_with("http://")),
-        command => shell_line(&finding.evidence.command),
+        command => shell_lines(&finding.evidence.command),
         explorer => explorer::link(finding, &shader).map(|(link, _)| link),
         variants => family.map(|(variant, shader)| (&variant.signature, shader)).collect::<Vec<_>>(),
         shader,

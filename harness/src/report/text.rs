@@ -15,6 +15,11 @@ pub(crate) fn shell_line<S: AsRef<str>>(words: &[S]) -> String {
     words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
+/// A line for each command in `words`, where the word `&&` separates several.
+pub(super) fn shell_lines(words: &[String]) -> String {
+    words.split(|word| word == "&&").map(shell_line).collect::<Vec<_>>().join("\n")
+}
+
 /// `text` with a space for each control character, so that it can neither break a line nor drive a terminal.
 pub fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
@@ -98,6 +103,7 @@ mod tests {
     #[test]
     fn a_command_survives_the_shell() {
         assert_eq!(shell_line(&["dxc", "-D", "A=it's $x", ""]), r"dxc -D 'A=it'\''s $x' ''");
+        assert_eq!(shell_lines(&["as", "a b", "&&", "opt"].map(String::from)), "as 'a b'\nopt");
     }
 
     #[test]
