@@ -76,6 +76,10 @@ pub(super) fn hides_others(verdict: Verdict) -> bool {
     verdict.is_finding() && !matches!(verdict, Verdict::AcceptsInvalid | Verdict::BadDiagnostic)
 }
 
+fn turn_down(weights: &mut Weights, feature: Feature) {
+    weights.set(feature, (weights.get(feature) * STEP).max(LOWEST_WEIGHT));
+}
+
 impl Steering {
     /// Features whose probes fail start low enough that most cases have none of them.
     pub fn new(broken: FeatureSet, start: u64) -> Steering {
@@ -107,7 +111,7 @@ impl Steering {
         for (&feature, (uses, failures)) in self.broken.iter_mut().filter(|(feature, _)| features.contains(**feature)) {
             (*uses, *failures) = (*uses + 1, *failures + u32::from(fails));
             if fails && *uses >= USES_OF_BROKEN && *failures * 3 >= *uses * 2 && !fixed.contains(feature) {
-                self.weights.set(feature, (self.weights.get(feature) * STEP).max(LOWEST_WEIGHT));
+                turn_down(&mut self.weights, feature);
             }
         }
         fails || self.weights.size != before
@@ -130,7 +134,7 @@ impl Steering {
             self.watches.insert(hit.finding.clone(), Watch::since(hit.drawn));
         }
         let Some(feature) = lever else { return false };
-        self.weights.set(feature, (self.weights.get(feature) * STEP).max(LOWEST_WEIGHT));
+        turn_down(&mut self.weights, feature);
         self.causes.entry(feature).or_default().insert(hit.finding.clone());
         true
     }

@@ -12,7 +12,6 @@ use crate::flags::Flags;
 use crate::process::{self, Limits};
 use crate::signature::{self, Crash};
 use crate::target::{Compilation, Ending, Job, Level};
-
 use crate::verdict::{Judgement, Verdict};
 
 /// A debugger that takes longer than this is kept for the final look at a reduced case.

@@ -110,11 +110,12 @@ pub(super) fn reduce_known(
     tell: &dyn Fn(Event),
 ) -> Result<Reduction, JudgeError> {
     tell(Event::Failure(&format!("{}: {}", known.verdict, known.detail)));
+    let diagnostic = poor_diagnostic(known);
     let test = |candidate: &str| {
         let judgement = judge.judge_again(&subject.with_text(candidate), known)?;
         tally.count(judgement.compiles);
         let is_as_plain = !is_faint(&judgement) || is_faint(known);
-        Ok(judgement.same_bug(known) && is_as_plain && poor_diagnostic(&judgement) == poor_diagnostic(known))
+        Ok(judgement.same_bug(known) && is_as_plain && poor_diagnostic(&judgement) == diagnostic)
     };
     let keep_output = matches!(known.verdict, Verdict::WrongCode | Verdict::WrongLayout);
     let may_mend = matches!(known.verdict, Verdict::Crash | Verdict::Hang);

@@ -32,17 +32,18 @@ pub(crate) fn has_sanitizer_report(output: &str) -> bool {
 
 /// Whether an assertion or a sanitizer stopped the compiler, at the fault itself.
 pub(crate) fn reports_failed_check(output: &str) -> bool {
-    let output = without_excerpts(output);
-    sanitizer(&output).is_some() || assertion(&output).is_some()
+    has_failed_check(&without_excerpts(output))
+}
+
+fn has_failed_check(own_words: &str) -> bool {
+    sanitizer(own_words).is_some() || assertion(own_words).is_some()
 }
 
 /// Whether a compiler that ended with an ordinary exit status says that it crashed.
 pub(crate) fn reports_crash(output: &str) -> bool {
-    if reports_failed_check(output) {
-        return true;
-    }
     let output = without_excerpts(output);
-    internal_error(&output).is_some()
+    has_failed_check(&output)
+        || internal_error(&output).is_some()
         || pattern!(r"(?m)^Stack dump:|^PLEASE submit a bug report|command failed due to signal").is_match(&output)
 }
 

@@ -91,6 +91,10 @@ impl Clang {
         Clang { executable, needs_prelude: OnceLock::new(), named_stacks: Mutex::default() }
     }
 
+    fn uses_prelude(&self) -> bool {
+        self.needs_prelude.get() == Some(&true)
+    }
+
     fn run(&self, job: &Job<'_>, with_prelude: bool, extra: &[String]) -> Compilation {
         let mut words = vec!["--no-default-config", "--driver-mode=dxc", "-T", job.profile, "-E", &job.options.entry];
         let environment = format!("-fspv-target-env={}", job.options.vulkan.name());
@@ -101,9 +105,9 @@ impl Clang {
         words.extend((!chooses_extensions).then_some("-fspv-extension=DXC"));
         words.extend(job.options.enable_16bit_types.then_some("-enable-16bit-types"));
         words.extend((job.options.orientation == Orientation::RowMajor).then_some("-Zpr"));
-        let (prelude, declarations) = (scratch(PRELUDE_FILE), prelude_for(job));
+        let (prelude, declarations) = (scratch(PRELUDE_FILE), with_prelude.then(|| prelude_for(job)));
         let mut files = vec![(SHADER, job.source.as_bytes())];
-        if with_prelude {
+        if let Some(declarations) = &declarations {
             words.extend(["-hlsl-no-stdinc", "-Xclang", "-include", "-Xclang", &prelude]);
             files.push((PRELUDE_FILE, declarations.as_bytes()));
         }
@@ -167,8 +171,10 @@ impl Target for Clang {
             let message = first_error.lines().next().unwrap_or_default();
             compilation.ending = Ending::Lacks(format!("our stand-in for hlsl.h is not complete: {message}"));
         }
-        let is_suspect = matches!(compilation.ending, Ending::Module(_)) && self.needs_prelude.get() == Some(&true);
-        if let Some(name) = cut_down_call(job.source, &compilation.output).filter(|_| is_suspect) {
+        if matches!(compilation.ending, Ending::Module(_))
+            && self.uses_prelude()
+            && let Some(name) = cut_down_call(job.source, &compilation.output)
+        {
             compilation.ending = Ending::Lacks(format!("our stand-in for hlsl.h may lack this form of '{name}'"));
         }
         compilation
@@ -199,14 +205,13 @@ impl Target for Clang {
     }
 
     fn companion(&self, job: &Job<'_>) -> Option<Companion> {
-        (self.needs_prelude.get() == Some(&true))
-            .then(|| Companion { name: PRELUDE_FILE.into(), text: prelude_for(job) })
+        self.uses_prelude().then(|| Companion { name: PRELUDE_FILE.into(), text: prelude_for(job) })
     }
 
     fn notes(&self) -> Vec<String> {
         let note = "This Clang has no hlsl.h, so prelude.hlsli, a small stand-in from hlslsmith, declared the types and \
                     intrinsics. With a build from source, leave out `-hlsl-no-stdinc` and the four words after it.";
-        Vec::from_iter((self.needs_prelude.get() == Some(&true)).then(|| note.into()))
+        Vec::from_iter(self.uses_prelude().then(|| note.into()))
     }
 }
 

@@ -9,7 +9,6 @@ use super::shortcut::{self, Shortcut};
 use super::{Compilation, Ending, Job, Level, MODULE, SHADER, Target, Trial, level_flag};
 use crate::dialect::Dialect;
 use crate::flags::dxc_flags;
-
 use crate::verdict::Blame;
 use crate::worker::{Library, Question, Workers};
 
