@@ -66,6 +66,8 @@ pub struct Frame {
     pub subscripts: u32,
     /// The expression under way only steers: it is an index or a condition.
     pub is_steering: bool,
+    /// Whether the operands of operators on integers are to be literals.
+    pub takes_literals: bool,
     /// At most how often the current statement runs in a call, and how many statements a call runs.
     pub trips: u32,
     pub cost: u32,

@@ -35,6 +35,8 @@ const COMPANIONS: &[(Feature, &[Feature])] = &[
     (GroupMethod, &[MutatingMethod]),
     (BufferMethod, &[BufferStruct, MutatingMethod]),
     (ReadOnlyMethod, &[ConstantBuffer]),
+    (ConstantMethod, &[ReadOnlyMethod]),
+    (OwnType, &[AggregateCopy]),
     (StaticMember, &[StaticConst]),
     (ThisAtomic, &[MutatingMethod, BufferMethod, GroupMethod]),
     (Orientation, &[Struct]),

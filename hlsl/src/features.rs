@@ -118,6 +118,7 @@ features! {
     GroupMethod "group-method" [Method GroupShared] [Core AddressSpaces] "a method called on `groupshared` memory";
     BufferMethod "buffer-method" [Method] [Core AddressSpaces] "a method called on a writable buffer";
     ReadOnlyMethod "read-only-method" [Method] [Core AddressSpaces] "a method not declared `const`, called on a read-only object";
+    ConstantMethod "constant-method" [Method StaticConst] [Core AddressSpaces] "a method called on a `static const` variable, or on a value in no variable";
 
     Branch "branch" [] [Core] "`if`";
     Loop "loop" [] [Core] "`for`, `while` and `do`";
@@ -134,6 +135,7 @@ features! {
     Intrinsic "intrinsic" [] [Core] "`min`, `abs`, `dot`, `asuint` and the like";
     BitIntrinsic "bit-intrinsic" [] [Core] "`countbits`, `reversebits`, `firstbitlow` and `firstbithigh`";
     MatrixIntrinsic "matrix-intrinsic" [Matrix] [Core] "`mul`, `transpose`, `determinant`, or any intrinsic on a matrix";
+    HalfPacking "half-packing" [Float] [] "`f32tof16` and `f16tof32`";
     Select "select" [] [] "`select`, `and` and `or`";
 
     DynamicIndex "dynamic-index" [] [Core AccessChains] "a computed index into an array";
@@ -143,6 +145,7 @@ features! {
     SwizzleIndex "swizzle-index" [Swizzle] [AccessChains] "a subscript of such a swizzle";
     RowSwizzle "row-swizzle" [Matrix] [Core AccessChains] "`.x` or `.zy` on a row of a matrix";
     MatrixSwizzle "matrix-swizzle" [Matrix] [AccessChains] "`_m01` and `_12_21`";
+    MatrixSwizzlePart "matrix-swizzle-part" [MatrixSwizzle Swizzle] [AccessChains] "a subscript or a swizzle of `_12_21`";
     AggregateCopy "aggregate-copy" [] [Core AddressSpaces] "a load or store of a whole struct or array";
     InitializerList "initializer-list" [] [Core] "braces";
     FlatInitializer "flat-initializer" [InitializerList] [Core] "braces that do not follow the shape of the type";

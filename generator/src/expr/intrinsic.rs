@@ -169,6 +169,16 @@ impl Generator {
         )
     }
 
+    /// Of a number that a half holds exactly.
+    pub(super) fn half_packing(&mut self, want: &Want) -> Option<Value> {
+        let Num { scalar, shape, .. } = want.num;
+        let applies = matches!(scalar, Scalar::U32 | Scalar::F32) && !want.num.is_matrix() && !want.num.is_thin();
+        let float = applies.then(|| self.positive_float(want))?;
+        let num = float.num;
+        let packed = call("f32tof16", [float], Num::full(Scalar::U32, shape).within(Range::unsigned(15)));
+        if scalar == Scalar::U32 { packed } else { call("f16tof32", packed, num) }
+    }
+
     /// The shape of some matrix in scope, if there is one.
     fn matrix_shape(&mut self) -> Shape {
         let found = self.find(Usage::Read, |ty| ty.num().is_some_and(|num| num.is_matrix() && !num.is_thin()));

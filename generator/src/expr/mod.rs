@@ -47,6 +47,7 @@ const OPERATIONS: &[Row<Want, Value>] = &[
     row(&[], 40, Generator::comparison),
     row(&[], 4, Generator::unary),
     row(&[], 5, Generator::converted),
+    row(&[], 3, Generator::on_literals),
     row(&[Division], 4, Generator::division),
     row(&[Shift], 5, Generator::shift),
     row(&[Conditional], 5, Generator::conditional),
@@ -59,11 +60,22 @@ const OPERATIONS: &[Row<Want, Value>] = &[
     row(&[FlatCast], 4, Generator::flattened),
     row(&[Intrinsic], 12, Generator::intrinsic),
     row(&[BitIntrinsic], 3, Generator::bit_intrinsic),
+    row(&[HalfPacking], 2, Generator::half_packing),
     row(&[MatrixIntrinsic, Intrinsic], 10, Generator::linear_algebra),
     row(&[Function], 7, Generator::called),
     row(&[Method], 9, Generator::method_called),
     row(&[Instruction], 2, Generator::instruction),
     row(&[SpelledType], 3, Generator::through_spelled_type),
+];
+
+/// What a compiler is likely to work out by itself.
+const FOLDABLE: &[Row<Want, Value>] = &[
+    row(&[], 2, Generator::arithmetic),
+    row(&[], 2, Generator::bitwise),
+    row(&[], 1, Generator::unary),
+    row(&[], 12, Generator::comparison),
+    row(&[Division], 3, Generator::division),
+    row(&[Shift], 3, Generator::shift),
 ];
 
 impl Generator {
@@ -83,8 +95,22 @@ impl Generator {
 
     /// An operand for an operation that gives `want`.
     fn operand(&mut self, want: &Want) -> Value {
+        if self.frame.takes_literals && want.num.scalar.is_integer() && want.num.shape == Shape::Scalar {
+            let is_negative = want.num.scalar.is_signed() && self.dice.chance(40);
+            let magnitude = self.dice.pick(&[1, 2, 2, 7]);
+            return constant(want.num.scalar, if is_negative { -magnitude } else { magnitude });
+        }
         let depth = if self.dice.chance(45) { want.depth } else { 0 };
         self.any(Num::full(want.num.scalar, want.num.shape), depth)
+    }
+
+    /// An operator on a few small integers, so that its operands are often equal or of opposite signs.
+    fn on_literals(&mut self, want: &Want) -> Option<Value> {
+        (want.num.shape == Shape::Scalar && !want.num.scalar.is_float()).then_some(())?;
+        let outer = std::mem::replace(&mut self.frame.takes_literals, true);
+        let value = self.choose(FOLDABLE, &Want { depth: 0, ..*want });
+        self.frame.takes_literals = outer;
+        value
     }
 
     /// A scalar `bool`.
@@ -176,8 +202,8 @@ impl Generator {
         }
         let length = self.dice.between(2, 4);
         let mut whole = self.any(want.num.shaped(vector_or_scalar(length)), 1);
-        if self.has(Feature::Matrix) && !self.has(Feature::RowSwizzle) {
-            // It may be a row.
+        if self.has(Matrix) && !(self.has(RowSwizzle) && (self.has(MatrixSwizzlePart) || !self.has(MatrixSwizzle))) {
+            // It may be a row, or a swizzle of a matrix.
             whole.expr = build::cast(Ty::Num(whole.num).name(), whole.expr);
         }
         let step = Step { from: whole.num.into(), kind: self.draw_swizzle(length, count, true) };
@@ -192,8 +218,15 @@ impl Generator {
             (Shape::Matrix(rows, columns), Shape::Matrix(fewer, narrower)) => rows >= fewer && columns >= narrower,
             _ => false,
         };
-        let place = self.find(Usage::Read, |ty| ty.num().is_some_and(is_larger))?;
-        let whole = self.load_number(&place);
+        let whole = match want.num.shape {
+            Shape::Matrix(rows @ 2.., columns @ 2..) if rows + columns < 8 && self.dice.chance(50) => {
+                self.any(want.num.shaped(Shape::Matrix((rows + 1).min(4), (columns + 1).min(4))), 0)
+            }
+            _ => {
+                let place = self.find(Usage::Read, |ty| ty.num().is_some_and(is_larger))?;
+                self.load_number(&place)
+            }
+        };
         let num = whole.num.shaped(want.num.shape);
         Some(self.convert(Value { expr: build::cast(Ty::Num(num).name(), whole.expr), num }, want.num))
     }

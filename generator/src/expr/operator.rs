@@ -109,15 +109,19 @@ impl Generator {
         let scalar = self.integer_of(want)?;
         let (mut left, mut count) = (self.operand(want), self.right_operand(want));
         let may_wrap = want.num.is_unsigned() && scalar.bytes() > 2;
+        let is_right = self.dice.chance(50);
+        // Only a long shift brings copies of the sign down to the low bits, which are all that a mask keeps.
+        let spreads_sign = is_right && scalar.is_signed() && scalar.bytes() > 2;
         if !may_wrap || !self.wants(Feature::WideShift, 40) {
-            let most = if may_wrap && self.dice.chance(30) { scalar.bits() - 1 } else { 7 };
+            let is_long = (may_wrap && self.dice.chance(30)) || (spreads_sign && self.dice.chance(70));
+            let most = if is_long { scalar.bits() - 1 } else { 7 };
             let mask = constant(scalar, most.into());
             count = match self.dice.chance(40) {
                 true => constant(scalar, self.dice.between(1, most).into()),
                 false => combine(BinaryOp::BitAnd, count, mask, Range::up_to(most.into())),
             };
         }
-        if self.dice.chance(50) {
+        if is_right {
             let range = left.num.range;
             return Some(combine(BinaryOp::ShiftRight, left, count, range));
         }

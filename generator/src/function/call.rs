@@ -112,6 +112,9 @@ impl Generator {
         suits_constness
             && match view.space {
                 Space::Workgroup => self.has(Feature::GroupMethod),
+                Space::Private if view.constness != Constness::Mutable && !matches!(view.root, Root::This) => {
+                    self.has(Feature::ConstantMethod)
+                }
                 Space::StorageBuffer | Space::Device if view.constness == Constness::Mutable => {
                     self.has(Feature::BufferMethod)
                 }

@@ -149,8 +149,9 @@ impl Generator {
     }
 
     fn plan_value(&mut self, plan: &mut Plan) -> Option<()> {
-        let accepts = |ty: &Ty| ty.is_aggregate() && plan.sees(ty);
-        let found = self.dice.chance(30).then(|| self.find(Usage::Read, accepts)).flatten();
+        let takes_own = plan.own.is_some() && self.wants(Feature::OwnType, 20);
+        let accepts = |ty: &Ty| ty.is_aggregate() && plan.sees(ty) && (!takes_own || ty.record() == plan.own.as_ref());
+        let found = (takes_own || self.dice.chance(30)).then(|| self.find(Usage::Read, accepts)).flatten();
         let (ty, argument) = match found {
             Some(place) => (place.ty.clone(), Argument::Copy(place)),
             None => (self.draw_leaf(), Argument::Later),

@@ -4,7 +4,7 @@ use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::syntax::ast::Expr;
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Space};
-use spirv::{Capability, Op, Scope};
+use spirv::{Capability, MemorySemantics, Op, Scope};
 
 use super::pointer::{Passing, Target};
 use super::{number, parameter};
@@ -59,11 +59,22 @@ impl Generator {
         } else if scalar.bytes() == 8 {
             signature.needs = vec![capability(Capability::Int64Atomics)];
         }
-        let relaxed = words[1..].iter().map(|_| number(0));
+        let semantics = if self.dice.chance(30) { ordering(place.view.space) } else { MemorySemantics::empty() };
+        // A comparison that fails is relaxed.
+        let semantics = [semantics.bits(), 0].into_iter().take(words.len() - 1).map(number);
         let arguments =
-            [target.expr, number(scope as u32)].into_iter().chain(relaxed).chain(operands.into_iter().rev());
+            [target.expr, number(scope as u32)].into_iter().chain(semantics).chain(operands.into_iter().rev());
         self.instruction_call(signature, None, arguments.collect())
     }
+}
+
+fn ordering(space: Space) -> MemorySemantics {
+    MemorySemantics::ACQUIRE_RELEASE
+        | match space {
+            Space::Workgroup => MemorySemantics::WORKGROUP_MEMORY,
+            Space::Image => MemorySemantics::IMAGE_MEMORY,
+            _ => MemorySemantics::UNIFORM_MEMORY,
+        }
 }
 
 fn atomic_opcode(op: Atomic, scalar: Scalar) -> Op {

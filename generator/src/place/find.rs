@@ -277,7 +277,7 @@ impl Generator {
             }
         }
         let length = num.shape.components();
-        let detours = walk.swizzles && length > 1;
+        let detours = walk.swizzles && length > 1 && (!num.is_matrix() || self.has(Feature::MatrixSwizzlePart));
         if part == Shape::Scalar && detours && self.wants(Feature::SwizzleIndex, 20) {
             let count = self.dice.between(2, length.min(4));
             place = self.name_components(place, count, false);

@@ -355,6 +355,11 @@ impl Place {
         matches!(self.steps.last(), Some(Step { kind: StepKind::Named(parts, _), .. }) if parts.len() > 1)
     }
 
+    pub fn is_matrix_swizzle(&self) -> bool {
+        let mut swizzles = self.steps.iter().rev().take_while(|step| matches!(step.kind, StepKind::Named(..)));
+        self.is_swizzle() && swizzles.any(|step| step.from.num().is_some_and(|num| num.is_matrix()))
+    }
+
     /// False only if the two are surely apart.
     pub fn may_overlap(&self, other: &Place) -> bool {
         let pairs =

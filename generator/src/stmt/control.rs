@@ -133,7 +133,10 @@ impl Generator {
             _ => {
                 let scalar = self.dice.pick(&[Scalar::U32, Scalar::I32]);
                 let range = if scalar.is_signed() { Range::signed(2) } else { Range::up_to(3) };
-                let selector = self.steering(|g| g.value(Num { scalar, shape: Shape::Scalar, range }, 1)).expr;
+                let num = Num { scalar, shape: Shape::Scalar, range };
+                let is_decided = self.dice.chance(12);
+                let selector =
+                    if is_decided { self.draw_literal(num) } else { self.steering(|g| g.value(num, 1)) }.expr;
                 (selector, (range.lo..=range.hi).map(|value| bare(constant(scalar, value).expr)).collect::<Vec<_>>())
             }
         };
@@ -157,7 +160,14 @@ impl Generator {
             body = vec![StmtKind::Block(body).into()];
         }
         if cases_left == 0 || !self.wants(Feature::FallThrough, 35) {
-            body.push(StmtKind::Break.into());
+            let exit = if self.frame.exits.can_continue && self.wants(Feature::Jump, 35) {
+                StmtKind::Continue
+            } else if self.frame.exits.can_return.is_some() && self.wants(Feature::Jump, 25) {
+                StmtKind::Return(self.returned_value())
+            } else {
+                StmtKind::Break
+            };
+            body.push(exit.into());
         }
         SwitchCase { labels, body }
     }
@@ -177,6 +187,20 @@ impl Generator {
             _ => StmtKind::Return(self.returned_value()).into(),
         });
         self.emit(StmtKind::If { condition, then, otherwise: Vec::new() });
+        Some(())
+    }
+
+    /// A loop that may return, which an inliner has to turn into a way out of the loop and then of the function.
+    pub(super) fn loop_with_return(&mut self) -> Option<()> {
+        let trips = self.dice.between(2, 3);
+        if !self.can_nest() || self.frame.exits.can_return.is_none() || self.frame.trips * trips > MOST_TRIPS {
+            return None;
+        }
+        self.counted_loop(trips, |g, _, _| {
+            g.statements(1);
+            let (condition, value) = (g.condition(), g.returned_value());
+            g.emit(StmtKind::If { condition, then: vec![StmtKind::Return(value).into()], otherwise: Vec::new() });
+        });
         Some(())
     }
 

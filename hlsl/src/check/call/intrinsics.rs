@@ -203,11 +203,12 @@ impl Checker<'_> {
     }
 
     fn note_intrinsic(&mut self, row: Row, call: &Call) {
-        use Intrinsic::{CountBits, FirstBitHigh, FirstBitLow, NonUniform, ReverseBits};
+        use Intrinsic::{CountBits, F16ToF32, F32ToF16, FirstBitHigh, FirstBitLow, NonUniform, ReverseBits};
         let has_matrix = call.arguments.iter().any(|term| matches!(term.ty(), Type::Numeric(_, Shape::Matrix(..))));
         self.uses_if(has_matrix, Feature::MatrixIntrinsic);
         match row {
             Row::Direct(CountBits | FirstBitLow | FirstBitHigh | ReverseBits, ..) => self.uses(Feature::BitIntrinsic),
+            Row::Direct(F16ToF32 | F32ToF16, ..) => self.uses(Feature::HalfPacking),
             Row::Select | Row::Composed(Composed::Logical(_)) => self.uses(Feature::Select),
             Row::Barrier { .. } => self.uses(Feature::Barrier),
             Row::Interlocked | Row::Direct(NonUniform, ..) => {}

@@ -219,6 +219,12 @@ impl<'a> Checker<'a> {
             self.uses_if(is_writable && matches!(space, Space::StorageBuffer | Space::Device), Feature::BufferMethod);
         }
         self.uses_if(!is_writable && !is_const, Feature::ReadOnlyMethod);
+        let is_constant = match object.root().kind {
+            PlaceKind::Temporary(_) => true,
+            PlaceKind::Global(_) => space == Space::Private && !is_writable,
+            _ => false,
+        };
+        self.uses_if(is_constant, Feature::ConstantMethod);
         Receiver { owner, space, is_writable: is_writable && !is_const }
     }
 

@@ -143,6 +143,7 @@ impl<'a> Checker<'a> {
             }
         }
         self.uses_if(matches!(base.kind, PlaceKind::Swizzle(..)), Feature::SwizzleIndex);
+        self.note_part_of(&base);
         Ok(base.step(ty, |base| PlaceKind::Index(base, Box::new(index))))
     }
 

@@ -44,6 +44,7 @@ impl Checker<'_> {
         let is_row =
             matches!(&base.kind, PlaceKind::Index(whole, _) if matches!(whole.ty, Type::Numeric(_, Shape::Matrix(..))));
         self.uses_if(is_row, Feature::RowSwizzle);
+        self.note_part_of(&base);
         if let PlaceKind::Swizzle(inner, outer) = base.kind {
             components.iter_mut().for_each(|component| *component = outer[usize::from(*component)]);
             base = *inner;
@@ -57,6 +58,12 @@ impl Checker<'_> {
                 })
             }
         }))
+    }
+
+    /// Records the feature that it takes to name components of `vector`.
+    pub(super) fn note_part_of(&mut self, vector: &Place) {
+        let is_gathered = matches!(&vector.kind, PlaceKind::Swizzle(whole, _) if matches!(whole.ty, Type::Numeric(_, Shape::Matrix(..))));
+        self.uses_if(is_gathered, Feature::MatrixSwizzlePart);
     }
 }
 
