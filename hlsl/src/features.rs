@@ -112,6 +112,7 @@ features! {
     Method "method" [Struct] [Core AddressSpaces] "methods";
     MutatingMethod "mutating-method" [Method] [Core AddressSpaces] "a method that stores through `this`";
     ConstMethod "const-method" [Method] [AddressSpaces] "a method declared `const`";
+    ImplicitThis "implicit-this" [Method] [Core] "a method that calls another without `this.`";
     OwnType "own-type" [Method] [Core] "a method that names its own struct";
     StaticMember "static-member" [Struct] [] "a static method or data member";
     Operator "operator" [Method] [] "overloaded operators";

@@ -183,7 +183,7 @@ impl Generator {
         self.frame.arguments -= 1;
         let is_own_object = |place: &Place| place.steps.is_empty() && matches!(place.view.root, Root::This);
         let expr = match (&callable.form, receiver) {
-            (Form::Method(name), Some(place)) if is_own_object(&place) && self.dice.chance(60) => {
+            (Form::Method(name), Some(place)) if is_own_object(&place) && self.wants(Feature::ImplicitThis, 75) => {
                 self.frame.reads |= place.objects();
                 build::call(name.clone(), values)
             }

@@ -7,12 +7,11 @@ use hlslsmith_hlsl::case;
 use hlslsmith_hlsl::source::Sources;
 
 use super::Context;
+use super::broken::broken_family;
 use super::lineup::{Failure, guarded, standing};
-use crate::findings::{Draft, Standing, key_features};
+use crate::findings::{Draft, Standing};
 use crate::judge::{Judge, JudgeError, Subject};
-use crate::probe::ProbeFinding;
 use crate::reduce::{Budget, contrast, reduce_finding};
-use crate::signature;
 use crate::verdict::{Judgement, Verdict};
 
 /// Runs of the compiler for one reduction. Each that keeps a hang costs a time-out.
@@ -122,53 +121,8 @@ fn as_filed(mut judgement: Judgement, met: &Judgement, is_final: bool) -> Option
     Some(judgement)
 }
 
-/// A feature that fails in its plainest use may corrupt the compiler's memory, and so crash it in a new place each time.
-/// The crashes that need such a feature are one family, unless an assertion says what each of them is. Where the probe
-/// itself crashes like that, the modules that get out break whichever rule meets the damage first, and are another.
-fn broken_family(reduced: &Judgement, probes: &[ProbeFinding]) -> Option<String> {
-    let (what, how, explains): (_, _, fn(&Judgement) -> bool) = match reduced.verdict {
-        Verdict::Invalid => ("an invalid module", "crashes", is_unexplained_crash),
-        _ if is_unexplained_crash(reduced) => ("a crash", "fails", |_| true),
-        _ => return None,
-    };
-    let broken = probes.iter().filter(|probe| explains(&probe.judgement)).filter_map(|probe| probe.feature).collect();
-    let feature = key_features(reduced.features.intersection(broken)).iter().last()?;
-    Some(format!("{what} with {feature}, whose probe {how}"))
-}
-
-fn is_unexplained_crash(judgement: &Judgement) -> bool {
-    judgement.verdict == Verdict::Crash
-        && !judgement.frames.is_empty()
-        && !signature::reports_failed_check(&judgement.output)
-}
-
 /// The case as a test of the offload-test-suite, where that suite can express it.
 fn offload_test(judge: &Judge, text: &str) -> Result<Option<String>, JudgeError> {
     let case = case::load(Sources::new("case.hlsl", text), &judge.support()?.options).well_formed().ok();
     Ok(case.and_then(|case| crate::offload::write(&case, &hlslsmith_interpreter::run(&case).ok()?).ok()))
-}
-
-#[cfg(test)]
-mod tests {
-    use hlslsmith_hlsl::features::Feature;
-
-    use super::*;
-
-    fn with_switch(verdict: Verdict, output: &str) -> Judgement {
-        let (features, frames) = ([Feature::Switch].into_iter().collect(), vec!["lower".into()]);
-        Judgement { features, frames, output: output.into(), ..Judgement::new(verdict, "", "") }
-    }
-
-    #[test]
-    fn invalid_modules_are_one_family_only_where_the_probe_crashes_without_a_word() {
-        let family = |feature, judgement| {
-            let probe = ProbeFinding { feature: Some(feature), text: String::new(), judgement };
-            broken_family(&with_switch(Verdict::Invalid, ""), &[probe])
-        };
-        let expected = "an invalid module with switch, whose probe crashes";
-        assert_eq!(family(Feature::Switch, with_switch(Verdict::Crash, "")).as_deref(), Some(expected));
-        assert_eq!(family(Feature::Enum, with_switch(Verdict::Crash, "")), None);
-        assert_eq!(family(Feature::Switch, with_switch(Verdict::Invalid, "")), None);
-        assert_eq!(family(Feature::Switch, with_switch(Verdict::Crash, "a.cpp:1: Assertion `x' failed.")), None);
-    }
 }

@@ -7,6 +7,7 @@
 pub mod artifact;
 mod attribution;
 mod books;
+mod broken;
 mod draft;
 mod investigate;
 mod lineup;

@@ -204,6 +204,7 @@ impl<'a> Checker<'a> {
     }
 
     fn receiver_place(&mut self, owner: StructId, object: Option<Place>, span: Span) -> Result<Place> {
+        self.uses_if(object.is_none(), Feature::ImplicitThis);
         let object = object.map_or_else(|| self.this(span), Ok)?;
         match object.ty {
             Type::Struct(id) if self.steps_to_base(id, owner).is_some() => Ok(self.base_part(object, owner)),
