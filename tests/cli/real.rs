@@ -36,7 +36,12 @@ fn campaign(target: &str, cases: u64, more: &str) -> u64 {
         let verdict = |target| {
             hlslsmith(folder.path(), &["check", &case, "--target", target, "--json"]).json()["verdict"].clone()
         };
-        assert_eq!([verdict(target), verdict("builtin")], [finding["verdict"].clone(), json!("pass")], "{finding}");
+        assert_eq!(verdict(target), finding["verdict"], "{finding}");
+        // Slang packs a struct in a byte-address buffer more tightly, so under DXC's rule the buffer may be too short.
+        let text = std::fs::read_to_string(folder.path().join(&case)).unwrap();
+        let may_be_short = target == "slang" && (text.contains("Load<") || text.contains("Store<"));
+        let ours = verdict("builtin");
+        assert!(ours == "pass" || (may_be_short && ours == "undefined"), "{ours} on builtin for {finding}");
         if cfg!(unix) && ["crash", "invalid"].contains(&finding["verdict"].as_str().unwrap()) {
             let status = run_report(&folder.path().join(finding["dir"].as_str().unwrap()));
             assert!(![Some(0), Some(127)].contains(&status), "{status:?} from the commands of {finding}");
@@ -65,6 +70,20 @@ fn clang() {
 fn slang() {
     if needs("Slang", Tool::Slang.find()).is_some() {
         assert!(campaign("slang", 15, "") > 0);
+    }
+}
+
+#[test]
+fn slang_is_given_an_array_type_with_its_bounds_in_its_own_order() {
+    if needs("Slang", Tool::Slang.find()).is_some() {
+        let folder = tempdir().unwrap();
+        let case = "// hlslsmith: input words = [1, 2, 3, 4, 5, 6]
+            [[vk::binding(0)]] ByteAddressBuffer words;
+            [[vk::binding(1)]] RWStructuredBuffer<uint> result;
+            [numthreads(1, 1, 1)] void main() { result[0] = words.Load<uint[3][2]>(0)[1][0]; }";
+        std::fs::write(folder.path().join("case.hlsl"), case).unwrap();
+        let run = words(folder.path(), "check case.hlsl --target slang");
+        assert!(run.status == Some(0) && run.stdout.contains("slang: pass"), "{run:?}");
     }
 }
 

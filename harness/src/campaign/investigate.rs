@@ -52,7 +52,12 @@ impl Context<'_> {
         let is_final = is_reduced && !is_hurried;
         let Some(judgement) = as_filed(judgement, &met.judgement, is_final) else {
             let mut draft = self.draft_as_met(met);
-            draft.finding.evidence.notes.push("The failure did not repeat when the case was tried again.".into());
+            let note = if subject.text() == met.text {
+                "The failure did not repeat when the case was tried again."
+            } else {
+                "The case is not reduced, since its reduced form got another verdict or signature in the end."
+            };
+            draft.finding.evidence.notes.push(note.into());
             return Ok(Investigation { draft, compiles });
         };
 

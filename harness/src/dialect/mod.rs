@@ -1,8 +1,10 @@
 //! How a compiler's HLSL differs from ours. A dialect holds what a compiler *defines* otherwise or *documents* as a
 //! limit, never its bugs; what it merely lacks is found by probes.
 
+mod bounds;
 mod mutating;
 
+pub(crate) use bounds::reverse_bounds_of_types;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Language, Options, Vulkan};
+use hlslsmith_hlsl::program::Program;
 use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
 use super::executable::{Executable, scratch};
 use super::shortcut::Shortcut;
 use super::{Compilation, Job, Level, MODULE, SHADER, Target, level_flag};
-use crate::dialect::{Dialect, mark_mutating_methods};
+use crate::dialect::{Dialect, mark_mutating_methods, reverse_bounds_of_types};
 use crate::flags::{layout_flag, shift_flags};
 use crate::worker::Library;
 
@@ -45,7 +46,7 @@ pub(super) static DIALECT: Dialect = Dialect {
         ),
     ],
     may_differ,
-    rewrite: mark_mutating_methods,
+    rewrite,
     synonyms: &[
         ("-matrix-layout-row-major", "-Zpr"),
         ("-matrix-layout-column-major", "-Zpc"),
@@ -69,6 +70,11 @@ fn adapt(options: &mut Options) -> Result<(), &'static str> {
         Options { vulkan: Vulkan::V1_0, .. } => Err("-fspv-target-env=vulkan1.0"),
         _ => Ok(()),
     }
+}
+
+fn rewrite(name: &str, text: &str, options: &Options, program: Option<&Program>) -> Option<String> {
+    let reversed = reverse_bounds_of_types(name, text, options);
+    mark_mutating_methods(name, reversed.as_deref().unwrap_or(text), options, program).or(reversed)
 }
 
 fn may_differ(features: FeatureSet, options: &Options) -> Option<&'static str> {
