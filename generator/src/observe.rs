@@ -151,7 +151,7 @@ impl Generator {
                 (0..record.fields.len()).filter(is_readable).map(|at| place.clone().step(StepKind::Field(at))).collect()
             }
             _ if place.is_swizzle() && !self.has(Feature::SwizzleIndex) => Vec::new(),
-            _ if place.is_matrix_swizzle() && !self.has(Feature::MatrixSwizzlePart) => Vec::new(),
+            _ if self.is_indivisible(place) => Vec::new(),
             _ => (0..place.length()).map(|at| place.clone().at(at)).collect(),
         }
     }

@@ -142,7 +142,15 @@ impl Generator {
     /// A part of `place`, or the whole.
     pub fn find_inside(&mut self, place: Place, usage: Usage, accepts: impl Fn(&Ty) -> bool) -> Option<Place> {
         let walk = self.walk(&place.view, usage, &accepts);
+        if self.is_indivisible(&place) {
+            return walk.stops(&place.ty, place.steps.len()).then_some(place);
+        }
         walk.resumes(&place, place.steps.len()).then(|| self.descend(place, &walk))
+    }
+
+    /// Whether the case lacks the feature to name a part of `place`.
+    pub fn is_indivisible(&self, place: &Place) -> bool {
+        place.is_matrix_swizzle() && !self.has(Feature::MatrixSwizzlePart)
     }
 
     fn search(&mut self, usage: Usage, within: &dyn Fn(&View) -> bool, accepts: &dyn Fn(&Ty) -> bool) -> Option<Place> {
@@ -193,7 +201,9 @@ impl Generator {
             let plain = place.steps.iter().take_while(|step| step.from.is_aggregate()).count();
             let plain = plain - usize::from(place.is_bit_field());
             let kept = if usage == Usage::Read { place.steps.len() } else { plain.min(walk.most_steps) };
-            let kept = kept.saturating_sub(usize::from(is_neighbour));
+            let steps_back = is_neighbour
+                || (usage == Usage::Read && self.is_indivisible(place) && !walk.stops(&place.ty, place.steps.len()));
+            let kept = kept.saturating_sub(usize::from(steps_back));
             let steps = (kept.saturating_sub(1)..=kept).rev().find(|&at| walk.resumes(place, at))?;
             Some((place, steps, walk))
         })?;
