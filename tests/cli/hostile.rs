@@ -78,8 +78,13 @@ fn a_child_that_is_left_behind_is_ended() {
     let bench = Bench::new("sleep 600 & echo $! > child; compile");
     bench.gives("--flag -O3", "pass");
     let id = fs::read_to_string(bench.file("child")).unwrap();
-    let state = fs::read_to_string(format!("/proc/{}/stat", id.trim())).unwrap_or_default();
-    assert!(state.is_empty() || state.contains(") Z "), "{state}");
+    let state = || fs::read_to_string(format!("/proc/{}/stat", id.trim())).unwrap_or_default();
+    // A killed process ends only when it next runs, which on a busy machine takes a moment.
+    let mut states = (0..600).map(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        state()
+    });
+    assert!(states.any(|state| state.is_empty() || state.contains(") Z ")), "{}", state());
 }
 
 #[test]
