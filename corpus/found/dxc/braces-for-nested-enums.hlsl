@@ -1,0 +1,7 @@
+// DXC 1.9.2607: crash
+// Braces for a nested array of enums.
+enum S {};
+[numthreads(1, 1, 1)]
+void main() {
+  S v[1][2] = {{(S)0, (S)0}};
+}

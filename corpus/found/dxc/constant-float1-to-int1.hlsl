@@ -1,0 +1,4 @@
+// DXC 1.9.2607: crash
+// A constant `float1` is converted to `int1`.
+[numthreads(1, 1, 1)]
+void main() { int1(float1(0)); }

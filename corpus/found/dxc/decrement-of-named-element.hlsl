@@ -1,0 +1,10 @@
+// DXC 1.9.2607: crash
+// `--` on a named element of a matrix of integers, in a shader that needs legalising.
+StructuredBuffer<int> b;
+void g(StructuredBuffer<int> p) {}
+[numthreads(1, 1, 1)]
+void main() {
+  uint2x3 v = 0;
+  v._m10--;
+  g(b);
+}

@@ -1,0 +1,9 @@
+// DXC 1.9.2607: invalid
+// A copy of a struct with a `float1x2` under `-fvk-use-dx-layout` extracts with the wrong type.
+// hlslsmith: flags -fvk-use-dx-layout
+struct S { float1x2 m; };
+ConstantBuffer<S> b;
+[numthreads(1, 1, 1)]
+void main() {
+  S v = b;
+}

@@ -1,0 +1,8 @@
+// DXC 1.9.2607: crash
+// `sign` of an `int1` in a function template.
+// hlslsmith: stage pixel
+template <typename U> void f(U p) {
+  int1 q = 0;
+  sign(int1(q));
+}
+void main() { f(0); }

@@ -1,0 +1,5 @@
+// glslang 16.6.0: wrong-code
+// `asuint` of an integer literal gives 0.
+RWStructuredBuffer<int> b;
+[numthreads(1, 1, 1)]
+void main() { b[0] = asuint(1); }

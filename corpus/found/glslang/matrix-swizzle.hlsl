@@ -1,0 +1,7 @@
+// glslang 16.6.0: invalid
+// A swizzle of a matrix across its rows has no value.
+[numthreads(1, 1, 1)]
+void main() {
+  float4x2 v = 0;
+  int u = v._m20_m21_m01.x;
+}

@@ -1,0 +1,15 @@
+// Slang 2026.14.1: invalid
+// A case that sets a struct and falls through branches into the middle of the next.
+struct S { int m; };
+struct R { S o; S l[1]; };
+RWStructuredBuffer<S> c;
+[numthreads(1, 1, 1)]
+void main() {
+  R b = {{0}, {{0}}};
+  S u = b.l[0];
+  switch (select(((float2)1)[0], 0, 0)) {
+    case 1: u = b.o;
+    case 0:;
+  }
+  c[0] = u;
+}
