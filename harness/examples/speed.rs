@@ -162,17 +162,22 @@ fn outside(target: &str) -> Result<()> {
 /// Between any two compiles by `glslang`, a few cases are generated for it and taken through the built-in compiler.
 fn embedded<'a>(samples: impl Iterator<Item = &'a Sample>, glslang: Way) -> Result<()> {
     const BATCH: u64 = 20;
-    let (recipe, builtin, next) =
-        (Recipe::new(Selection::default(), &[open("glslang")?])?, open("builtin")?, Cell::new(0));
-    let batch = |_: &Sample| {
-        let first = next.replace(next.get() + BATCH);
-        let case = |number| builtin.judge(&Subject::new("case.hlsl", recipe.case(SEED, number))).map(drop);
-        Ok((first..first + BATCH).try_for_each(case)?)
+    let recipe = Recipe::new(Selection::default(), &[open("glslang")?])?;
+    let at_o3 = Settings { flags: vec!["-O3".into()], ..Settings::default() };
+    let batch_for = |builtin: Judge| {
+        let (recipe, next) = (&recipe, Cell::new(0));
+        move |_: &Sample| -> Result<()> {
+            let first = next.replace(next.get() + BATCH);
+            let case = |number| builtin.judge(&Subject::new("case.hlsl", recipe.case(SEED, number))).map(drop);
+            Ok((first..first + BATCH).try_for_each(case)?)
+        }
     };
-    let [theirs, ours] = side_by_side(samples, [glslang, &batch])?;
-    let ours = ours / BATCH as f64;
-    let remark = format!("{:.1} ms and {:.2} ms", theirs * 1e3, ours * 1e3);
-    row("a compile by glslang over a whole embedded case", theirs / ours, remark);
+    let [once, twice] = [Judge::open("builtin", &Config::default(), &at_o3)?, open("builtin")?].map(batch_for);
+    let [theirs, once, twice] = side_by_side(samples, [glslang, &once, &twice])?;
+    for (levels, ours) in [("-O3", once / BATCH as f64), ("-O0 and -O3", twice / BATCH as f64)] {
+        let remark = format!("{:.1} ms and {:.2} ms", theirs * 1e3, ours * 1e3);
+        row(&format!("a compile by glslang over an embedded case at {levels}"), theirs / ours, remark);
+    }
     let [one, two] = [1, 2].map(|jobs| fuzz("builtin", EMBEDDED_CASES, jobs, &mut drop));
     let (one, two) = (one?.seconds, two?.seconds);
     row("builtin: two jobs over one", one / two, format!("{:.0} cases a second", EMBEDDED_CASES as f64 / two));
