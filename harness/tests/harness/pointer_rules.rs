@@ -65,11 +65,17 @@ fn campaign(target: Broken, profile: Profile, cases: u64, awaited: Verdict) -> S
     plan.selection.profile = profile;
     let lineup = Lineup { targets: vec![Judge::new(target, &Settings::default()).unwrap()], baseline: None };
     let stop = AtomicBool::new(false);
+    // A failure is counted before it is filed, so both are awaited.
+    let (mut is_counted, mut is_filed) = (false, false);
     let mut observe = |event| {
-        if let Event::Progress(progress) = event {
-            let seen = progress.verdicts.iter().any(|&(verdict, count)| verdict == awaited && count > 0);
-            stop.store(seen, Ordering::SeqCst);
+        match event {
+            Event::Progress(progress) => {
+                is_counted = progress.verdicts.iter().any(|&(verdict, count)| verdict == awaited && count > 0);
+            }
+            Event::Found { verdict, .. } => is_filed |= verdict == awaited,
+            _ => {}
         }
+        stop.store(is_counted && is_filed, Ordering::SeqCst);
     };
     campaign::run(&plan, lineup, &Config::default(), &stop, &mut observe).unwrap()
 }
