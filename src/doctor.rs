@@ -106,6 +106,6 @@ fn helpers() -> [String; 3] {
             "vulkan: {}",
             vulkan::device().map_or_else(|error| format!("{error}; `hlslsmith setup` installs lavapipe"), Into::into)
         ),
-        format!("debugger: {}", tools::debugger().map_or_else(no_debugger, |path| path.display().to_string())),
+        format!("debugger: {}", tools::debugger().unwrap_or_else(no_debugger)),
     ]
 }

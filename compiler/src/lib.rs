@@ -10,6 +10,8 @@ mod ir;
 mod lower;
 mod optimize;
 
+use std::fmt;
+
 use hlslsmith_hlsl::diagnostic::Diagnostic;
 use hlslsmith_hlsl::program::Program;
 
@@ -39,7 +41,26 @@ impl OptLevel {
 
 /// Translates a program into the words of a SPIR-V module.
 pub fn compile(program: &Program, level: OptLevel) -> Result<Vec<u32>, Diagnostic> {
-    let mut module = lower::lower(program)?;
-    optimize::optimize(&mut module, level);
-    emit::emit(program, &module)
+    Levels::default().compile(program, level)
+}
+
+/// Compiles one program at several levels. `-O0` changes nothing in the lowered form, and so leaves it for the next.
+#[derive(Default)]
+pub struct Levels(Option<ir::Module>);
+
+impl fmt::Debug for Levels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Levels").finish_non_exhaustive()
+    }
+}
+
+impl Levels {
+    /// As [`compile`]. Every call must be for the same program.
+    pub fn compile(&mut self, program: &Program, level: OptLevel) -> Result<Vec<u32>, Diagnostic> {
+        let mut module = self.0.take().map_or_else(|| lower::lower(program), Ok)?;
+        optimize::optimize(&mut module, level);
+        let words = emit::emit(program, &module);
+        self.0 = Some(module).filter(|_| level == OptLevel::O0);
+        words
+    }
 }

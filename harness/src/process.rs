@@ -86,6 +86,15 @@ impl Finished {
 /// Fails if the program cannot be started, and with [`io::ErrorKind::Interrupted`] after
 /// [`judge::interrupt`](crate::judge::interrupt).
 pub fn run(command: &mut Command, limits: Limits) -> io::Result<Finished> {
+    run_attended(command, limits, platform::await_exit)
+}
+
+/// As [`run`]. `attend` returns once the program has ended, and leaves it to be waited for.
+pub(crate) fn run_attended(
+    command: &mut Command,
+    limits: Limits,
+    attend: impl FnOnce(&mut Child) -> io::Result<()>,
+) -> io::Result<Finished> {
     let streams = [tempfile::tempfile()?, tempfile::tempfile()?];
     command.stdin(Stdio::null()).stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?);
     platform::isolate(command);
@@ -96,7 +105,7 @@ pub fn run(command: &mut Command, limits: Limits) -> io::Result<Finished> {
     let (waited, stopped) = std::thread::scope(|scope| {
         let streams = &streams;
         let watcher = scope.spawn(move || watch(id, limits, streams, watched));
-        let waited = platform::await_exit(&mut child);
+        let waited = attend(&mut child);
         drop(ended);
         (waited, watcher.join().unwrap_or_default())
     });

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use regex::Regex;
 
+pub use crate::debugger::name as debugger;
 use crate::process::{self, Limits};
 
 const FOLDER: &str = ".hlslsmith";
@@ -104,13 +105,6 @@ fn version(path: &Path, flag: &str) -> Option<String> {
     let output = finished.succeeded().then(|| finished.output())?;
     let line = output.lines().find(|line| line.contains(|c: char| c.is_ascii_digit()))?;
     Some(line.trim().chars().take(200).collect())
-}
-
-/// gdb, or else lldb.
-pub fn debugger() -> Option<&'static Path> {
-    static FOUND: LazyLock<Option<PathBuf>> =
-        LazyLock::new(|| which::which("gdb").or_else(|_| which::which("lldb")).ok());
-    FOUND.as_deref()
 }
 
 /// The folder that `setup` installs into: `$HLSLSMITH_TOOLS`, the nearest `.hlslsmith`, or a new one here.

@@ -27,12 +27,12 @@ impl Emitter<'_> {
             Statement::Switch { selector, ref cases } => self.switch(selector, cases),
             Statement::Break => self.branch(self.body.break_to),
             Statement::Continue => self.branch(self.body.continue_to),
-            Statement::Return(None) => self.end(Op::Return, Vec::new()),
+            Statement::Return(None) => self.end(Op::Return, []),
             Statement::Return(Some(value)) => {
                 let value = self.value(value);
-                self.end(Op::ReturnValue, vec![IdRef(value)]);
+                self.end(Op::ReturnValue, [IdRef(value)]);
             }
-            Statement::Stop(op) => self.end(op, Vec::new()),
+            Statement::Stop(op) => self.end(op, []),
         }
     }
 
@@ -40,20 +40,20 @@ impl Emitter<'_> {
     fn branch(&mut self, to: Word) {
         if self.body.is_open {
             self.body.reached.insert(to);
-            self.end(Op::Branch, vec![IdRef(to)]);
+            self.end(Op::Branch, [IdRef(to)]);
         }
     }
 
     fn branch_on(&mut self, condition: Value, labels: [Word; 2]) {
         self.body.reached.extend(labels);
         let operands = [self.value(condition), labels[0], labels[1]].map(IdRef);
-        self.end(Op::BranchConditional, operands.into());
+        self.end(Op::BranchConditional, operands);
     }
 
     fn merge_at(&mut self, merge: Word) {
         self.begin(merge);
         if !self.body.reached.contains(&merge) && !self.body.in_step {
-            self.end(Op::Unreachable, Vec::new());
+            self.end(Op::Unreachable, []);
         }
     }
 
@@ -63,7 +63,7 @@ impl Emitter<'_> {
         }
         let merge = self.id();
         let labels = arms.map(|arm| if arm.is_empty() { merge } else { self.id() });
-        self.append(Op::SelectionMerge, None, None, vec![IdRef(merge), SelectionControl::NONE.into()]);
+        self.append(Op::SelectionMerge, None, None, [IdRef(merge), SelectionControl::NONE.into()]);
         self.branch_on(condition, labels);
         for (arm, label) in arms.into_iter().zip(labels).filter(|&(_, label)| label != merge) {
             self.begin(label);
@@ -77,7 +77,7 @@ impl Emitter<'_> {
         let [header, first, next, merge] = [(); 4].map(|()| self.id());
         self.branch(header);
         self.begin(header);
-        self.append(Op::LoopMerge, None, None, vec![IdRef(merge), IdRef(next), LoopControl::NONE.into()]);
+        self.append(Op::LoopMerge, None, None, [IdRef(merge), IdRef(next), LoopControl::NONE.into()]);
         self.branch(first);
         let outer = (self.body.break_to, self.body.continue_to);
         (self.body.break_to, self.body.continue_to) = (merge, next);
@@ -115,7 +115,7 @@ impl Emitter<'_> {
             }
         }
         self.limit(operands.len() / 2 - 1, 16_383, "cases of a switch");
-        self.append(Op::SelectionMerge, None, None, vec![IdRef(merge), SelectionControl::NONE.into()]);
+        self.append(Op::SelectionMerge, None, None, [IdRef(merge), SelectionControl::NONE.into()]);
         self.end(Op::Switch, operands);
         let outer = std::mem::replace(&mut self.body.break_to, merge);
         for (case, pair) in cases.iter().zip(labels.windows(2)) {

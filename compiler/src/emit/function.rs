@@ -1,5 +1,6 @@
 //! Functions and their blocks.
 
+use rspirv::binary::Assemble;
 use rspirv::dr::{self, Operand::IdRef};
 use rspirv::spirv::{Decoration, FunctionControl, Op, StorageClass, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +14,8 @@ pub(super) struct Body {
     pub variables: FxHashMap<VariableId, Word>,
     /// Its `OpVariable`s, which go first in the first block.
     pub definitions: Vec<dr::Instruction>,
-    blocks: Vec<dr::Block>,
+    /// What follows them. It is assembled at once, which spares an allocation for each instruction.
+    words: Vec<Word>,
     /// Whether the last block is reached and not yet ended.
     pub is_open: bool,
     /// The labels that a reachable block branches to.
@@ -50,35 +52,38 @@ impl Emitter<'_> {
         self.name(id, None, if is_entry { &self.program.options.entry } else { &function.name });
         self.functions.insert(which, id);
 
-        self.begin(first);
+        self.body.is_open = true;
         self.block(&function.body);
         if self.body.is_open {
-            self.end(Op::Unreachable, Vec::new());
+            self.end(Op::Unreachable, []);
         }
-        let Body { definitions, mut blocks, .. } = std::mem::take(&mut self.body);
-        blocks[0].instructions.splice(0..0, definitions);
-        let parameters = parameters.into_iter();
-        let parameters =
-            parameters.map(|(ty, id)| self.make(Op::FunctionParameter, Some(ty), Some(id), vec![])).collect();
-        let def =
-            Some(self.make(Op::Function, Some(result), Some(id), vec![FunctionControl::NONE.into(), IdRef(signature)]));
-        let end = Some(self.make(Op::FunctionEnd, None, None, Vec::new()));
-        self.out.functions.push(dr::Function { def, end, parameters, blocks });
+        let body = std::mem::take(&mut self.body.words);
+        self.append(Op::Function, Some(result), Some(id), [FunctionControl::NONE.into(), IdRef(signature)]);
+        parameters.into_iter().for_each(|(ty, id)| self.append(Op::FunctionParameter, Some(ty), Some(id), []));
+        self.begin(first);
+        let Body { definitions, words: head, .. } = &mut self.body;
+        definitions.iter().for_each(|definition| definition.assemble_into(head));
+        head.extend(body);
+        self.append(Op::FunctionEnd, None, None, []);
+        self.code.extend(std::mem::take(&mut self.body).words);
         id
     }
 
-    pub(super) fn append(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: Vec<dr::Operand>) {
-        let instruction = self.make(op, ty, id, operands);
-        self.body.blocks.last_mut().expect("a function begins with a block").instructions.push(instruction);
+    pub(super) fn append(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: impl AsRef<[dr::Operand]>) {
+        self.admit(op, operands.as_ref());
+        let (start, words) = (self.body.words.len(), &mut self.body.words);
+        words.push(op as Word);
+        words.extend(ty.into_iter().chain(id));
+        operands.as_ref().iter().for_each(|operand| operand.assemble_into(words));
+        words[start] |= ((words.len() - start) as Word) << 16;
     }
 
     pub(super) fn begin(&mut self, label: Word) {
-        let label = Some(self.make(Op::Label, None, Some(label), Vec::new()));
-        self.body.blocks.push(dr::Block { label, instructions: Vec::new() });
+        self.append(Op::Label, None, Some(label), []);
         self.body.is_open = true;
     }
 
-    pub(super) fn end(&mut self, op: Op, operands: Vec<dr::Operand>) {
+    pub(super) fn end(&mut self, op: Op, operands: impl AsRef<[dr::Operand]>) {
         self.append(op, None, None, operands);
         self.body.is_open = false;
     }

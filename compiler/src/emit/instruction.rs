@@ -3,9 +3,12 @@
 use hlslsmith_hlsl::types::{Dimension, Resource, Scalar};
 use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
 use rspirv::spirv::{Capability, Decoration, Op, Word};
+use smallvec::SmallVec;
 
 use super::Emitter;
 use crate::ir::{Access, Base, Instruction, Operand, Role, Struct, Ty, TyId, Value};
+
+type Operands = SmallVec<[dr::Operand; 6]>;
 
 impl Emitter<'_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction) {
@@ -16,7 +19,7 @@ impl Emitter<'_> {
         if let (Op::Capability, &[Operand::Literal(number)]) = (op, &instruction.operands[..]) {
             return self.needs.add_number(number);
         }
-        let mut operands: Vec<_> = instruction.operands.iter().map(|operand| self.operand(operand)).collect();
+        let mut operands: Operands = instruction.operands.iter().map(|operand| self.operand(operand)).collect();
         for variable in instruction.callee().map_or(Vec::new(), |callee| self.sharing.passed_to(callee)) {
             operands.push(IdRef(self.variable(variable)));
         }
@@ -31,7 +34,7 @@ impl Emitter<'_> {
             self.note_descriptor_index(id, access);
         }
         match id {
-            Some(id) if op.is_constant() => _ = self.global(op, ty, id, operands),
+            Some(id) if op.is_constant() => _ = self.global(op, ty, id, operands.into_vec()),
             _ => self.append(op, ty, id, operands),
         }
     }
@@ -70,6 +73,7 @@ impl Emitter<'_> {
             &Operand::Type(ty) => self.ty(ty),
             Operand::Pointer(access) => self.access(access),
             Operand::Function(function) => self.functions[function],
+            Operand::Glsl => self.set("GLSL.std.450"),
             Operand::Set(name) => self.set(name),
         })
     }
@@ -100,7 +104,7 @@ impl Emitter<'_> {
         let Some((count, ty)) = access.pointer else { return self.chain(access, base, &access.indices, access.ty) };
         let (before, after) = access.indices.split_at(count);
         let place = self.chain(access, base, before, ty);
-        let pointer = self.derive(access, Op::CopyObject, ty, vec![IdRef(place)]);
+        let pointer = self.derive(access, Op::CopyObject, ty, &[IdRef(place)]);
         self.chain(access, pointer, after, access.ty)
     }
 
@@ -109,12 +113,13 @@ impl Emitter<'_> {
             return base;
         }
         self.limit(indices.len(), 255, "indices of an access chain");
-        let operands = [base].into_iter().chain(indices.iter().map(|&index| self.value(index))).map(IdRef).collect();
-        self.derive(access, Op::AccessChain, ty, operands)
+        let operands: Operands =
+            [base].into_iter().chain(indices.iter().map(|&index| self.value(index))).map(IdRef).collect();
+        self.derive(access, Op::AccessChain, ty, &operands)
     }
 
     /// Appends an instruction that gives a pointer to `ty` on the way of `access`.
-    fn derive(&mut self, access: &Access, op: Op, ty: TyId, operands: Vec<dr::Operand>) -> Word {
+    fn derive(&mut self, access: &Access, op: Op, ty: TyId, operands: &[dr::Operand]) -> Word {
         let (ty, id) = (self.pointer(self.module.class_of(access), ty), self.id());
         self.append(op, Some(ty), Some(id), operands);
         self.note_descriptor_index(id, access);

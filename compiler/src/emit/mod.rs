@@ -29,7 +29,9 @@ const MOST_IDS: usize = 4_194_303;
 struct Emitter<'a> {
     program: &'a Program,
     module: &'a Module,
+    /// All but the functions, whose words are in `code`.
     out: dr::Module,
+    code: Vec<Word>,
     bound: Word,
     /// The id of each value that has one yet, and else 0.
     values: Vec<Word>,
@@ -51,6 +53,7 @@ pub fn emit(program: &Program, module: &Module) -> Result<Vec<u32>, Diagnostic> 
         program,
         module,
         out: dr::Module::new(),
+        code: Vec::new(),
         bound: 1,
         values: vec![0; module.values.count()],
         declarations: Declarations::default(),
@@ -94,11 +97,15 @@ impl Emitter<'_> {
         }
     }
 
-    fn make(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: Vec<dr::Operand>) -> dr::Instruction {
+    /// Notes what it takes for the module to have such an instruction.
+    fn admit(&mut self, op: Op, operands: &[dr::Operand]) {
         self.limit(operands.len(), 65_532, "operands of an instruction");
-        let class = grammar(op);
-        self.needs.instruction(class);
-        dr::Instruction { class, result_type: ty, result_id: id, operands }
+        self.needs.instruction(grammar(op));
+    }
+
+    fn make(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: Vec<dr::Operand>) -> dr::Instruction {
+        self.admit(op, &operands);
+        dr::Instruction { class: grammar(op), result_type: ty, result_id: id, operands }
     }
 
     /// Adds an instruction without a result to its section before the types, unless it is there already.
@@ -186,7 +193,7 @@ impl Emitter<'_> {
         self.out.header = Some(header);
         match self.excess {
             Some(excess) => Err((Code::Limit, excess)),
-            None => Ok(self.out.assemble()),
+            None => Ok([self.out.assemble(), self.code].concat()),
         }
     }
 }

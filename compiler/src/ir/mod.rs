@@ -11,9 +11,12 @@ mod types;
 mod values;
 mod walk;
 
+use std::sync::Arc;
+
 use hlslsmith_hlsl::program::{Decoration, DescriptorId, Interface};
 use hlslsmith_hlsl::{Arena, Handle};
 use rspirv::spirv::{Op, StorageClass};
+use smallvec::{SmallVec, smallvec};
 pub use types::{Elements, Member, Struct, Ty, TyId, Types, sampled_scalar};
 pub use values::{Constant, Value, Values};
 pub use walk::{each_instruction, size};
@@ -21,6 +24,9 @@ pub use walk::{each_instruction, size};
 pub type VariableId = Handle<Variable>;
 pub type FunctionId = Handle<Function>;
 pub type Block = Vec<Statement>;
+// Most of these lists are short, and allocating each would take a tenth of the time of a case.
+pub type Operands = SmallVec<[Operand; 2]>;
+pub type Indices = SmallVec<[Value; 4]>;
 
 #[derive(Default)]
 pub struct Module {
@@ -99,7 +105,7 @@ pub struct Case {
 pub struct Instruction {
     pub op: Op,
     pub result: Option<Value>,
-    pub operands: Vec<Operand>,
+    pub operands: Operands,
     /// Whether it matters even when nothing uses its result.
     pub has_effect: bool,
 }
@@ -111,8 +117,10 @@ pub enum Operand {
     Type(TyId),
     Pointer(Box<Access>),
     Function(FunctionId),
-    /// An extended instruction set, by name.
-    Set(std::borrow::Cow<'static, str>),
+    /// The extended instruction set `GLSL.std.450`.
+    Glsl,
+    /// One that inline SPIR-V names.
+    Set(Arc<String>),
 }
 
 /// An access chain.
@@ -120,7 +128,7 @@ pub enum Operand {
 pub struct Access {
     pub base: Base,
     /// Each is a `uint`.
-    pub indices: Vec<Value>,
+    pub indices: Indices,
     /// What the chain leads to.
     pub ty: TyId,
     /// Where the source held a pointer: after this many indices, to this type. The chain is emitted in two parts.
@@ -136,7 +144,7 @@ pub enum Base {
 
 impl Access {
     pub fn new(base: Base, ty: TyId) -> Access {
-        Access { base, indices: Vec::new(), ty, pointer: None }
+        Access { base, indices: Indices::new(), ty, pointer: None }
     }
 
     pub fn variable(&self) -> Option<VariableId> {
@@ -161,11 +169,11 @@ impl From<Access> for Operand {
 
 impl Instruction {
     pub fn load(result: Value, from: Access) -> Instruction {
-        Instruction { op: Op::Load, result: Some(result), operands: vec![from.into()], has_effect: false }
+        Instruction { op: Op::Load, result: Some(result), operands: smallvec![from.into()], has_effect: false }
     }
 
     pub fn store(to: Access, value: Value) -> Instruction {
-        Instruction { op: Op::Store, result: None, operands: vec![to.into(), value.into()], has_effect: true }
+        Instruction { op: Op::Store, result: None, operands: smallvec![to.into(), value.into()], has_effect: true }
     }
 
     pub fn accesses(&self) -> impl Iterator<Item = &Access> {

@@ -29,7 +29,7 @@ impl Lowerer<'_> {
         let result_type = (result != Type::Void).then(|| self.plain(ty));
         self.with_known_root(&location, result, &mut |this, location| {
             let operands = [this.pointer(location)].into_iter().chain(operands.iter().copied().map(Operand::Value));
-            this.perform(opcode(atomic.op, is_float), result_type, operands.collect())
+            this.perform(opcode(atomic.op, is_float), result_type, operands)
         })
     }
 
@@ -61,7 +61,7 @@ impl Lowerer<'_> {
         let words = [Scope::Workgroup as u32, scope as u32, semantics.bits()];
         let (op, words) =
             if barrier.sync { (Op::ControlBarrier, &words[..]) } else { (Op::MemoryBarrier, &words[1..]) };
-        let operands = words.iter().map(|&word| self.module.uint(word).into()).collect();
+        let operands: Vec<_> = words.iter().map(|&word| self.module.uint(word).into()).collect();
         self.perform(op, None, operands)
     }
 }

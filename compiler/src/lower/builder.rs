@@ -23,15 +23,15 @@ impl Lowerer<'_> {
     }
 
     /// An instruction that matters only for its result.
-    pub(super) fn compute(&mut self, op: Op, ty: TyId, operands: Vec<Operand>) -> Value {
-        let result = self.module.values.fresh(ty);
+    pub(super) fn compute(&mut self, op: Op, ty: TyId, operands: impl IntoIterator<Item = Operand>) -> Value {
+        let (result, operands) = (self.module.values.fresh(ty), operands.into_iter().collect());
         self.push(Statement::Instruction(Instruction { op, result: Some(result), operands, has_effect: false }));
         result
     }
 
     /// An instruction that must stay. Without a type it has no result, and [`Self::nothing`] stands for one.
-    pub(super) fn perform(&mut self, op: Op, ty: Option<TyId>, operands: Vec<Operand>) -> Value {
-        let result = ty.map(|ty| self.module.values.fresh(ty));
+    pub(super) fn perform(&mut self, op: Op, ty: Option<TyId>, operands: impl IntoIterator<Item = Operand>) -> Value {
+        let (result, operands) = (ty.map(|ty| self.module.values.fresh(ty)), operands.into_iter().collect());
         self.push(Statement::Instruction(Instruction { op, result, operands, has_effect: true }));
         result.unwrap_or_else(|| self.nothing())
     }
@@ -43,7 +43,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn op(&mut self, op: Op, ty: TyId, operands: &[Value]) -> Value {
-        self.compute(op, ty, operands.iter().copied().map(Operand::Value).collect())
+        self.compute(op, ty, operands.iter().copied().map(Operand::Value))
     }
 
     /// An instruction whose result has the type of its first operand.
@@ -68,8 +68,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn glsl(&mut self, op: GlslStd450Op, ty: TyId, operands: &[Value]) -> Value {
-        let head = [Operand::Set("GLSL.std.450".into()), Operand::Literal(op as u32)];
-        self.compute(Op::ExtInst, ty, head.into_iter().chain(operands.iter().copied().map(Operand::Value)).collect())
+        let head = [Operand::Glsl, Operand::Literal(op as u32)];
+        self.compute(Op::ExtInst, ty, head.into_iter().chain(operands.iter().copied().map(Operand::Value)))
     }
 
     pub(super) fn ty(&self, value: Value) -> TyId {
@@ -130,7 +130,7 @@ impl Lowerer<'_> {
     pub(super) fn extract(&mut self, whole: Value, index: u32) -> Value {
         self.module.constant_part(whole, index).unwrap_or_else(|| {
             let ty = self.module.types.part(self.ty(whole), index);
-            self.compute(Op::CompositeExtract, ty, vec![whole.into(), Operand::Literal(index)])
+            self.compute(Op::CompositeExtract, ty, [whole.into(), Operand::Literal(index)])
         })
     }
 

@@ -40,7 +40,8 @@ impl Lowerer<'_> {
             source.parameters.iter().partition(|parameter| parameter.direction == Direction::In);
         let mut operands = self.module.functions[id].parameters.clone();
         let arguments = operands.split_off(operands.len() - inputs.len());
-        let this = instance.this.zip(source.this).map(|(path, (ty, _))| Location { path, operands, ty });
+        let this =
+            instance.this.zip(source.this).map(|(path, (ty, _))| Location { path, operands: operands.into(), ty });
         self.frame = Frame { source: instance.source, this, owned: Vec::new(), aliases: Vec::new() };
         self.span = source.span;
         self.spend(source.locals.len());
@@ -70,7 +71,7 @@ impl Lowerer<'_> {
         let callee = &self.program.functions[source];
         let (this, mut values) = match this.map(|place| self.location(place)) {
             Some(Location { path, operands, .. }) => (Some(path), operands),
-            None => (None, Vec::new()),
+            None => (None, Default::default()),
         };
         let mut copies = Vec::new();
         for (argument, parameter) in arguments.iter().zip(&callee.parameters) {
@@ -90,7 +91,7 @@ impl Lowerer<'_> {
         }
         let function = self.instance(Instance { source, this }, &values);
         let operands = [Operand::Function(function)].into_iter().chain(values.into_iter().map(Operand::Value));
-        let result = self.perform(Op::FunctionCall, Some(self.module.functions[function].result), operands.collect());
+        let result = self.perform(Op::FunctionCall, Some(self.module.functions[function].result), operands);
         for (lvalue, ty, parameter) in &copies {
             let variable = self.access(Home::Local(source, parameter.local));
             let value = self.read(variable);

@@ -14,7 +14,7 @@ use super::Lowerer;
 use super::location::{Location, Path, Root};
 use super::target::Target;
 use super::variables::Home;
-use crate::ir::{Case, Operand, Statement, Ty, TyId, Value};
+use crate::ir::{Case, Indices, Operand, Statement, Ty, TyId, Value};
 
 pub(super) fn is_handle(ty: Type) -> bool {
     matches!(ty, Type::Pointer(..) | Type::Resource(_))
@@ -70,7 +70,7 @@ impl Lowerer<'_> {
         {
             access.pointer = None;
             let ty = self.module.types.intern(Ty::Pointer(class, access.ty));
-            self.perform(Op::CopyObject, Some(ty), vec![access.into()]);
+            self.perform(Op::CopyObject, Some(ty), [access.into()]);
         }
     }
 
@@ -121,15 +121,15 @@ impl Lowerer<'_> {
     /// `location`, given that the handle at its root has this tag.
     fn resolved(&mut self, location: &Location, ty: Type, tag: usize) -> Location {
         let (mut path, count) = self.handles.paths(ty)[tag].clone();
-        let mut operands: Vec<Value> = (1..=count).map(|word| self.handle_word(location.operands[0], word)).collect();
+        let mut operands: Indices = (1..=count).map(|word| self.handle_word(location.operands[0], word)).collect();
         path.pointer = location.path.pointer.map(|steps| path.steps.len() + steps).or(path.pointer);
-        path.steps.extend(&location.path.steps);
-        operands.extend(&location.operands[1..]);
+        path.steps.extend_from_slice(&location.path.steps);
+        operands.extend_from_slice(&location.operands[1..]);
         Location { path, operands, ty: location.ty }
     }
 
     pub(super) fn handle_word(&mut self, handle: Value, index: usize) -> Value {
         let word = self.module.types.intern(Ty::Scalar(Scalar::U32));
-        self.compute(Op::CompositeExtract, word, vec![handle.into(), Operand::Literal(index as u32)])
+        self.compute(Op::CompositeExtract, word, [handle.into(), Operand::Literal(index as u32)])
     }
 }

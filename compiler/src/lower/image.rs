@@ -63,7 +63,7 @@ impl Lowerer<'_> {
             value = self.same(Op::VectorInsertDynamic, &[old, value, component]);
         }
         let image = self.read(texel.descriptor.clone());
-        self.perform(Op::ImageWrite, None, vec![image.into(), texel.coordinate.into(), value.into()]);
+        self.perform(Op::ImageWrite, None, [image.into(), texel.coordinate.into(), value.into()]);
     }
 
     fn leading(&mut self, vector: Value, count: u8) -> Value {
@@ -90,7 +90,7 @@ impl Lowerer<'_> {
         self.with_known_root(&location, result, &mut |this, location| {
             let Target::Memory(descriptor) = this.target(location) else { unreachable!("a descriptor is in memory") };
             let Type::Resource(Resource::Image(image)) = resource.ty else {
-                let length = this.compute(Op::ArrayLength, ty, vec![descriptor.into(), Operand::Literal(0)]);
+                let length = this.compute(Op::ArrayLength, ty, [descriptor.into(), Operand::Literal(0)]);
                 let counts_bytes = matches!(resource.ty, Type::Resource(Resource::ByteAddress { .. }));
                 return if counts_bytes { this.with_constant(Op::IMul, length, 4) } else { length };
             };

@@ -6,12 +6,13 @@
 use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Place, PlaceKind};
 use hlslsmith_hlsl::types::{Scalar, Shape, Space, Type, TypeId};
 use rspirv::spirv::Op;
+use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::handle::is_handle;
 use super::lvalue::Lvalue;
 use super::variables::Home;
-use crate::ir::Value;
+use crate::ir::{Indices, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Root {
@@ -38,7 +39,7 @@ pub(super) enum Step {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Path {
     pub root: Root,
-    pub steps: Vec<Step>,
+    pub steps: SmallVec<[Step; 4]>,
     /// After how many steps the source first held a pointer.
     pub pointer: Option<usize>,
 }
@@ -47,18 +48,22 @@ pub(super) struct Path {
 pub(super) struct Location {
     pub path: Path,
     /// The root's, then those of the steps. But for an address or a handle, each is a `uint`.
-    pub operands: Vec<Value>,
+    pub operands: Indices,
     pub ty: Type,
 }
 
 impl Location {
     pub fn new(root: Root, operand: Option<Value>, ty: Type) -> Location {
-        Location { path: Path { root, steps: Vec::new(), pointer: None }, operands: Vec::from_iter(operand), ty }
+        Location {
+            path: Path { root, steps: SmallVec::new(), pointer: None },
+            operands: Indices::from_iter(operand),
+            ty,
+        }
     }
 
     pub fn step(mut self, step: Step, operands: &[Value], ty: Type) -> Location {
         self.path.steps.push(step);
-        self.operands.extend(operands);
+        self.operands.extend_from_slice(operands);
         Location { ty, ..self }
     }
 }

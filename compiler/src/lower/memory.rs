@@ -37,7 +37,7 @@ impl Lowerer<'_> {
         match self.target(location) {
             Target::Memory(access) if self.moves_whole(&access, location.ty) => {
                 let (ty, alignment) = (access.ty, self.alignment(location, &access));
-                let value = self.compute(Op::Load, ty, [access.into()].into_iter().chain(alignment).collect());
+                let value = self.compute(Op::Load, ty, [access.into()].into_iter().chain(alignment));
                 self.change_form(value, plain)
             }
             Target::Bytes(bytes) if !bytes.is_composite => self.load_bytes(&bytes, location.ty),
@@ -60,7 +60,7 @@ impl Lowerer<'_> {
         match self.target(location) {
             Target::Memory(access) if self.moves_whole(&access, location.ty) => {
                 let (value, alignment) = (self.change_form(value, access.ty), self.alignment(location, &access));
-                self.perform(Op::Store, None, [access.into(), value.into()].into_iter().chain(alignment).collect());
+                self.perform(Op::Store, None, [access.into(), value.into()].into_iter().chain(alignment));
             }
             Target::Bytes(bytes) if !bytes.is_composite => self.store_bytes(&bytes, location.ty, value),
             Target::Texel(texel) => self.store_texel(&texel, value),

@@ -143,13 +143,13 @@ impl Lowerer<'_> {
             }
         };
         if pointee == access.ty {
-            return self.compute(Op::CopyObject, address, vec![access.into()]);
+            return self.compute(Op::CopyObject, address, [access.into()]);
         }
         while self.is_matrix_array(access.ty) {
             access = self.member(access, 0);
         }
         let own_type = self.module.types.intern(Ty::Pointer(StorageClass::PhysicalStorageBuffer, access.ty));
-        let pointer = self.compute(Op::CopyObject, own_type, vec![access.into()]);
+        let pointer = self.compute(Op::CopyObject, own_type, [access.into()]);
         self.op(Op::Bitcast, address, &[pointer])
     }
 

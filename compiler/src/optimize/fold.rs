@@ -5,12 +5,12 @@ use hlslsmith_hlsl::types::Scalar;
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Instruction, Module, Operand, Ty, Value};
+use crate::ir::{Indices, Instruction, Module, Operand, Ty, Value};
 
 #[derive(Default)]
 pub(super) struct Folder {
     /// The parts of each composite that was built from them, one operand each.
-    parts: FxHashMap<Value, Vec<Value>>,
+    parts: FxHashMap<Value, Indices>,
 }
 
 impl Folder {
@@ -29,7 +29,7 @@ impl Folder {
             Operand::Value(value) => Some(value),
             _ => None,
         });
-        let operands: Vec<Value> = operands.collect::<Option<_>>()?;
+        let operands: Indices = operands.collect::<Option<_>>()?;
         match (instruction.op, &operands[..], &module.types[ty]) {
             (Op::CompositeConstruct, ..) => {
                 let constant = module.values.composite(ty, &operands);

@@ -7,7 +7,7 @@ use super::escape::Escapes;
 use super::fold::Folder;
 use super::memory::Memory;
 use crate::ir::{
-    Block, Case, FunctionId, Instruction, Module, Operand, Statement, Value, VariableId, each_instruction,
+    Block, Case, FunctionId, Instruction, Module, Operand, Operands, Statement, Value, VariableId, each_instruction,
 };
 
 struct Forwarder<'a> {
@@ -17,11 +17,12 @@ struct Forwarder<'a> {
     stores: FxHashMap<FunctionId, FxHashSet<VariableId>>,
     memory: Memory,
     folder: Folder,
-    replaced: FxHashMap<Value, Value>,
+    /// By value: what stands for it.
+    replaced: Vec<Option<Value>>,
 }
 
 pub(super) fn run(module: &mut Module, escapes: &Escapes) {
-    let (stores, memory, folder, replaced) = Default::default();
+    let ((stores, memory, folder), replaced) = (Default::default(), vec![None; module.values.count()]);
     let mut forwarder = Forwarder { module, escapes, stores, memory, folder, replaced };
     for id in forwarder.module.order.clone() {
         let mut body = std::mem::take(&mut forwarder.module.functions[id].body);
@@ -53,6 +54,7 @@ impl Forwarder<'_> {
 
     /// Appends to `out` what `statements` simplify to.
     fn rewrite(&mut self, statements: Block, out: &mut Block) {
+        out.reserve(statements.len());
         for mut statement in statements {
             if out.last().is_some_and(Statement::is_jump) {
                 return;
@@ -65,7 +67,7 @@ impl Forwarder<'_> {
                 self.scoped(body);
                 self.scoped(step);
             }
-            statement.each_use(|value| *value = self.replaced.get(value).copied().unwrap_or(*value));
+            statement.each_use(|value| *value = self.replaced.get(value.index()).copied().flatten().unwrap_or(*value));
             match statement {
                 Statement::Instruction(instruction) => self.instruction(instruction, out),
                 Statement::If { condition, then, otherwise } if self.module.values.bits(condition).is_some() => {
@@ -115,7 +117,7 @@ impl Forwarder<'_> {
         }
         if let Some(result) = instruction.result {
             if let Some(value) = self.folder.fold(self.module, &instruction) {
-                self.replaced.insert(result, value);
+                self.replaced[result.index()] = Some(value);
                 return;
             }
             confined.into_iter().for_each(|(variable, indices)| self.memory.learn(variable, &indices, result));
@@ -124,9 +126,9 @@ impl Forwarder<'_> {
     }
 
     /// The operands of an extraction, perhaps with no index, that gives what a load would.
-    fn extraction(&mut self, variable: VariableId, indices: &[Value]) -> Option<Vec<Operand>> {
+    fn extraction(&mut self, variable: VariableId, indices: &[Value]) -> Option<Operands> {
         let (whole, rest) = self.memory.recall(variable, indices, &self.module.values)?;
-        let (mut ty, mut operands) = (self.module.values.ty(whole), vec![whole.into()]);
+        let (mut ty, mut operands) = (self.module.values.ty(whole), Operands::from_iter([whole.into()]));
         for &index in rest {
             // A chain may be out of bounds in code that never runs, but an extraction may not.
             let index = self.module.values.bits(index).filter(|&index| index < self.module.types.length(ty).into())?;

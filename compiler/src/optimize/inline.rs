@@ -66,7 +66,7 @@ fn is_return(statement: &Statement) -> bool {
 
 impl Inliner<'_> {
     fn expand_calls(&mut self, block: &mut Block, depth: usize) {
-        for mut statement in std::mem::take(block) {
+        for mut statement in std::mem::replace(block, Block::with_capacity(block.len())) {
             if let Statement::Instruction(call) = &statement
                 && let Some(callee) = call.callee()
                 && let Some(&Candidate { growth, depth: inner }) = self.chosen.get(&callee)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Value, Values, VariableId};
+use crate::ir::{Indices, Value, Values, VariableId};
 
 /// Facts kept for one variable. The bound keeps a long run of stores into one array from taking quadratic time.
 const MOST_FACTS: usize = 64;
@@ -12,9 +12,9 @@ const MOST_HOLES: usize = 16;
 
 /// The part of a variable at `indices` holds `value`, but for the parts of it that were stored to since.
 struct Fact {
-    indices: Vec<Value>,
+    indices: Indices,
     value: Value,
-    holes: Vec<Vec<Value>>,
+    holes: Vec<Indices>,
     /// The block that it was learned in. Outside that it may not hold, and `value` may not be visible.
     depth: usize,
 }
@@ -44,7 +44,7 @@ impl Memory {
         if facts.len() == MOST_FACTS {
             facts.remove(0);
         }
-        facts.push(Fact { indices: indices.to_vec(), value, holes: Vec::new(), depth: self.scopes.len() });
+        facts.push(Fact { indices: indices.into(), value, holes: Vec::new(), depth: self.scopes.len() });
         self.scopes.last_mut().into_iter().for_each(|scope| scope.push(variable));
     }
 
@@ -54,7 +54,7 @@ impl Memory {
             if are_apart(&fact.indices, indices, values) {
                 return true;
             }
-            fact.holes.push(indices.to_vec());
+            fact.holes.push(indices.into());
             indices.len() > fact.indices.len() && fact.holes.len() <= MOST_HOLES
         });
     }

@@ -128,6 +128,6 @@ impl Generator {
             Form::Free(path) | Form::Method(path) => path.last().name.text.clone(),
             Form::Operator(_) => return None,
         };
-        (callable.is_exact && self.wants(Feature::Overload, 70)).then_some(name)
+        (callable.is_exact && self.wants(Feature::Overload, 70)).then(|| name.into())
     }
 }

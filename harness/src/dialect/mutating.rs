@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
 use hlslsmith_hlsl::source::Sources;
-use hlslsmith_hlsl::syntax::ast::{Expr, ExprKind, Function, Item, Modifier, Stmt, Struct, UnaryOp, Variable};
+use hlslsmith_hlsl::syntax::ast::{Expr, ExprKind, Function, Item, Modifier, Stmt, Struct, Text, UnaryOp, Variable};
 use hlslsmith_hlsl::syntax::walk::Visit;
 use hlslsmith_hlsl::syntax::{self};
 
@@ -29,7 +29,7 @@ pub(crate) fn mark_mutating_methods(
             known.unwrap_or_else(|| Writes::of(method, &declared, &mutating))
         };
         let writers: Vec<&Function> = declared.methods.iter().filter(writes).collect();
-        let names: HashSet<String> = writers.iter().map(|method| method.name.last().name.text.clone()).collect();
+        let names: HashSet<Text> = writers.iter().map(|method| method.name.last().name.text.clone()).collect();
         if names == mutating {
             break writers;
         }
@@ -66,9 +66,9 @@ fn start_of(method: &Function, text: &str) -> Option<usize> {
 struct Declared {
     methods: Vec<Function>,
     /// Data members that are neither static nor resources, whose contents are not part of the object.
-    members: HashSet<String>,
+    members: HashSet<Text>,
     /// A function and the position of one of its `out` parameters.
-    outputs: HashSet<(String, usize)>,
+    outputs: HashSet<(Text, usize)>,
 }
 
 impl Declared {
@@ -90,7 +90,7 @@ impl Declared {
     }
 
     fn writes_argument(&self, callee: &str, position: usize) -> bool {
-        callee.starts_with("Interlocked") && position == 0 || self.outputs.contains(&(callee.to_owned(), position))
+        callee.starts_with("Interlocked") && position == 0 || self.outputs.contains(&(callee.into(), position))
     }
 }
 
@@ -115,14 +115,14 @@ impl Visit<'_> for Declared {
 /// Looks through one method for a write to its object.
 struct Writes<'a> {
     declared: &'a Declared,
-    mutating: &'a HashSet<String>,
+    mutating: &'a HashSet<Text>,
     /// The parameters and locals in scope, which hide members.
-    locals: Vec<String>,
+    locals: Vec<Text>,
     found: bool,
 }
 
 impl Writes<'_> {
-    fn of(method: &Function, declared: &Declared, mutating: &HashSet<String>) -> bool {
+    fn of(method: &Function, declared: &Declared, mutating: &HashSet<Text>) -> bool {
         let mut writes = Writes { declared, mutating, locals: Vec::new(), found: false };
         writes.walk_function(method);
         writes.found

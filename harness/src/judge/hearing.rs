@@ -1,8 +1,9 @@
 //! One case before one target: prepares it for the dialect, compiles it at each level, and ranks what happened.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use hlslsmith_compiler::Levels;
 use hlslsmith_hlsl::case::Header;
 use hlslsmith_hlsl::options::{Options, Stage};
 
@@ -27,6 +28,7 @@ pub(super) struct Hearing<'a> {
     pub meaning: Arc<Meaning>,
     profile: String,
     rewritten: Option<String>,
+    levels: Mutex<Levels>,
     pub is_probe: bool,
 }
 
@@ -73,7 +75,17 @@ impl<'a> Hearing<'a> {
         };
         let program = meaning.case().map(|case| &case.program);
         let rewritten = (dialect.rewrite)(&subject.name, subject.text(), &flags.options, program);
-        Ok(Hearing { judge, subject, header, flags, meaning, profile, rewritten, is_probe: false })
+        Ok(Hearing {
+            judge,
+            subject,
+            header,
+            flags,
+            meaning,
+            profile,
+            rewritten,
+            levels: Mutex::default(),
+            is_probe: false,
+        })
     }
 
     pub fn into_probe(self) -> Self {
@@ -92,6 +104,7 @@ impl<'a> Hearing<'a> {
             timeout: self.judge.patience.limit(source),
             memory: self.judge.entry.memory.unwrap_or(Limits::MEMORY),
             program: self.meaning.case().map(|case| &case.program),
+            levels: &self.levels,
             debug: false,
             switch: None,
             allows_worker: false,

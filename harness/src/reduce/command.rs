@@ -70,6 +70,7 @@ impl Runner<'_> {
             timeout,
             memory,
             program: None,
+            levels: &Default::default(),
             switch: None,
             allows_worker: false,
             debug,

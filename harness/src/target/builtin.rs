@@ -1,5 +1,7 @@
 //! Our own compiler, in this process.
 
+use std::sync::PoisonError;
+
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
 use hlslsmith_hlsl::source::Sources;
 
@@ -17,7 +19,8 @@ impl Target for Builtin {
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
-        let checked = job.program.and_then(|program| hlslsmith_compiler::compile(program, job.level).ok());
+        let levels = || job.levels.lock().unwrap_or_else(PoisonError::into_inner);
+        let checked = job.program.and_then(|program| levels().compile(program, job.level).ok());
         let mut compilation = checked.map_or_else(|| from_text(job), |words| Compilation::module(&words));
         let start = ["hlslsmith", "compile", "-T", job.profile, "-E", &job.options.entry, "-spirv"];
         compilation.command.extend(start.map(String::from));

@@ -121,14 +121,20 @@ impl Executable {
 
     fn try_run(&self, job: &Job<'_>, arguments: &[String], files: &[(&str, &[u8])]) -> io::Result<Compilation> {
         let (folder, prefix) = scratch_folder(files)?;
-        let mut command =
-            if job.debug { debugger::command(&self.path, folder.path())? } else { Command::new(&self.path) };
-        command.args(arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)));
-        command.envs(job.switch.map(|name| (name, "1")));
-        if let Some(folder) = &self.folder {
-            command.current_dir(folder);
-        }
-        let finished = process::run(&mut command, job.limits())?;
+        let prepare = |mut command: Command| {
+            command.args(arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)));
+            command.envs(job.switch.map(|name| (name, "1")));
+            if let Some(folder) = &self.folder {
+                command.current_dir(folder);
+            }
+            command
+        };
+        let finished = if job.debug {
+            debugger::run(&self.path, folder.path(), prepare, job.limits())?
+        } else {
+            process::run(&mut prepare(Command::new(&self.path)), job.limits())?
+        };
+
         let output = signature::without_colour(&finished.output()).replace(&prefix, "");
         Ok(Compilation::new(ending(&finished, &output, &folder.path().join(MODULE)), output))
     }

@@ -13,10 +13,11 @@ mod spirv_opt;
 mod template;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use builtin::Builtin;
+use hlslsmith_compiler::Levels;
 pub use hlslsmith_compiler::OptLevel as Level;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
@@ -135,6 +136,8 @@ pub struct Job<'a> {
     pub(crate) memory: u64,
     /// The checked shader, where it is well-formed.
     pub(crate) program: Option<&'a Program>,
+    /// What the built-in compiler keeps of `program` from one level to the next.
+    pub(crate) levels: &'a Mutex<Levels>,
     /// Run the compiler under a debugger, whose backtrace becomes the output.
     pub(crate) debug: bool,
     /// A variable to set to 1 in the compiler's environment.
@@ -281,7 +284,7 @@ impl Compilation {
     }
 
     pub fn module(words: &[u32]) -> Self {
-        Self::new(Ending::Module(words.iter().flat_map(|word| word.to_le_bytes()).collect()), "")
+        Self::new(Ending::Module(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()), "")
     }
 
     pub fn refused(diagnostics: impl Into<String>) -> Self {

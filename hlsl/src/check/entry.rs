@@ -223,7 +223,7 @@ impl<'a> Checker<'a> {
         Ok(self.globals.push(Global {
             interface: Some(Interface::Location { location, flat }),
             decorations: Vec::new(),
-            ..Global::plain(semantic.text.clone(), stored, space, semantic.span)
+            ..Global::plain(semantic.text.to_string(), stored, space, semantic.span)
         }))
     }
 }

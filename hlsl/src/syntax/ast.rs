@@ -5,6 +5,9 @@
 
 use crate::source::Span;
 
+/// A string that needs no allocation if it is as short as most names.
+pub type Text = compact_str::CompactString;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct File {
     pub items: Vec<Item>,
@@ -12,7 +15,7 @@ pub struct File {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name {
-    pub text: String,
+    pub text: Text,
     pub span: Span,
 }
 

@@ -90,7 +90,7 @@ pub(super) fn symbols(view: &View) -> Vec<Step> {
         let mut step: Step = quotes.collect();
         // The header names no locals, and a global of the same name must keep its lines.
         let old = Name {
-            text: if view.symbols.local(name).is_some() { String::new() } else { name.text.clone() },
+            text: if view.symbols.local(name).is_some() { "".into() } else { name.text.clone() },
             span: name.span,
         };
         step.insert(0, Edit::Rename(symbol, old, new));
@@ -104,7 +104,7 @@ pub(super) fn symbols(view: &View) -> Vec<Step> {
             let name = Name::from(new.as_str());
             steps.push(vec![
                 Edit::variable(variable, move |it| it.semantic = Some(name.clone())),
-                Edit::Semantic(old.text, new),
+                Edit::Semantic(old.text.into(), new),
             ]);
         }
     }

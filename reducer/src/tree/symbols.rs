@@ -126,9 +126,9 @@ impl<'a> Visit<'a> for Resolver<'a> {
     }
 
     fn name(&mut self, name: &'a Name) {
-        if !self.symbols.others.contains_key(&name.text) {
+        if !self.symbols.others.contains_key(name.text.as_str()) {
             let symbol = self.symbols.fresh();
-            self.symbols.others.insert(name.text.clone(), symbol);
+            self.symbols.others.insert(name.text.to_string(), symbol);
         }
     }
 }

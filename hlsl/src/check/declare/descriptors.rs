@@ -165,7 +165,7 @@ impl<'a> Checker<'a> {
         let ids = match self.interface.loose {
             Some(ids) => ids,
             None => {
-                let descriptor = self.requested(&ast::Name { text: String::new(), span }, &[], None)?;
+                let descriptor = self.requested(&ast::Name { text: "".into(), span }, &[], None)?;
                 self.add_block(Descriptor { name: "$Globals".into(), ..descriptor })
             }
         };

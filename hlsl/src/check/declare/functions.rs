@@ -157,7 +157,7 @@ impl<'a> Checker<'a> {
             // Types cannot be compared before substitution, so a template's definition is known by its spelling.
             (None, None) => {
                 let spelling = |function: &'_ ast::Function| -> Vec<String> {
-                    function.parameters.iter().map(|parameter| parameter.ty.path.last().name.text.clone()).collect()
+                    function.parameters.iter().map(|parameter| parameter.ty.path.last().name.text.to_string()).collect()
                 };
                 earlier.definition.is_none() && syntax.body.is_some() && spelling(earlier.syntax) == spelling(syntax)
             }

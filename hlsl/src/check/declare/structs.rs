@@ -155,8 +155,15 @@ impl<'a> Checker<'a> {
         }
         let orientation = declared.orientation.unwrap_or(self.options.orientation);
         let name = variable.name.text.clone();
-        let member =
-            Member { name, ty: declared.ty, orientation, offset, is_base: false, bit_fields: Vec::new(), span };
+        let member = Member {
+            name: name.into(),
+            ty: declared.ty,
+            orientation,
+            offset,
+            is_base: false,
+            bit_fields: Vec::new(),
+            span,
+        };
         match &variable.bit_width {
             Some(width) => self.add_bit_field(id, member, width, variable)?,
             None => self.add_member(id, member, Some(variable))?,

@@ -247,7 +247,7 @@ impl<'a> Checker<'a> {
             // A plain static stands in, so that the check can go on.
             (misuse, malformed) => {
                 let stand_in =
-                    self.globals.push(Global::plain(name.text.clone(), declared.ty, Space::Private, name.span));
+                    self.globals.push(Global::plain(name.text.to_string(), declared.ty, Space::Private, name.span));
                 match (misuse, malformed) {
                     (Some(misuse), None) if used.suits_some_stage() => {
                         self.declarations.foreign_builtins.insert(stand_in, misuse);

@@ -216,7 +216,7 @@ impl<'a> Parser<'a> {
             return (token.text, name_of(token));
         }
         self.unnamed += 1;
-        ("", Name { text: format!("_Unnamed{}", self.unnamed), span: token.span })
+        ("", Name { text: format!("_Unnamed{}", self.unnamed).into(), span: token.span })
     }
 
     fn defined_type(word: &'a str, name: &Name, scope: ScopeId) -> Named<'a> {
@@ -275,7 +275,7 @@ impl<'a> Parser<'a> {
         })?;
         if name.text.is_empty() && !self.at(";") {
             self.unnamed += 1;
-            name.text = format!("_Unnamed{}", self.unnamed);
+            name.text = format!("_Unnamed{}", self.unnamed).into();
         }
         let ty = Self::defined_type(word, &name, scope);
         items.push(Enum { is_scoped, name, underlying, values }.into());

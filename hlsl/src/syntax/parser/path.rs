@@ -83,7 +83,7 @@ impl<'a> Parser<'a> {
             None => "uint".into(),
         };
         let (span, meaning) = (self.since(start), Meaning { kind: Kind::Type, ..self.scopes.lookup(next) });
-        let segments = vec![Segment { name: Name { text, span }, arguments: None }];
+        let segments = vec![Segment { name: Name { text: text.into(), span }, arguments: None }];
         Ok(Named { path: Path { absolute: false, segments }, meaning, word: "unsigned", owner: None, span })
     }
 

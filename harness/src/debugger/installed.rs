@@ -1,10 +1,11 @@
-//! Gets a backtrace from a compiler that dies without a word, by running it again under gdb or lldb.
+//! Running a program under gdb or lldb.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
-use crate::{platform, tools};
+use crate::platform;
 
 /// A wrapper script starts the compiler as a child, so gdb keeps every process and returns to the first whenever
 /// another ends.
@@ -22,9 +23,16 @@ end
 backtrace 48
 ";
 
+/// gdb, or else lldb.
+pub(super) fn path() -> Option<&'static Path> {
+    static FOUND: LazyLock<Option<PathBuf>> =
+        LazyLock::new(|| which::which("gdb").or_else(|_| which::which("lldb")).ok());
+    FOUND.as_deref()
+}
+
 /// A command that runs `program` under the debugger; the program's arguments are to follow.
-pub(crate) fn command(program: &Path, scratch: &Path) -> io::Result<Command> {
-    let debugger = tools::debugger().ok_or(io::ErrorKind::NotFound)?;
+pub(super) fn command(program: &Path, scratch: &Path) -> io::Result<Command> {
+    let debugger = path().ok_or(io::ErrorKind::NotFound)?;
     let mut command = Command::new(debugger);
     if debugger.file_stem().is_some_and(|name| name == "lldb") {
         command.args(["--batch", "--no-lldbinit", "-o", "run", "-k", "bt 48", "-k", "quit", "--"]);

@@ -1,0 +1,38 @@
+//! Gets a backtrace from a compiler that dies without a word, by running it again.
+//!
+//! On x86-64 Linux we trace it ourselves, which costs little more than that run. Elsewhere it takes gdb or lldb, and
+//! about ten times as long.
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod own;
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+mod own {
+    pub const IS_THERE: bool = false;
+
+    pub fn run(_: std::process::Command, _: super::Limits) -> std::io::Result<super::Finished> {
+        Err(std::io::ErrorKind::Unsupported.into())
+    }
+}
+mod installed;
+
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+use crate::process::{self, Finished, Limits};
+
+/// What gives backtraces here, if anything does.
+pub fn name() -> Option<String> {
+    if own::IS_THERE { Some("built in".into()) } else { installed::path().map(|path| path.display().to_string()) }
+}
+
+/// Runs `program`, to which `prepare` gives its arguments. If it crashes, the output ends with a backtrace.
+pub(crate) fn run(
+    program: &Path,
+    scratch: &Path,
+    prepare: impl Fn(Command) -> Command,
+    limits: Limits,
+) -> io::Result<Finished> {
+    own::run(prepare(Command::new(program)), limits)
+        .or_else(|_| process::run(&mut prepare(installed::command(program, scratch)?), limits))
+}
