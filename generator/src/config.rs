@@ -1,7 +1,7 @@
 //! What a caller decides about the cases.
 
 use hlslsmith_hlsl::features::{Feature, FeatureSet, Profile};
-use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::options::{Options, Vulkan};
 
 /// With the same bytes, the same `Config` gives the same case.
 #[derive(Clone, Debug)]
@@ -57,6 +57,8 @@ pub struct DrawnFlags {
     pub hlsl_202x: bool,
     /// `-enable-16bit-types`. Without it, here or in the options, no case has 16-bit types.
     pub types_16bit: bool,
+    /// `-fspv-target-env`, for this version and each later one.
+    pub oldest_vulkan: Vulkan,
 }
 
 impl DrawnFlags {
@@ -64,7 +66,16 @@ impl DrawnFlags {
     pub const NONE: DrawnFlags = DrawnFlags::each(false);
 
     const fn each(on: bool) -> DrawnFlags {
-        DrawnFlags { gl_layout: on, dx_layout: on, scalar_layout: on, row_major: on, hlsl_202x: on, types_16bit: on }
+        let oldest_vulkan = if on { Vulkan::V1_0 } else { Vulkan::V1_3 };
+        DrawnFlags {
+            gl_layout: on,
+            dx_layout: on,
+            scalar_layout: on,
+            row_major: on,
+            hlsl_202x: on,
+            types_16bit: on,
+            oldest_vulkan,
+        }
     }
 }
 

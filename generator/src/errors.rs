@@ -23,6 +23,7 @@ const ERRORS: &[Row<(), ()>] = &[
     row(&[BuiltinInput], 1, |g, ()| g.store_to_input()),
     row(&[BuiltinInput], 1, |g, ()| g.builtin_of_other_stage()),
     row(&[BuiltinInput], 1, |g, ()| g.builtin_of_wrong_type()),
+    row(&[AddrOf, FunctionTemplate], 4, |g, ()| g.pointer_as_number()),
     row(&[BuiltinOutput], 1, |g, ()| g.input_as_output()),
 ];
 
@@ -106,6 +107,17 @@ impl Generator {
             };
         }
         self.emit(blamed(statement));
+        Some(())
+    }
+
+    fn pointer_as_number(&mut self) -> Option<()> {
+        let is_variable = |view: &View| {
+            matches!(view.root, Root::Variable(_))
+                && matches!(view.space, Space::Function | Space::Private | Space::Workgroup)
+        };
+        let place = self.find_in(Usage::Address, is_variable, |ty| *ty == Num::uint().into())?;
+        let bits = self.bits_of_pointer(&place);
+        self.emit(blamed(bits));
         Some(())
     }
 

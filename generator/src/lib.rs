@@ -81,5 +81,6 @@ fn build(entropy: Entropy, config: &Config) -> String {
         });
     });
     g.size_sinks();
+    g.node(Generator::leave_needs_implied);
     g.module.into_text()
 }

@@ -39,6 +39,11 @@ impl Module {
         self.early.push((level, item.into()));
     }
 
+    /// The declarations that name no global.
+    pub fn helpers_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+        self.early.iter_mut().map(|(_, item)| item)
+    }
+
     /// The header, then the shader.
     pub fn into_text(mut self) -> String {
         self.early.sort_by_key(|&(level, _)| level);

@@ -285,6 +285,11 @@ impl Generator {
         for index in 1..=if is_gathered || self.has(Feature::OutParameter) { self.dice.below(3) } else { 0 } {
             outputs.push(self.draw_varying("out", &format!("{others}{index}"), self.options.stage == Stage::Vertex));
         }
+        let has_room = self.options.stage == Stage::Pixel && (is_gathered || self.has(Feature::OutParameter));
+        if has_room && self.wants(Feature::DepthOutput, 90) {
+            let num = Num { scalar: Scalar::F32, shape: Shape::Scalar, range: Range::BIT };
+            outputs.push((with_semantic(&num.into(), &self.fresh("out"), "SV_Depth"), num));
+        }
         let result = match is_gathered {
             true => build::variable(
                 self.interface_struct("Outputs", outputs.iter().map(|it| it.0.clone()).collect()),

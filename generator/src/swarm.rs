@@ -3,7 +3,7 @@
 use hlslsmith_hlsl::features::Feature::{self, *};
 use hlslsmith_hlsl::features::{FeatureSet, Profile};
 use hlslsmith_hlsl::layout::LayoutRules;
-use hlslsmith_hlsl::options::{Language, Options, Stage};
+use hlslsmith_hlsl::options::{Language, Options, Stage, Vulkan};
 use hlslsmith_hlsl::types::Orientation;
 
 use crate::Config;
@@ -54,6 +54,11 @@ const COMPANIONS: &[(Feature, &[Feature])] = &[
     (AddrOf, &[FunctionTemplate]),
     (LaidOutPointer, &[BufferStruct, ManualChain]),
     (PointerChoice, &[Branch]),
+    (PointerArithmetic, &[ManualChain, GroupShared, Array]),
+    (WideFirstBit, &[Int64]),
+    (ImageOperand, &[Texture]),
+    (ColumnIntMatrix, &[BufferStruct]),
+    (DepthOutput, &[OutParameter]),
     (Threads, &[Barrier]),
 ];
 
@@ -83,10 +88,12 @@ pub enum Oddity {
     MatrixBits,
     /// A texel as an `out` argument.
     TexelArgument,
+    /// An array that is too long for a compiler to take apart element by element.
+    LongArray,
 }
 
 /// The percentage of cases with each.
-const ODDITIES: [u32; 5] = [25, 20, 10, 10, 25];
+const ODDITIES: [u32; 6] = [25, 20, 10, 10, 25, 10];
 
 pub struct Swarm {
     pub features: FeatureSet,
@@ -131,6 +138,7 @@ impl Swarm {
         // A feature that is drawn with room to spare brings along what it needs, unless steering keeps that out.
         let mut eager = rolled_below(&|feature| chance(feature) * EAGERNESS);
         eager.remove(Discard);
+        eager.remove(DepthOutput);
         let has_error = dice.chance(ERROR_PERCENT) && config.plant_errors;
         if dice.chance(60) && has_error {
             eager = eager.union(STORE_THROUGH_THIS.iter().copied().collect());
@@ -192,6 +200,12 @@ impl Swarm {
         if dice.chance(15) && drawn.hlsl_202x {
             options.language = Language::Hlsl202x;
         }
+        let version = dice.pick(&Vulkan::ALL);
+        let may_be_older = options.vulkan == Vulkan::default() && version >= drawn.oldest_vulkan;
+        // Pointers can be compared since SPIR-V 1.4.
+        if dice.chance(25) && may_be_older && (version >= Vulkan::V1_1Spirv1_4 || !has(PointerArithmetic)) {
+            options.vulkan = version;
+        }
         options.enable_16bit_types |= has(Int16) || has(Float16);
         options
     }
@@ -203,6 +217,7 @@ fn chance(feature: Feature, density: f32, focus: FeatureSet, allowed: FeatureSet
         Vertex | Pixel => 0.06,
         // They have a use only in those stages.
         BuiltinOutput | Discard => 0.7,
+        DepthOutput => 0.3,
         // DXC has neither, so they are rare, unless no other method may be called on a read-only object.
         ConstMethod if !allowed.contains(ReadOnlyMethod) => 0.8,
         ConstMethod | AggregateConditional => 0.04,
@@ -216,6 +231,7 @@ fn chance(feature: Feature, density: f32, focus: FeatureSet, allowed: FeatureSet
 
 /// The flags that put `options` in force, as far as they change what a generated case means.
 pub fn flags(options: &Options) -> Vec<String> {
+    let environment = format!("-fspv-target-env={}", options.vulkan.name());
     let switches = [
         (options.layout == LayoutRules::Gl, "-fvk-use-gl-layout"),
         (options.layout == LayoutRules::DirectX, "-fvk-use-dx-layout"),
@@ -224,6 +240,7 @@ pub fn flags(options: &Options) -> Vec<String> {
         (options.language == Language::Hlsl202x, "-HV 202x"),
         (options.enable_16bit_types, "-enable-16bit-types"),
         (options.legacy_buffer_matrix_order, "-fspv-use-legacy-buffer-matrix-order"),
+        (options.vulkan != Vulkan::default(), &environment),
     ];
     switches.iter().filter(|(is_on, _)| *is_on).flat_map(|(_, words)| words.split(' ')).map(String::from).collect()
 }

@@ -23,7 +23,9 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 
 const SEED: u64 = 1;
 const EMBEDDED_CASES: u64 = 4_000;
-const OUTSIDE_CASES: u64 = 200;
+const OUTSIDE_CASES: u64 = 500;
+/// Of those, for the rows on cases that pass.
+const PASSING_CASES: usize = 100;
 
 fn main() -> Result<()> {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -133,7 +135,7 @@ fn outside(target: &str) -> Result<()> {
         return Err(format!("the command of `{target}` needs more files than the shader").into());
     }
     let samples = samples(&judge)?;
-    let passing = || samples.iter().filter(|sample| sample.passes);
+    let passing = || samples.iter().filter(|sample| sample.passes).take(PASSING_CASES);
     let times = |bare: f64, ours: f64| format!("{:.1} ms and {:.1} ms for a compile", bare * 1e3, ours * 1e3);
 
     let (alone, with_oracles): (Way, Way) = (&|sample| bare(&judge, sample), &|sample| judged(&judge, sample));
@@ -144,7 +146,10 @@ fn outside(target: &str) -> Result<()> {
     let [theirs, ours] = side_by_side(passing(), [alone, with_oracles])?;
     row(&format!("{what}, on cases that pass"), theirs / ours, times(theirs, ours));
 
-    let ([theirs], one) = (side_by_side(samples.iter(), [alone])?, fuzz(target, OUTSIDE_CASES, 1, &mut drop)?);
+    // A campaign cannot take turns, so it runs between two halves of the bare compiles.
+    let half = |first| side_by_side(samples.iter().skip(first).step_by(2), [alone]);
+    let ([before], one, [after]) = (half(0)?, fuzz(target, OUTSIDE_CASES, 1, &mut drop)?, half(1)?);
+    let theirs = before.midpoint(after);
     let (ours, crashes) = (one.seconds / one.compiles as f64, one.verdicts.get(&Verdict::Crash).unwrap_or(&0));
     row(&format!("{what}, in a campaign"), theirs / ours, format!("{}; {crashes} crashes", times(theirs, ours)));
     let two = fuzz(target, OUTSIDE_CASES, 2, &mut drop)?;
@@ -184,25 +189,29 @@ fn embedded<'a>(samples: impl Iterator<Item = &'a Sample>, glslang: Way) -> Resu
     Ok(())
 }
 
-/// The most that this process has held so far, in megabytes. Only Linux tells.
-fn peak_memory() -> Option<f64> {
+/// A line of this process's status, in megabytes. Only Linux tells.
+fn megabytes(label: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?;
     Some(kilobytes.parse::<f64>().ok()? * 1024.0 / 1e6)
 }
 
+/// What is resident depends on the cases under way, so each figure is the mean over the last 10,000.
 fn memory() -> Result<()> {
-    let mut early = None;
+    const MARKS: [u64; 2] = [100_000, 1_000_000];
+    let mut readings = [Vec::new(), Vec::new()];
     let mut watch = |event| {
-        if early.is_none() && matches!(event, Event::Progress(progress) if progress.cases >= 100_000) {
-            early = peak_memory();
+        let Event::Progress(progress) = event else { return };
+        for (mark, readings) in MARKS.into_iter().zip(&mut readings) {
+            readings.extend((mark - 10_000..mark).contains(&progress.cases).then(|| megabytes("VmRSS:")).flatten());
         }
     };
-    let summary = fuzz("builtin", 1_000_000, 2, &mut watch)?;
-    let (early, late) = early.zip(peak_memory()).ok_or("this system does not tell a process its memory")?;
+    let summary = fuzz("builtin", MARKS[1], 2, &mut watch)?;
+    let peak = megabytes("VmHWM:").ok_or("this system does not tell a process its memory")?;
+    let [early, late] = readings.map(|readings| readings.iter().sum::<f64>() / readings.len() as f64);
     let passes = summary.verdicts.get(&Verdict::Pass).unwrap_or(&0);
-    let remark = format!("{late:.0} MB and {early:.0} MB; {passes} pass");
-    row("peak memory after 1,000,000 cases over that after 100,000", late / early, remark);
+    let remark = format!("{late:.1} MB and {early:.1} MB, at most {peak:.0} MB; {passes} pass");
+    row("memory after 1,000,000 cases over that after 100,000", late / early, remark);
     for fault in summary.findings.iter().chain(&summary.own_faults) {
         println!("  {}: {} ({})", fault.verdict, fault.signature, fault.dir);
     }

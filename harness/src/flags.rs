@@ -39,6 +39,8 @@ const NEUTRAL: [&str; 9] = [
 const UNFINISHED: [&str; 7] = ["-fcgl", "-Fo", "-o", "-P", "-ast-dump", "-fsyntax-only", "-emit-pristine-llvm"];
 /// Flags whose next word belongs to another program.
 const FORWARDING: [&str; 3] = ["-Xclang", "-mllvm", "-Xspirv-opt"];
+/// How the flag starts that names a version of Vulkan.
+pub(crate) const ENVIRONMENT: &str = "-fspv-target-env=";
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flags {
@@ -51,6 +53,8 @@ pub(crate) struct Flags {
     pub profile: Option<String>,
     /// A flag under which only crashes and validity can be judged.
     pub unmodelled: Option<String>,
+    /// The user has chosen the version of Vulkan, though it may be the default.
+    pub names_environment: bool,
 }
 
 impl Flags {
@@ -63,6 +67,7 @@ impl Flags {
                 words.splice(at..at + own.len(), dxc.split_whitespace().map(String::from));
             }
         }
+        self.names_environment |= words.iter().any(|word| word.starts_with(ENVIRONMENT));
         for word in self.add(&words)? {
             if UNFINISHED.contains(&word.as_str()) {
                 return Err(format!("`{word}` cannot be used: it leaves no finished module to judge"));
@@ -166,7 +171,7 @@ pub(crate) fn layout_flag(rules: LayoutRules) -> Option<&'static str> {
 /// The flags that give DXC these options, but for the stage, the entry point and the preprocessor's.
 pub(crate) fn dxc_flags(options: &Options) -> Vec<String> {
     let version = if options.language == Language::Hlsl202x { "202x" } else { "2021" };
-    let mut flags = vec!["-HV".into(), version.into(), format!("-fspv-target-env={}", options.vulkan.name())];
+    let mut flags = vec!["-HV".into(), version.into(), format!("{ENVIRONMENT}{}", options.vulkan.name())];
     let switches = [
         options.enable_16bit_types.then_some("-enable-16bit-types"),
         layout_flag(options.layout),

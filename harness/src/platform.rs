@@ -11,6 +11,14 @@ pub(crate) fn script_text(path: &std::path::Path) -> Option<String> {
     start.starts_with(b"#!").then(|| String::from_utf8_lossy(&start).into_owned())
 }
 
+/// Gives freed memory back to the system. glibc would keep as much as the largest case so far has needed.
+pub(crate) fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code, reason = "the standard library has no such call")]
+    // SAFETY: no pointers are involved.
+    let _ = unsafe { libc::malloc_trim(0) };
+}
+
 #[cfg(unix)]
 #[allow(unsafe_code, reason = "the standard library cannot signal a process group, nor wait without reaping")]
 mod imp {

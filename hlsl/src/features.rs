@@ -135,6 +135,8 @@ features! {
     WideShift "wide-shift" [Shift] [] "a shift whose count is not visibly below the width";
     Intrinsic "intrinsic" [] [Core] "`min`, `abs`, `dot`, `asuint` and the like";
     BitIntrinsic "bit-intrinsic" [] [Core] "`countbits`, `reversebits`, `firstbitlow` and `firstbithigh`";
+    WideBitIntrinsic "wide-bit-intrinsic" [BitIntrinsic] [] "one of those on a signed, 16-bit or 64-bit integer";
+    WideFirstBit "wide-first-bit" [WideBitIntrinsic] [] "`firstbitlow` or `firstbithigh` on 16 or 64 bits";
     MatrixIntrinsic "matrix-intrinsic" [Matrix] [Core] "`mul`, `transpose`, `determinant`, or any intrinsic on a matrix";
     HalfPacking "half-packing" [Float] [] "`f32tof16` and `f16tof32`";
     Select "select" [] [] "`select`, `and` and `or`";
@@ -169,6 +171,7 @@ features! {
     BufferStruct "buffer-struct" [Struct] [Core AddressSpaces] "a struct as the element of a structured buffer";
     BufferMatrix "buffer-matrix" [Matrix] [Core AddressSpaces] "a matrix in memory that has a layout";
     BufferIntMatrix "buffer-int-matrix" [BufferMatrix] [AddressSpaces] "a matrix of integers or bools there";
+    ColumnIntMatrix "column-int-matrix" [BufferIntMatrix] [] "such a matrix that is column-major, but for in a byte-address buffer";
     BufferBool "buffer-bool" [Bool] [Core AddressSpaces] "a bool in memory that has a layout";
     ByteAddress "byte-address" [] [AddressSpaces] "`(RW)ByteAddressBuffer`";
     TemplatedLoad "templated-load" [ByteAddress] [AddressSpaces] "`Load<T>` and `Store<T>`";
@@ -204,6 +207,7 @@ features! {
     Vertex "vertex" [Vector Float SystemValue] [Builtins] "a vertex shader";
     Pixel "pixel" [Vector Float] [Builtins] "a pixel shader";
     Discard "discard" [Pixel] [Builtins] "`discard` and `clip`";
+    DepthOutput "depth-output" [Pixel SystemValue] [Builtins] "`SV_Depth`";
 
     Instruction "instruction" [] [Pointers] "`[[vk::ext_instruction]]`";
     Reference "reference" [Instruction] [Pointers AccessChains] "`[[vk::ext_reference]]`";
@@ -217,7 +221,9 @@ features! {
     PointerVariable "pointer-variable" [SpelledPointer] [Pointers] "a logical pointer in a variable";
     PointerParameter "pointer-parameter" [SpelledPointer Function] [Pointers] "a logical pointer into or out of a function";
     PointerChoice "pointer-choice" [PointerVariable] [Pointers] "a logical pointer chosen at run time";
+    PointerArithmetic "pointer-arithmetic" [Instruction] [Pointers] "`OpPtrAccessChain`, `OpPtrDiff` and comparisons of logical pointers";
     TexelPointer "texel-pointer" [SpelledPointer Reference ImageAtomic] [Pointers] "`OpImageTexelPointer`";
+    ImageOperand "image-operand" [Instruction] [Pointers] "an image as the operand of an instruction that is no copy";
     BufferPointer "buffer-pointer" [Int64] [Pointers AddressSpaces] "`vk::BufferPointer`";
     PointerCast "pointer-cast" [BufferPointer] [Pointers] "`vk::static_pointer_cast` and `vk::reinterpret_pointer_cast`";
     AliasedPointer "aliased-pointer" [BufferPointer] [Pointers] "`[[vk::aliased_pointer]]`";

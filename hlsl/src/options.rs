@@ -54,7 +54,8 @@ pub enum Vulkan {
 }
 
 impl Vulkan {
-    const ALL: [Vulkan; 5] = [Vulkan::V1_0, Vulkan::V1_1, Vulkan::V1_1Spirv1_4, Vulkan::V1_2, Vulkan::V1_3];
+    /// Oldest first.
+    pub const ALL: [Vulkan; 5] = [Vulkan::V1_0, Vulkan::V1_1, Vulkan::V1_1Spirv1_4, Vulkan::V1_2, Vulkan::V1_3];
 
     /// As `-fspv-target-env` takes it.
     pub fn name(self) -> &'static str {

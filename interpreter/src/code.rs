@@ -295,6 +295,21 @@ pub enum Op {
         dst: Slot,
         address: Address,
     },
+    /// The pointer to what lies `distance` elements past a `ty` in its array.
+    Neighbour {
+        dst: Slot,
+        pointer: Slot,
+        ty: Type,
+        distance: Slot,
+        scalar: Scalar,
+    },
+    /// By how many elements the first of two pointers into one array of `ty` is ahead.
+    Distance {
+        dst: Slot,
+        pointers: [Slot; 2],
+        ty: Type,
+        scalar: Scalar,
+    },
     Follow {
         dst: Slot,
         pointer: Slot,

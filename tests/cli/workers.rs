@@ -60,8 +60,14 @@ fn gives_the_same(target: &str, cases: u32) {
         let line = format!("fuzz --target {target} --cases {cases} --seed 2 --no-reduce --json");
         let arguments = line.split(' ');
         let summary = Run::of(command(folder).args(arguments).env("HLSLSMITH_NO_WORKERS", switch)).json();
+        let words_of_spirv_val = |finding: &Value| {
+            let stored = fs::read(folder.join(finding["dir"].as_str().unwrap()).join("finding.json")).unwrap();
+            serde_json::from_slice::<Value>(&stored).unwrap()["evidence"]["spirv_val"].clone()
+        };
         let findings = summary["findings"].as_array().unwrap().iter();
-        let findings: Vec<Value> = findings.map(|finding| json!([finding["signature"], finding["hits"]])).collect();
+        let findings: Vec<Value> = findings
+            .map(|finding| json!([finding["signature"], finding["hits"], words_of_spirv_val(finding)]))
+            .collect();
         json!([summary["verdicts"], summary["compiles"], findings])
     };
     let (with, without) = (tempdir().unwrap(), tempdir().unwrap());

@@ -1,6 +1,6 @@
 //! The instructions of inline SPIR-V that would need the VariablePointers capability. On handles they are arithmetic.
 
-use hlslsmith_hlsl::program::{Expr, ExprKind, Operand};
+use hlslsmith_hlsl::program::{Expr, Operand};
 use hlslsmith_hlsl::types::{Scalar, Shape, Type};
 use rspirv::spirv::Op;
 
@@ -40,11 +40,7 @@ impl Lowerer<'_> {
                 let difference = self.op_as(Op::ISub, Scalar::I32, &positions);
                 self.convert_leaf(difference, result)
             }
-            (Op::PtrAccessChain, &[base, element, ref indices @ ..])
-                if is_integer(element.ty) && self.chain_fits(base.ty, indices, result) =>
-            {
-                self.neighbour(base, element, indices, result)
-            }
+            (Op::PtrAccessChain, &[base, distance]) if is_pointer(base.ty) => self.neighbour(base, distance),
             _ => return None,
         })
     }
@@ -67,42 +63,15 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Whether `indices` lead from the target of a `base` to that of a `result`.
-    fn chain_fits(&self, base: Type, indices: &[&Expr], result: Type) -> bool {
-        let (Type::Pointer(from, start), Type::Pointer(to, end)) = (base, result) else { return false };
-        let reached =
-            indices.iter().try_fold(self.program.types[start], |ty, index| Some(self.chain_step(ty, index)?.1));
-        from == to && reached == Some(self.program.types[end])
-    }
-
-    fn chain_step(&self, ty: Type, index: &Expr) -> Option<(Step, Type)> {
-        match (ty, &index.kind) {
-            _ if !is_integer(index.ty) => None,
-            (Type::Struct(id), &ExprKind::Constant(member)) => {
-                Some((Step::Member(member as u32), self.program.types[id].members.get(member as usize)?.ty))
-            }
-            (Type::Array(..) | Type::Numeric(_, Shape::Vector(2..) | Shape::Matrix(2.., 2..)), _) => {
-                Some((Step::Index, self.element_type(ty)))
-            }
-            _ => None,
-        }
-    }
-
-    /// A pointer into what lies `element` elements past the target of `base`.
-    fn neighbour(&mut self, base: &Expr, element: &Expr, indices: &[&Expr], result: Type) -> Value {
-        let (location, distance) = (self.referent(base), self.value(element));
-        let distance = self.cast(distance, Scalar::U32);
-        let values: Vec<Value> = indices.iter().map(|index| self.index(index)).collect();
-        self.with_known_root(&location, result, &mut |this, location| {
+    /// A pointer to what lies `distance` elements past the target of `base`.
+    fn neighbour(&mut self, base: &Expr, distance: &Expr) -> Value {
+        let (location, distance) = (self.referent(base), self.index(distance));
+        self.with_known_root(&location, base.ty, &mut |this, location| {
             let mut location = location.clone();
             if let Some(index) = last_index(&mut location) {
                 *index = this.same(Op::IAdd, &[*index, distance]);
             }
-            for (index, &value) in indices.iter().zip(&values) {
-                let (step, ty) = this.chain_step(location.ty, index).expect("the chain has been checked");
-                location = location.step(step, Option::as_slice(&(step == Step::Index).then_some(value)), ty);
-            }
-            this.handle(&location, result)
+            this.handle(&location, base.ty)
         })
     }
 }

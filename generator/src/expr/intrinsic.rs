@@ -21,6 +21,8 @@ const INTRINSICS: &[Row<Want, Value>] = &[
     row(&[], 3, Generator::bitcast),
     row(&[Feature::Float], 6, Generator::rounding),
     row(&[Feature::Float], 2, Generator::step_or_lerp),
+    row(&[Feature::Float], 1, Generator::classification),
+    row(&[Feature::Float64], 2, Generator::fused),
     row(&[Feature::Vector], 3, Generator::dot),
     row(&[Feature::Vector], 3, Generator::cross),
     row(&[Feature::Vector], 8, Generator::all_or_any),
@@ -78,9 +80,23 @@ impl Generator {
         call("mad", [a, b, c], num)
     }
 
+    fn fused(&mut self, want: &Want) -> Option<Value> {
+        let [a, b, c] =
+            (want.num.scalar == Scalar::F64).then(|| [(); 3].map(|()| self.modest_operand(want, want.num.shape)))?;
+        let num = want.num.within(a.num.range.times(b.num.range).plus(c.num.range));
+        call("fma", [a, b, c], num)
+    }
+
+    /// Every number is finite, so the answer is no.
+    fn classification(&mut self, want: &Want) -> Option<Value> {
+        let applies = want.num.scalar == Scalar::Bool && !want.num.is_matrix();
+        let operand = applies.then(|| self.operand(&Want { num: Num::full(Scalar::F32, want.num.shape), ..*want }))?;
+        call(self.dice.pick(&["isnan", "isinf"]), [operand], Num::full(Scalar::Bool, want.num.shape))
+    }
+
     fn sign(&mut self, want: &Want) -> Option<Value> {
         let shape = Some(want.num.shape).filter(|_| want.num.scalar == Scalar::I32)?;
-        let scalar = self.draw_scalar(shape, |scalar| matches!(scalar, Scalar::I32 | Scalar::F32))?;
+        let scalar = self.draw_scalar(shape, |scalar| matches!(scalar, Scalar::I32 | Scalar::U32 | Scalar::F32))?;
         let operand = self.operand(&Want { num: Num::full(scalar, shape), ..*want });
         call("sign", [operand], want.num.within(Range { lo: -1, ..Range::BIT }))
     }
@@ -167,6 +183,26 @@ impl Generator {
             [operand],
             want.num.within(if name == "countbits" { Range::up_to(32) } else { Range::of(Scalar::U32) }),
         )
+    }
+
+    /// Compilers differ on whether a count is signed, so it is cast. A negative 16-bit number may be widened first.
+    pub(super) fn wide_bit_intrinsic(&mut self, want: &Want) -> Option<Value> {
+        let Num { scalar, shape, .. } = Some(want.num).filter(|num| !num.is_matrix())?;
+        let (name, from) = match scalar {
+            Scalar::U16 | Scalar::U64 => ("reversebits", scalar),
+            Scalar::U32 => {
+                let name = self.dice.pick(&["countbits", "firstbitlow", "firstbithigh"]);
+                let takes_any = name == "countbits" || self.has(Feature::WideFirstBit);
+                let is_wide = |scalar| {
+                    scalar == Scalar::I32 || takes_any && matches!(scalar, Scalar::U16 | Scalar::U64 | Scalar::I64)
+                };
+                (name, self.draw_scalar(shape, is_wide)?)
+            }
+            _ => return None,
+        };
+        let (operand, num) = (self.operand(&Want { num: Num::full(from, shape), ..*want }), Num::full(scalar, shape));
+        let operand = build::cast(Ty::Num(operand.num).name(), operand.expr);
+        Some(Value { expr: build::cast(Ty::Num(num).name(), build::call(name, vec![operand])), num })
     }
 
     /// Of a number that a half holds exactly.

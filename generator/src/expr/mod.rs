@@ -60,11 +60,16 @@ const OPERATIONS: &[Row<Want, Value>] = &[
     row(&[FlatCast], 4, Generator::flattened),
     row(&[Intrinsic], 12, Generator::intrinsic),
     row(&[BitIntrinsic], 3, Generator::bit_intrinsic),
+    row(&[WideBitIntrinsic], 4, Generator::wide_bit_intrinsic),
     row(&[HalfPacking], 2, Generator::half_packing),
     row(&[MatrixIntrinsic, Intrinsic], 10, Generator::linear_algebra),
     row(&[Function], 7, Generator::called),
     row(&[Method], 9, Generator::method_called),
     row(&[Instruction], 2, Generator::instruction),
+    row(&[Instruction], 1, Generator::extended_instruction),
+    row(&[PointerArithmetic], 8, Generator::pointer_comparison),
+    row(&[ImageOperand], 2, Generator::image_size),
+    row(&[Bool], 3, Generator::equivalence),
     row(&[SpelledType], 3, Generator::through_spelled_type),
 ];
 

@@ -171,6 +171,12 @@ impl Generator {
         Some(Value { expr: build::binary(op, left.expr, bare(right.expr)), num: Num::full(Scalar::Bool, shape) })
     }
 
+    pub(super) fn equivalence(&mut self, want: &Want) -> Option<Value> {
+        (want.num.scalar == Scalar::Bool && !want.num.is_matrix()).then_some(())?;
+        let (op, left) = (self.dice.pick(&[BinaryOp::Equal, BinaryOp::NotEqual]), self.comparison(want)?);
+        Some(combine(op, left, self.operand(want), Range::BIT))
+    }
+
     pub(super) fn logical(&mut self, want: &Want) -> Option<Value> {
         if (want.num.scalar, want.num.shape) != (Scalar::Bool, Shape::Scalar) {
             return None;
@@ -209,7 +215,7 @@ impl Generator {
     }
 
     /// Operands such that the hull of their ranges is safe too.
-    pub(super) fn comparable_operands<const N: usize>(&mut self, want: &Want) -> [Value; N] {
+    pub fn comparable_operands<const N: usize>(&mut self, want: &Want) -> [Value; N] {
         [(); N].map(|()| {
             let operand = self.operand(want);
             self.fit(operand, self.storable(want.num).range)

@@ -160,9 +160,14 @@ impl Generator {
             let [first, second] = [at - 1, at].map(|at| self.lvalue(&Place::whole(&views[at])));
             self.emit(build::assign(second, first));
         }
-        if let Some(value) = self.returned(&returning, number) {
-            self.emit(Stmt::from(StmtKind::Return(Some(value))));
+        let Some(value) = self.returned(&returning, number) else { return };
+        let mut last = Stmt::from(StmtKind::Return(Some(value)));
+        // Then no path reaches the end of the function.
+        if twins.is_none() && self.has(Feature::Branch) && self.wants(Feature::Jump, 12) {
+            let (condition, other) = (self.condition(), self.returned_value());
+            last = StmtKind::If { condition, then: vec![StmtKind::Return(other).into()], otherwise: vec![last] }.into();
         }
+        self.emit(last);
     }
 
     fn draw_returning(&mut self, result: Option<&Ty>) -> Returning {

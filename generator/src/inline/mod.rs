@@ -1,12 +1,14 @@
 //! Inline SPIR-V: bodiless functions that stand for instructions, declared as they are needed.
 
+mod arithmetic;
 mod atomic;
+mod implied;
 mod pointer;
 mod spelled;
 
 use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, Function, TemplateArgument, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
-use spirv::Op;
+use spirv::{Capability, GlslStd450Op, Op};
 
 use crate::state::Generator;
 use crate::types::type_parameter;
@@ -14,6 +16,8 @@ use crate::types::type_parameter;
 /// The signature of a function that stands for an instruction.
 struct Signature {
     op: Op,
+    /// For `OpExtInst`.
+    extended: Option<GlslStd450Op>,
     /// What its name starts with.
     prefix: &'static str,
     /// The names of its template's type parameters.
@@ -28,7 +32,7 @@ struct Signature {
 
 impl Signature {
     fn new(op: Op, prefix: &'static str, result: TypeName, parameters: Vec<Variable>, level: usize) -> Signature {
-        Signature { op, prefix, generics: Vec::new(), result, parameters, needs: Vec::new(), level }
+        Signature { op, extended: None, prefix, generics: Vec::new(), result, parameters, needs: Vec::new(), level }
     }
 }
 
@@ -42,6 +46,14 @@ fn with_attribute(attribute: &str, variable: Variable) -> Variable {
 
 fn number(value: u32) -> Expr {
     build::int(value.into())
+}
+
+fn capability(capability: Capability) -> Attribute {
+    build::attribute("vk::ext_capability", vec![number(capability as u32)])
+}
+
+fn extension(name: &str) -> Attribute {
+    build::attribute("vk::ext_extension", vec![build::string(name)])
 }
 
 /// `vk::Literal<vk::integral_constant<uint, value>>`.
@@ -61,13 +73,15 @@ fn opaque_type(op: Op, operands: impl IntoIterator<Item = TemplateArgument>) -> 
 impl Generator {
     /// A call of the instruction, with its first template argument if that cannot be deduced.
     fn instruction_call(&mut self, signature: Signature, explicit: Option<TypeName>, arguments: Vec<Expr>) -> Expr {
-        let Signature { op, prefix, generics, result, parameters, mut needs, level } = signature;
-        let mut key = format!("{op:?} {result} {}", needs.len());
+        let Signature { op, extended, prefix, generics, result, parameters, mut needs, level } = signature;
+        let mut key = format!("{op:?} {extended:?} {result} {}", needs.len());
         for parameter in &parameters {
             key += &format!(", {} {}", parameter.attributes.len(), parameter.ty);
         }
         let name = self.helper(prefix, key, level, |name| {
-            needs.push(build::attribute("vk::ext_instruction", vec![number(op as u32)]));
+            let which =
+                extended.map_or(vec![number(op as u32)], |op| vec![number(op as u32), build::string("GLSL.std.450")]);
+            needs.push(build::attribute("vk::ext_instruction", which));
             let template = (!generics.is_empty()).then(|| generics.into_iter().map(type_parameter).collect());
             Function { template, attributes: needs, result, name: name.into(), parameters, ..Function::default() }
                 .into()

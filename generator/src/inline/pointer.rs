@@ -85,7 +85,7 @@ impl Generator {
     }
 
     /// Whether the case has the features for a pointer to a `ty` in `view`.
-    fn can_point_at(&self, view: &View, ty: &Ty) -> bool {
+    pub(super) fn can_point_at(&self, view: &View, ty: &Ty) -> bool {
         let is_laid_out = view.has_layout() && (ty.is_aggregate() || ty.facts().has(Contents::MATRIX));
         is_pointee(ty, view.has_layout()) && self.sees(ty) && (!is_laid_out || self.has(Feature::LaidOutPointer))
     }
@@ -106,7 +106,7 @@ impl Generator {
     }
 
     /// A pointer to what the first `steps` of `place` reach: the address of some prefix, and a chain for the rest.
-    fn pointer(&mut self, place: &Place, steps: usize) -> Option<Expr> {
+    pub(super) fn pointer(&mut self, place: &Place, steps: usize) -> Option<Expr> {
         let (view, is_held) = (&place.view, place.view.kind() == Some(HandleKind::Pointer));
         let can_copy = self.has(Feature::SpelledPointer) && self.takes_reference(place);
         if !self.has_pointers_to(view) || !(is_held || can_copy || self.has(Feature::AddrOf)) {
@@ -166,6 +166,17 @@ impl Generator {
                 StepKind::Named(parts, _) => indices.push(number(parts[0].into())),
             }
         }
+        let stepped = self.chain_by_neighbour(place, &base, [start, end], &indices);
+        stepped.unwrap_or_else(|| self.plain_chain(place, base, [start, end], indices))
+    }
+
+    pub(super) fn plain_chain(
+        &mut self,
+        place: &Place,
+        base: Expr,
+        [start, end]: [usize; 2],
+        indices: Vec<Expr>,
+    ) -> Expr {
         let parameters = (0..indices.len()).map(|at| parameter(build::ty("uint"), &format!("index{at}"))).collect();
         let op = if self.dice.chance(80) { Op::AccessChain } else { Op::InBoundsAccessChain };
         let (base, result) =
@@ -231,7 +242,11 @@ impl Generator {
 
     /// Always for a view through a pointer, and else now and then.
     fn wants_pointer(&mut self, place: &Place) -> bool {
-        let percent = if self.frame.subscripts > 0 { 2 } else { 9 };
+        let percent = match place.view.space {
+            _ if self.frame.subscripts > 0 => 2,
+            Space::Workgroup if self.has(Feature::PointerArithmetic) => 35,
+            _ => 9,
+        };
         place.view.kind() == Some(HandleKind::Pointer) || self.wants(Feature::Instruction, percent)
     }
 
@@ -285,6 +300,14 @@ impl Generator {
         self.frame.writes |= to.view.object;
         self.commit(to, call);
         Some(())
+    }
+
+    /// A mistake, since a logical pointer has no bits.
+    pub fn bits_of_pointer(&mut self, place: &Place) -> Expr {
+        let expr = build::call("vk::addrof", vec![self.lvalue(place)]);
+        let (target, op) =
+            (Target { expr, passing: Passing::Deduced, level: 0 }, self.dice.pick(&[Op::Bitcast, Op::ConvertPtrToU]));
+        self.operate(target, op, "bits", Some(build::ty("uint")), Vec::new(), Vec::new())
     }
 
     /// A pointer of a type that can be spelled, and the place that it leads to.

@@ -4,9 +4,9 @@ use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::syntax::ast::{Attribute, BinaryOp, Expr, TemplateArgument, TypeName};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape};
-use spirv::{Decoration, Dim, ImageFormat, Op};
+use spirv::{Capability, Decoration, Dim, GlslStd450Op as Glsl, ImageFormat, Op};
 
-use super::{Signature, literal_operand, number, opaque_type, parameter, with_attribute};
+use super::{Signature, capability, literal_operand, number, opaque_type, parameter, with_attribute};
 use crate::expr::{Value, Want, arithmetic_range};
 use crate::place::{Borrow, Constness, HandleKind, Objects};
 use crate::range::Range;
@@ -67,6 +67,31 @@ impl Generator {
         self.arithmetic_instruction(want, false).map(|(value, _)| value)
     }
 
+    /// `UMin` and the like, from GLSL.std.450.
+    pub fn extended_instruction(&mut self, want: &Want) -> Option<Value> {
+        let num = Some(want.num).filter(|num| is_spellable(*num))?;
+        let kind = if num.scalar.is_float() { 0 } else { 1 + usize::from(num.scalar.is_signed()) };
+        let op = self.dice.pick(&[[Glsl::FMin, Glsl::UMin, Glsl::SMin], [Glsl::FMax, Glsl::UMax, Glsl::SMax]])[kind];
+        let ([left, right], ty) = (self.comparable_operands(want), Ty::Num(num).name());
+        let parameters = vec![parameter(ty.clone(), "left"), parameter(ty.clone(), "right")];
+        let signature = Signature { extended: Some(op), ..Signature::new(Op::ExtInst, "extremum", ty, parameters, 0) };
+        let num = num.within(left.num.range.hull(right.num.range));
+        Some(Value { expr: self.instruction_call(signature, None, vec![left.expr, right.expr]), num })
+    }
+
+    /// `OpImageQuerySize`, which takes an image and not a pointer to one.
+    pub fn image_size(&mut self, want: &Want) -> Option<Value> {
+        let rank = Some(want.num).filter(|num| num.scalar == Scalar::U32 && is_spellable(*num))?.shape.components();
+        let image = self.borrow_handle(|view| match view.kind() {
+            Some(HandleKind::Texture(sides)) => sides as u32 == rank,
+            kind => kind == Some(HandleKind::Typed) && rank == 1,
+        })?;
+        let (num, parameters) = (want.num.within(Range::unsigned(20)), vec![parameter(image.type_name(), "image")]);
+        let mut signature = Signature::new(Op::ImageQuerySize, "sizeOf", Ty::Num(num).name(), parameters, 0);
+        signature.needs.push(capability(Capability::ImageQuery));
+        Some(Value { expr: self.instruction_call(signature, None, vec![image.expr]), num })
+    }
+
     /// An instruction whose result has a spelled type, which `OpCopyObject` hands back as the native one.
     pub fn through_spelled_type(&mut self, want: &Want) -> Option<Value> {
         let (value, spelled) = self.arithmetic_instruction(want, true)?;
@@ -122,24 +147,29 @@ impl Generator {
         self.wants(Feature::Decorate, 30).then(|| build::attribute("vk::ext_decorate", vec![number(decoration as u32)]))
     }
 
-    /// `OpMemberDecorate` or `OpDecorate` on a struct, with a decoration that changes no value.
+    /// An instruction that says something of a struct, and changes no value.
     pub fn decorate_type(&mut self) -> Option<()> {
         let undecorated = self.palette.records.iter().filter(|record| !self.palette.decorated.contains(&record.number));
         let record = self.dice.pick_from(undecorated).filter(|_| self.frame.depth == 0)?.clone();
         self.palette.decorated.push(record.number);
-        let word = |name| with_attribute("vk::ext_literal", parameter(build::ty("uint"), name));
-        let mut arguments =
-            vec![build::call(build::template("vk::type_id", vec![Ty::Record(record.clone()).argument()]), Vec::new())];
-        let mut parameters = vec![parameter(build::ty("uint"), "type")];
-        let (op, decoration) = if self.dice.chance(70) {
-            parameters.push(word("member"));
-            arguments.push(number(self.dice.pick(&record.fields).chain[0]));
-            (Op::MemberDecorate, self.dice.pick(&[Decoration::Coherent, Decoration::Volatile]))
-        } else {
-            (Op::Decorate, Decoration::NoContraction)
+        let (member, name) = (self.dice.pick(&record.fields).chain[0], u32::from_le_bytes(*b"abc\0"));
+        let (op, words) = match self.dice.below(10) {
+            0..5 => {
+                (Op::MemberDecorate, vec![member, self.dice.pick(&[Decoration::Coherent, Decoration::Volatile]) as u32])
+            }
+            5..8 => (Op::Decorate, vec![Decoration::NoContraction as u32]),
+            8 => (Op::MemberName, vec![member, name]),
+            _ => (Op::Name, vec![name]),
         };
-        parameters.push(word("decoration"));
-        arguments.push(number(decoration as u32));
+        // Such operands can only be literals, so the declaration need not say so.
+        let is_marked = self.dice.chance(70);
+        let word = |at| {
+            let plain = parameter(build::ty("uint"), &format!("word{at}"));
+            if is_marked { with_attribute("vk::ext_literal", plain) } else { plain }
+        };
+        let parameters = [parameter(build::ty("uint"), "type")].into_iter().chain((0..words.len()).map(word)).collect();
+        let ty = build::call(build::template("vk::type_id", vec![Ty::Record(record).argument()]), Vec::new());
+        let arguments = [ty].into_iter().chain(words.into_iter().map(number)).collect();
         let call =
             self.instruction_call(Signature::new(op, "decorate", build::ty("void"), parameters, 0), None, arguments);
         self.frame.writes |= Objects::SINKS;

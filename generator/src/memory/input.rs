@@ -2,14 +2,14 @@
 
 use half::f16;
 use hlslsmith_hlsl::case::{Line, Value};
-use hlslsmith_hlsl::layout::{Layout, Memory, Parts};
+use hlslsmith_hlsl::layout::{Layout, LayoutRules, Memory, Parts};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Span;
-use hlslsmith_hlsl::types::{self as checked, Scalar, Type, Types};
+use hlslsmith_hlsl::types::{self as checked, Orientation, Scalar, Type, Types};
 
-use crate::place::word_stride;
+use crate::place::{Place, word_stride};
 use crate::state::Generator;
-use crate::types::Ty;
+use crate::types::{Contents, Ty};
 
 impl Generator {
     /// The stored scalars of one `ty`.
@@ -88,6 +88,28 @@ fn bits(value: &Value, scalar: Scalar) -> u64 {
 pub fn starts_with_same_layout(whole: &Ty, first: &Ty, options: &Options) -> bool {
     let [whole, first] = [whole, first].map(|ty| layout_in(Memory::Storage, ty, options).2);
     !matches!(&whole.parts, Parts::Struct(members) if members[0].1 != first)
+}
+
+/// Whether a part of what a device pointer leads to is laid out as its type alone would be.
+pub fn lies_as_alone(part: &Place, options: &Options) -> bool {
+    let [whole, alone] = [&part.view.ty, &part.ty].map(|ty| layout_in(Memory::Storage, ty, options).2);
+    // The DirectX rule lets the next member move into the last row of a matrix.
+    let may_be_crowded = options.layout == LayoutRules::DirectX && part.ty.facts().has(Contents::MATRIX);
+    let mut layout = &whole;
+    for step in &part.steps {
+        match (&layout.parts, step.field()) {
+            (Parts::Array { element, .. }, _) => layout = element,
+            (Parts::Matrix { orientation: Orientation::ColumnMajor, .. }, _) => return part.ty.facts().scalars == 1,
+            (_, None) => return true,
+            (_, Some(field)) => {
+                for &member in &field.chain {
+                    let Parts::Struct(members) = &layout.parts else { unreachable!("a layout follows its type") };
+                    layout = &members[member as usize].1;
+                }
+            }
+        }
+    }
+    layout.parts == alone.parts && !may_be_crowded
 }
 
 /// `element` as the front end sees it, and where its scalars lie.

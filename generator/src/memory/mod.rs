@@ -15,7 +15,7 @@ use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::Space;
 
 pub use device::device_pointer;
-pub use input::starts_with_same_layout;
+pub use input::{lies_as_alone, starts_with_same_layout};
 
 use crate::module::{in_namespace, qualified};
 use crate::place::{Constness, Objects, Root, View};
@@ -32,7 +32,8 @@ const OBJECTS: &[Row<(), ()>] = &[
     row(&[Static], 7, |g, ()| g.static_variable()),
     row(&[StaticConst], 3, |g, ()| g.static_constant()),
     row(&[StaticMember, StaticConst], 1, |g, ()| g.static_member()),
-    row(&[GroupShared], 9, |g, ()| g.group_variable()),
+    row(&[GroupShared], 9, |g, ()| g.group_variable(|_| true)),
+    row(&[GroupShared, PointerArithmetic], 9, |g, ()| g.group_variable(Ty::is_array)),
     row(&[CBuffer], 5, |g, ()| g.constant_block()),
     row(&[ConstantBuffer], 4, |g, ()| g.constant_buffer()),
     row(&[LooseUniform, ImplicitBinding], 2, |g, ()| g.loose_uniforms()),
@@ -145,8 +146,8 @@ impl Generator {
     }
 
     /// With several threads it is an array with a part for each, or one thread initialises it.
-    fn group_variable(&mut self) -> Option<()> {
-        let (mut ty, threads) = (self.draw_type(60, Generator::can_be_external)?, self.grid.threads());
+    fn group_variable(&mut self, test: fn(&Ty) -> bool) -> Option<()> {
+        let (mut ty, threads) = (self.draw_type(60, |g, ty| g.can_be_external(ty) && test(ty))?, self.grid.threads());
         let can_divide = self.has_all(&[Array, DynamicIndex]) && (!ty.is_array() || self.has(NestedArray));
         let can_lead = self.has_all(&[Branch, Barrier]);
         let per_thread =

@@ -72,6 +72,7 @@ impl Generator {
             {
                 false
             }
+            (Scalar::F64, rights) => floats && wide && rights == Rights::Own,
             (Scalar::F32, rights) => floats && (rights == Rights::Own || (rights == Rights::Tally(Add) && is_final)),
             (scalar, _) if !scalar.is_integer() || scalar.bytes() == 2 || (scalar.bytes() == 8 && !wide) => false,
             (_, rights) => rights != Rights::Tally(Add) || num.wraps(),
@@ -99,22 +100,23 @@ impl Generator {
     fn apply_atomic(&mut self, place: Place) -> Option<()> {
         let num = place.ty.num()?;
         let is_owned = place.view.rights == Rights::Own;
+        if is_owned && self.wants(Feature::Instruction, 15) && self.unnamed_atomic(&place).is_some() {
+            self.note_atomic(&place);
+            self.remember(place);
+            return Some(());
+        }
         let step = if num.wraps() { num.range } else { Range::BYTE };
         let reach = if is_owned && !num.wraps() { num.range.plus(step) } else { num.range };
         let can_add = reach.fits(num.scalar) && !place.through.meets(place.view.object);
         let op = match place.view.rights {
             Rights::Tally(op) => op,
-            _ if num.scalar.is_float() => {
-                if can_add && self.dice.chance(75) {
-                    Add
-                } else {
-                    Exchange
-                }
-            }
+            _ if num.scalar.is_float() && can_add && self.dice.chance(55) => Add,
+            _ if num.scalar.is_float() => self.dice.pick(&[Exchange, Exchange, Min, Max]),
             _ if can_add && self.dice.chance(35) => Add,
             _ => self.dice.pick(&[Min, Max, And, Or, Xor, Exchange, CompareExchange, CompareStore]),
         };
-        let must_spell = place.view.kind() == Some(HandleKind::Pointer) || (num.scalar.is_float() && op == Add);
+        let has_function = !num.scalar.is_float() || (num.scalar, op) == (Scalar::F32, Exchange);
+        let must_spell = place.view.kind() == Some(HandleKind::Pointer) || !has_function;
         let target = (must_spell
             || self.wants(Feature::Instruction, if place.view.space == Space::Image { 70 } else { 40 }))
         .then(|| self.atomic_target(&place))
@@ -122,10 +124,7 @@ impl Generator {
         if must_spell && target.is_none() {
             return None;
         }
-        if matches!(place.view.root, Root::This) {
-            self.frame.pin = self.frame.pin.max(Pin::Shared);
-        }
-        self.frame.writes |= place.view.object;
+        self.note_atomic(&place);
         let mut operands = vec![self.value(if op == Add { num.within(step) } else { num }, 1).expr];
         if op.compares() {
             let expected = if self.dice.chance(60) { self.load_number(&place) } else { self.value(num, 0) };
@@ -147,6 +146,13 @@ impl Generator {
         self.restore_range(&place, if op == Add { reach } else { num.range });
         self.remember(place);
         Some(())
+    }
+
+    fn note_atomic(&mut self, place: &Place) {
+        if matches!(place.view.root, Root::This) {
+            self.frame.pin = self.frame.pin.max(Pin::Shared);
+        }
+        self.frame.writes |= place.view.object;
     }
 
     fn interlocked(&mut self, op: Atomic, place: &Place, mut arguments: Vec<Expr>, keeps_old: bool) {

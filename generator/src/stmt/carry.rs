@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, StmtKind, Struct, TypeName, Variable};
+use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, ExprKind, StmtKind, Struct, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Shape, Space};
 
-use crate::memory::{device_pointer, starts_with_same_layout};
-use crate::place::{Borrow, Constness, HandleKind, Objects, Place, Rights, Root, View};
+use crate::memory::{device_pointer, lies_as_alone, starts_with_same_layout};
+use crate::place::{Borrow, Constness, HandleKind, Objects, Place, Rights, Root, Usage, View};
 use crate::state::Generator;
 use crate::types::{Contents, Num, Ty};
 
@@ -24,6 +24,8 @@ impl Generator {
             self.choose_between(&mut borrow, other)?;
         } else if self.has_all(&[Feature::ResourceParameter, Feature::ResourceVariable]) && self.dice.chance(25) {
             borrow.expr = self.through_function(&borrow);
+        } else if self.wants(Feature::Function, 15) && self.is_top_level() && self.is_global_handle(&borrow) {
+            borrow.expr = self.through_getter(&borrow);
         } else if self.wants(Feature::SpelledType, 25) {
             borrow.expr = self.through_spelled_image(&borrow);
         }
@@ -68,6 +70,10 @@ impl Generator {
         self.memory.held |= borrow.view.object;
         if self.wants(Feature::PointerCast, 50) {
             self.cast_pointer(&mut borrow);
+        } else if self.wants(Feature::AddrOf, 60) {
+            self.point_inside(&mut borrow);
+        } else if self.dice.chance(20) {
+            borrow.expr = build::call(borrow.type_name().path, vec![build::cast(build::ty("uint64_t"), borrow.expr)]);
         } else if self.wants(Feature::Function, 20) {
             borrow.expr = self.through_function(&borrow);
         }
@@ -131,6 +137,35 @@ impl Generator {
             handle.ty = ty;
         }
         borrow.view.ty = to;
+    }
+
+    /// To a part of what the pointer leads to, if that lies there as it would by itself.
+    fn point_inside(&mut self, borrow: &mut Borrow) -> Option<()> {
+        let whole = Place::whole(&Rc::new(borrow.held_in(borrow.expr.clone(), Objects::NONE, "")));
+        let is_plain = |ty: &Ty| !ty.facts().has(Contents::BOOL) && !ty.facts().has(Contents::OFFSETS);
+        let is_compound =
+            |ty: &Ty| is_plain(ty) && *ty != whole.ty && (ty.is_array() || ty.facts().has(Contents::MATRIX));
+        let compound =
+            self.dice.chance(70).then(|| self.find_inside(whole.clone(), Usage::Address, is_compound)).flatten();
+        let part = compound.or_else(|| self.find_inside(whole, Usage::Address, is_plain));
+        let part = part.filter(|part| lies_as_alone(part, &self.options))?;
+        borrow.expr = build::call("vk::addrof", vec![self.lvalue(&part)]);
+        if let Root::Handle(handle) = &mut borrow.view.root {
+            handle.ty = device_pointer(part.ty.name(), Some(part.ty.facts().alignment));
+        }
+        borrow.view.ty = part.ty;
+        Some(())
+    }
+
+    fn is_global_handle(&self, borrow: &Borrow) -> bool {
+        self.has(Feature::ResourceVariable) && borrow.view.is_global && matches!(borrow.expr.kind, ExprKind::Path(_))
+    }
+
+    /// The handle as the result of a function that names it.
+    fn through_getter(&mut self, borrow: &Borrow) -> Expr {
+        let (name, body) = (self.fresh("get"), vec![StmtKind::Return(Some(borrow.expr.clone())).into()]);
+        self.module.functions.push(build::function(borrow.type_name(), &name, Vec::new(), body).into());
+        build::call(name.as_str(), Vec::new())
     }
 
     fn choose_between(&mut self, borrow: &mut Borrow, other: Borrow) -> Option<()> {

@@ -36,6 +36,7 @@ const STATEMENTS: &[Row<(), ()>] = &[
     row(&[ResourceVariable], 3, |g, ()| g.carry_resource(false)),
     row(&[ResourceMember, ResourceVariable], 3, |g, ()| g.carry_resource(true)),
     row(&[PointerVariable], 5, |g, ()| g.carry_pointer()),
+    row(&[PointerArithmetic], 6, |g, ()| g.compare_pointers()),
     row(&[BufferPointer], 6, |g, ()| g.carry_device_pointer()),
     row(&[RawBuffer], 1, |g, ()| g.carry_address()),
     row(&[LinkedStruct, Loop], 4, |g, ()| g.walk_list()),

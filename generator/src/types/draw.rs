@@ -12,6 +12,7 @@ use super::{Contents, Enumeration, Num, Record, Ty};
 use crate::module::{in_namespace, qualified};
 use crate::range::Range;
 use crate::state::Generator;
+use crate::swarm::Oddity;
 
 /// Each scalar type, its weight, and the feature that it needs.
 const SCALARS: [(Scalar, u32, Option<Feature>); 10] = [
@@ -26,6 +27,9 @@ const SCALARS: [(Scalar, u32, Option<Feature>); 10] = [
     (Scalar::I64, 1, Some(Feature::Int64)),
     (Scalar::F64, 3, Some(Feature::Float64)),
 ];
+
+/// How many numbers, vectors and matrices a long array has at least.
+const LONG: u32 = 33;
 
 #[derive(Default)]
 pub struct Palette {
@@ -163,6 +167,11 @@ impl Generator {
                 }
                 ty = Ty::array(ty, length);
             }
+            let is_long = self.has_oddity(Oddity::LongArray) && self.has(Feature::InitializerList) && !ty.is_array();
+            if is_long && self.wants(Feature::Array, 40) && ty.facts().scalars <= 4 {
+                let length = LONG.div_ceil(ty.record().map_or(1, |record| record.fields.len() as u32));
+                ty = if ty.facts().scalars * length <= 2 * LONG { Ty::array(ty, length) } else { ty };
+            }
             test(self, &ty).then_some(ty)
         })
     }
@@ -174,7 +183,7 @@ impl Generator {
 
     /// Whether `ty` may be declared in memory that has a layout.
     pub fn can_lay_out(&self, ty: &Ty) -> bool {
-        self.can_be_external(ty) && self.can_be_bytes(ty)
+        (self.has(Feature::ColumnIntMatrix) || self.can_be_external(ty)) && self.can_be_bytes(ty)
     }
 
     /// Whether `ty` may lie in a byte-address buffer.

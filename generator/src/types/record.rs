@@ -89,7 +89,8 @@ impl Generator {
     fn draw_orientation(&mut self, ty: Ty) -> Member {
         let orientation = match ty.innermost().num().filter(|num| num.is_matrix()) {
             Some(num) if !num.scalar.is_float() => {
-                self.wants(Feature::Orientation, 90).then_some(Orientation::RowMajor)
+                let percent = if self.has(Feature::ColumnIntMatrix) { 40 } else { 90 };
+                self.wants(Feature::Orientation, percent).then_some(Orientation::RowMajor)
             }
             Some(_) if self.wants(Feature::Orientation, 60) => {
                 Some(self.dice.pick(&[Orientation::RowMajor, Orientation::RowMajor, Orientation::ColumnMajor]))

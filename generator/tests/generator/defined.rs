@@ -51,7 +51,7 @@ fn the_plainest_bytes_give_defined_cases() {
 
 #[test]
 fn the_users_flags_stay_in_force_and_reach_the_header() {
-    let flags = ["-fvk-use-dx-layout", "-Zpr", "-HV", "202x", "-enable-16bit-types"];
+    let flags = ["-fvk-use-dx-layout", "-Zpr", "-HV", "202x", "-enable-16bit-types", "-fspv-target-env=vulkan1.2"];
     let mut config = without_errors(Config::default());
     config.options.apply_flags(&flags).unwrap();
     for seed in 0..100 {
@@ -82,7 +82,14 @@ fn flags_are_drawn_only_if_they_may_be() {
     let free = without_errors(Config::default());
     let bound = Config { drawn_flags: DrawnFlags::NONE, options: Options::default(), ..free.clone() };
     let drawn: Vec<String> = (0..100).flat_map(|seed| flags(&free, seed)).collect();
-    for flag in ["-fvk-use-gl-layout", "-fvk-use-dx-layout", "-fvk-use-scalar-layout", "-Zpr", "202x"] {
+    for flag in [
+        "-fvk-use-gl-layout",
+        "-fvk-use-dx-layout",
+        "-fvk-use-scalar-layout",
+        "-Zpr",
+        "202x",
+        "-fspv-target-env=vulkan1.0",
+    ] {
         assert!(drawn.iter().any(|word| word == flag), "no case has {flag}");
     }
     assert!((0..100).all(|seed| flags(&bound, seed).is_empty()));

@@ -3,10 +3,12 @@
 use arbitrary::Unstructured;
 use hlslsmith_generator::{Config, DrawnFlags, INPUT_BYTES, Weights, generate};
 use hlslsmith_hlsl::features::{Feature, FeatureSet, Profile};
+use hlslsmith_hlsl::options::Vulkan;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 use super::CampaignError;
+use crate::flags::ENVIRONMENT;
 use crate::judge::{Judge, Support};
 
 /// The features that the user asks for.
@@ -101,6 +103,8 @@ impl Recipe {
 fn narrowed(config: &Config, supports: &[&Support]) -> Config {
     let allowed = supports.iter().fold(config.allowed, |allowed, support| allowed.intersection(support.features));
     let takes = |flag: &str| supports.iter().all(|support| support.drawn_flags.iter().any(|drawn| drawn == flag));
+    let older = Vulkan::ALL.into_iter().rev().skip(1);
+    let oldest = older.take_while(|version| takes(&format!("{ENVIRONMENT}{}", version.name()))).last();
     let drawn_flags = DrawnFlags {
         gl_layout: takes("-fvk-use-gl-layout"),
         dx_layout: takes("-fvk-use-dx-layout"),
@@ -108,6 +112,7 @@ fn narrowed(config: &Config, supports: &[&Support]) -> Config {
         row_major: takes("-Zpr"),
         hlsl_202x: takes("-HV 202x"),
         types_16bit: takes("-enable-16bit-types"),
+        oldest_vulkan: oldest.unwrap_or_default(),
     };
     let options = &supports[0].options;
     let is_agreed = supports.iter().all(|support| support.options == *options);

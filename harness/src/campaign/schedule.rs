@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 use super::books::{Books, JobState};
 use super::lineup::{Failure, guarded};
 use super::{CampaignError, Context, Event, Length, Progress, Recipe};
+use crate::platform;
 
 const TICK: Duration = Duration::from_millis(100);
 const TICKS_PER_SAVE: u32 = 10;
 /// Counts in the findings' own files are a convenience, and cost a write each.
 const TICKS_PER_PUBLICATION: u32 = 100;
+const TICKS_PER_TRIM: u32 = 20;
 /// No case is generated while this many failures wait to be reduced, or this many cases wait for a slow one.
 const MOST_JOBS: usize = 100;
 const MOST_EARLY: usize = 2_000;
@@ -163,6 +165,9 @@ impl<'a> Schedule<'a> {
                 let now = Instant::now();
                 schedule.tick(tick, now - last, stop).into_iter().for_each(&mut *observe);
                 last = now;
+                if tick.is_multiple_of(TICKS_PER_TRIM) {
+                    platform::release_free_memory();
+                }
                 if is_over {
                     break;
                 }

@@ -14,6 +14,8 @@ mod own {
     }
 }
 mod installed;
+#[cfg(all(test, target_os = "linux", target_arch = "x86_64"))]
+mod tests;
 
 use std::io;
 use std::path::Path;

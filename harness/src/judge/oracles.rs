@@ -19,7 +19,7 @@ use crate::process::{self, Exit, Limits};
 use crate::signature;
 use crate::tools::Tool;
 use crate::verdict::{Confirmation, Judgement, Verdict};
-use crate::worker::{Library, Question, Workers};
+use crate::worker::{Answer, Library, Question, Workers};
 
 /// The provisional signatures of the two verdicts on values.
 const WRONG_CODE: &str = "values differ";
@@ -60,17 +60,26 @@ pub struct Validity {
 
 /// Asks our validator, and `spirv-val` if it is installed.
 pub fn validate(module: &[u8], environment: &Environment) -> Result<Validity, JudgeError> {
-    Ok(Validity { ours: spirv::validate(module, environment), spirv_val: ask_spirv_val(module, environment)? })
+    Ok(Validity { ours: spirv::validate(module, environment), spirv_val: ask_spirv_val(module, environment, false)? })
 }
 
-fn ask_spirv_val(module: &[u8], environment: &Environment) -> Result<Option<Result<(), String>>, JudgeError> {
+/// A worker's refusal stands only where `trusts_refusal`. Else the command is asked too.
+fn ask_spirv_val(
+    module: &[u8],
+    environment: &Environment,
+    trusts_refusal: bool,
+) -> Result<Option<Result<(), String>>, JudgeError> {
     let Some(program) = spirv_val() else { return Ok(None) };
     static WORKERS: LazyLock<Option<Workers>> = LazyLock::new(|| Workers::of(Library::SpirvTools, spirv_val()?));
     let limits = Limits::of_time(Duration::from_secs(60));
     let question =
         || Question { arguments: environment.spirv_val_arguments().map(String::from).into(), input: module.into() };
-    if WORKERS.as_ref().and_then(|workers| workers.ask(&question(), limits)?.output).is_some() {
-        return Ok(Some(Ok(())));
+    match WORKERS.as_ref().and_then(|workers| workers.ask(&question(), limits)) {
+        Some(Answer { output: Some(_), .. }) => return Ok(Some(Ok(()))),
+        Some(Answer { diagnostics, .. }) if trusts_refusal && !diagnostics.is_empty() => {
+            return Ok(Some(Err(diagnostics)));
+        }
+        _ => {}
     }
     let run = || {
         let mut file = tempfile::Builder::new().prefix("hlslsmith-").suffix(".spv").tempfile()?;
@@ -133,7 +142,7 @@ impl Hearing<'_> {
         let ours = spirv::validate(module, &environment);
         let is_asked =
             is_suspect || ours.is_err() || self.judge.program().is_some() || self.judge.settings.validate_all;
-        let spirv_val = if is_asked { ask_spirv_val(module, &environment)? } else { None };
+        let spirv_val = if is_asked { ask_spirv_val(module, &environment, ours.is_err())? } else { None };
         Ok(Validity { ours, spirv_val }.judgement())
     }
 

@@ -12,13 +12,30 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::limits::STACK_BYTES;
 use hlslsmith_hlsl::options::Options;
 
+use crate::flags::ENVIRONMENT;
 use crate::judge::{Judge, JudgeError, hash};
 use crate::signature;
 use crate::verdict::{Judgement, Verdict};
 
 /// The flags that a generated case may choose for itself.
-const DRAWN_FLAGS: [&str; 6] =
-    ["-fvk-use-gl-layout", "-fvk-use-dx-layout", "-fvk-use-scalar-layout", "-Zpr", "-HV 202x", "-enable-16bit-types"];
+const DRAWN_FLAGS: [&str; 10] = [
+    "-fvk-use-gl-layout",
+    "-fvk-use-dx-layout",
+    "-fvk-use-scalar-layout",
+    "-Zpr",
+    "-HV 202x",
+    "-enable-16bit-types",
+    "-fspv-target-env=vulkan1.0",
+    "-fspv-target-env=vulkan1.1",
+    "-fspv-target-env=vulkan1.1spirv1.4",
+    "-fspv-target-env=vulkan1.2",
+];
+
+/// Those that would undo no choice of the user's.
+fn open_flags(judge: &Judge) -> Vec<String> {
+    let is_open = |flag: &&str| !(judge.flags.names_environment && flag.starts_with(ENVIRONMENT));
+    DRAWN_FLAGS.into_iter().filter(is_open).map(String::from).collect()
+}
 
 /// What a target's probes and dialect say of the features.
 #[derive(Clone, Debug, Default)]
@@ -164,7 +181,7 @@ impl Probes {
             }
         }
         if dialect.is_complete {
-            support.drawn_flags = DRAWN_FLAGS.map(String::from).into();
+            support.drawn_flags = open_flags(judge);
             return Ok(support);
         }
         let text = table::plain(&[]);
@@ -203,10 +220,11 @@ impl Probes {
         }
         (support.features, support.broken) = (usable, support.broken.intersection(usable));
         support.lacking.sort();
-        let texts = DRAWN_FLAGS.map(|flag| table::plain(&[flag.into()]));
-        let outcomes = self.outcomes(judge, &texts.each_ref().map(String::as_str))?;
-        let taken = DRAWN_FLAGS.iter().zip(outcomes).filter(|(_, outcome)| outcome.reason().is_none());
-        support.drawn_flags = taken.map(|(&flag, _)| flag.into()).collect();
+        let flags = open_flags(judge);
+        let texts: Vec<String> = flags.iter().map(|flag| table::plain(std::slice::from_ref(flag))).collect();
+        let outcomes = self.outcomes(judge, &texts.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let taken = flags.into_iter().zip(outcomes).filter(|(_, outcome)| outcome.reason().is_none());
+        support.drawn_flags = taken.map(|(flag, _)| flag).collect();
         Ok(())
     }
 }

@@ -44,7 +44,7 @@ pub fn reduce_finding(
     }
 }
 
-/// A debugger costs ten runs of the compiler, and most crashes stay the same while they are reduced. So this takes any
+/// A backtrace costs one more run of the compiler, or ten under gdb, and most crashes stay the same while they are reduced. So this takes any
 /// crash that looks alike, and asks the debugger at the end. If the crash has become another, it goes back to the last
 /// shader that had the right one, and from there asks every time.
 fn reduce_silent_crash(

@@ -42,6 +42,7 @@ _SHAPES(int16_t) _SHAPES(uint16_t) _SHAPES(float16_t)
 #define _BINARY(f, b, T, N) _IS(b) T##N f(T##N, T##N);
 #define _TERNARY(f, b, T, N) _IS(b) T##N f(T##N, T##N, T##N);
 #define _TO_BOOL(f, b, T, N) _IS(b) bool f(T##N);
+#define _TO_BOOLS(f, b, T, N) _IS(b) bool##N f(T##N);
 #define _TO_INTS(f, b, T, N) _IS(b) int##N f(T##N);
 #define _TO_UINTS(f, b, T, N) _IS(b) uint##N f(T##N);
 #define _TO_SCALAR(f, b, T, N) _IS(b) T f(T##N, T##N);
@@ -69,6 +70,9 @@ _SINGLE(_UNARY, frac, hlsl_elementwise_frac) // for frac
 _FLOATS(_UNARY, saturate, hlsl_elementwise_saturate) // for saturate
 _SINGLE(_BINARY, step, hlsl_step) // for step
 _SINGLE(_TERNARY, lerp, hlsl_lerp) // for lerp
+_WIDTHS(_TERNARY, fma, elementwise_fma, double) // for fma
+_SINGLE(_TO_BOOLS, isinf, hlsl_elementwise_isinf) // for isinf
+_SINGLE(_TO_BOOLS, isnan, hlsl_elementwise_isnan) // for isnan
 _UNSIGNED(_UNARY, reversebits, elementwise_bitreverse) // for reversebits
 _SIGNED(_COUNT, countbits, elementwise_popcount) _UNSIGNED(_COUNT, countbits, elementwise_popcount) // for countbits
 _SIGNED(_TO_UINTS, firstbitlow, hlsl_elementwise_firstbitlow) _UNSIGNED(_TO_UINTS, firstbitlow, hlsl_elementwise_firstbitlow) // for firstbitlow

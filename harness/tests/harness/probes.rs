@@ -1,5 +1,6 @@
 //! The probes, and what is concluded from them.
 
+use hlslsmith_harness::campaign::{Recipe, Selection};
 use hlslsmith_harness::judge::Subject;
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
 use hlslsmith_harness::verdict::Verdict;
@@ -37,7 +38,19 @@ fn a_compiler_with_no_flaw_has_every_feature_and_flag() {
     let judge = judge(Flawed(Vec::new()));
     let support = judge.support().unwrap();
     assert!(support.lacking.is_empty() && support.findings.is_empty(), "{:?} {:?}", support.lacking, support.findings);
-    assert_eq!((support.features.iter().count(), support.drawn_flags.len()), (Feature::COUNT, 6));
+    assert_eq!((support.features.iter().count(), support.drawn_flags.len()), (Feature::COUNT, 10));
+}
+
+#[test]
+fn no_case_draws_a_version_of_vulkan_once_the_user_has_named_one() {
+    let versions = |flags: &[&str]| {
+        let settings = Settings { flags: flags.iter().map(|&flag| flag.into()).collect(), ..Settings::default() };
+        let recipe = Recipe::new(Selection::default(), &[Judge::new(Builtin, &settings).unwrap()]).unwrap();
+        (0..60).filter(|&number| recipe.case(1, number).contains("-fspv-target-env")).count()
+    };
+    assert!((1..30).contains(&versions(&[])));
+    assert_eq!(versions(&["-fspv-target-env=vulkan1.3"]), 0);
+    assert_eq!(versions(&["-fspv-target-env=vulkan1.1"]), 60);
 }
 
 #[test]

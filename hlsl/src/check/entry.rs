@@ -169,6 +169,7 @@ impl<'a> Checker<'a> {
             return self.located_variable(space, port, semantic, target, ty).map(Some);
         };
         self.uses(Feature::SystemValue);
+        self.uses_if(kind == "SV_DEPTH", Feature::DepthOutput);
         let used = BuiltinUse { builtin, space, name: &semantic.text, span: semantic.span };
         let diagnostic = match (used.misuse(self.options.stage)?, self.builtin_type_for(used, ty)?) {
             (None, Some(ty)) => return Ok(Some(self.builtin_variable(used, ty))),

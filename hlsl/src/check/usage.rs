@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::features::Feature;
 use crate::program::{Place, PlaceKind};
-use crate::types::{Dimension, Resource, Scalar, Shape, Type};
+use crate::types::{Dimension, Orientation, Resource, Scalar, Shape, Type};
 
 /// What a type holds, at any depth. Pointers and resources are not followed.
 #[derive(Clone, Copy, Default)]
@@ -12,6 +12,8 @@ pub(super) struct Contents {
     pub bools: bool,
     pub matrices: bool,
     pub int_matrices: bool,
+    /// Some of those are column-major.
+    pub column_int_matrices: bool,
     pub resources: bool,
     pub logical_pointers: bool,
     /// Device pointers and spelled types that have a size.
@@ -26,6 +28,7 @@ impl Contents {
             bools: self.bools || other.bools,
             matrices: self.matrices || other.matrices,
             int_matrices: self.int_matrices || other.int_matrices,
+            column_int_matrices: self.column_int_matrices || other.column_int_matrices,
             resources: self.resources || other.resources,
             logical_pointers: self.logical_pointers || other.logical_pointers,
             addresses: self.addresses || other.addresses,
@@ -45,12 +48,18 @@ impl Contents {
 
 impl Checker<'_> {
     pub(super) fn contents(&self, ty: Type) -> Contents {
+        self.oriented_contents(ty, self.options.orientation)
+    }
+
+    /// `orientation` is that of matrices outside structs.
+    pub(super) fn oriented_contents(&self, ty: Type, orientation: Orientation) -> Contents {
         let none = Contents::default();
         match self.types.innermost(ty) {
             Type::Numeric(scalar, shape) => {
                 let matrices = matches!(shape, Shape::Matrix(..));
                 let (bools, int_matrices) = (scalar == Scalar::Bool, matrices && !scalar.is_float());
-                Contents { numbers: true, bools, matrices, int_matrices, ..none }
+                let column_int_matrices = int_matrices && orientation == Orientation::ColumnMajor;
+                Contents { numbers: true, bools, matrices, int_matrices, column_int_matrices, ..none }
             }
             Type::Enum(..) => Contents { numbers: true, ..none },
             Type::Struct(id) => self.declarations.structs[id.index()].contents,

@@ -5,7 +5,7 @@ use hlslsmith_hlsl::case::path;
 use super::Machine;
 use super::race::Access;
 use crate::cell::{Cell, Mark};
-use crate::code::{Address, Base, Field, Part, Reference, Slot};
+use crate::code::{Address, Base, Field, Part, Reference, Slot, Variable};
 use crate::map::RAW_BYTES;
 use crate::number::mask;
 use crate::{Avoided, Stop, Undefined};
@@ -185,15 +185,20 @@ impl Machine<'_> {
                 true => format!("byte {} of `{}`", (index - block.start) * RAW_BYTES, object.name),
             };
         }
+        match self.variable_at(index) {
+            Some((known, offset)) => format!("`{}{}`", known.name, path(types, known.ty, offset)),
+            None => "a temporary".into(),
+        }
+    }
+
+    /// The variable of the running thread or its group that holds a cell, and how far into it that lies.
+    pub(super) fn variable_at(&self, index: u32) -> Option<(&Variable<'_>, u32)> {
         let (variables, offset) = match index < self.threads_start {
             true => (&self.code.group_variables, index.wrapping_sub(self.thread.group_memory)),
             false => (&self.code.thread_variables, index.wrapping_sub(self.thread.area)),
         };
-        let holder = variables.iter().find(|known| offset.wrapping_sub(known.start) < types.stored_scalars(known.ty));
-        match holder {
-            Some(known) => format!("`{}{}`", known.name, path(types, known.ty, offset - known.start)),
-            None => "a temporary".into(),
-        }
+        let mut offsets = variables.iter().map(|known| (known, offset.wrapping_sub(known.start)));
+        offsets.find(|(known, offset)| *offset < self.case.program.types.stored_scalars(known.ty))
     }
 }
 

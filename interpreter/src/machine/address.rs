@@ -9,7 +9,7 @@ use hlslsmith_hlsl::types::Scalar;
 use super::Machine;
 use crate::cell::{Cell, Mark};
 use crate::code::{Op, Slot};
-use crate::number::integer_value;
+use crate::number::{integer_value, mask};
 use crate::{Stop, Undefined};
 
 /// Sets the origins of pointers made from integers apart from those of pointers given as input.
@@ -40,6 +40,10 @@ impl Machine<'_> {
                 (dst, index | u64::from(self.lives_at(index as u32)) << 32)
             }
             Op::Follow { dst, pointer, count } => (dst, self.follow(pointer, count)?.into()),
+            Op::Neighbour { dst, pointer, ty, distance, scalar } => {
+                (dst, self.neighbour(pointer, ty, distance, scalar)?)
+            }
+            Op::Distance { dst, pointers, ty, scalar } => (dst, self.distance(pointers, ty)? as u64 & mask(scalar)),
             Op::FollowDevice { dst, pointer, alignment } => (dst, self.follow_device(pointer, alignment)?),
             Op::DevicePointer { dst, address, via } => {
                 let (address, history) = (self.resolve(address), via.map_or(0, |via| self.get(via).history));
@@ -103,7 +107,7 @@ impl Machine<'_> {
         Err(self.ledger.stop(Undefined::Misaligned, format!("the offset {offset} is not a multiple of {alignment}")))
     }
 
-    fn follow(&self, pointer: Slot, count: u32) -> Result<u32, Stop> {
+    pub(super) fn follow(&self, pointer: Slot, count: u32) -> Result<u32, Stop> {
         let pointer = self.ledger.definite(self.get(pointer), "an address")?;
         let (index, lives) = (pointer as u32, (pointer >> 32) as u32);
         if index as usize + count as usize > self.cells.len() {

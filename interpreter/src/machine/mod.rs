@@ -4,6 +4,7 @@
 
 mod access;
 mod address;
+mod arithmetic;
 mod atomic;
 mod group;
 mod race;

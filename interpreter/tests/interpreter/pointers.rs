@@ -1,3 +1,4 @@
+use hlslsmith_interpreter::StopKind;
 use hlslsmith_interpreter::Undefined::*;
 
 use crate::shader;
@@ -38,6 +39,33 @@ fn a_pointer_does_not_make_memory_writable() {
         .gives(&[9, 11]);
     shader(LOGICAL, "poke(vk::addrof(n[0]));").stops(ReadOnlyStore, "p");
     shader(LOGICAL, "poke(vk::addrof(limit));").stops(ReadOnlyStore, "p");
+}
+
+#[test]
+fn arithmetic_on_pointers_stays_in_one_array() {
+    let items = format!(
+        "{LOGICAL} struct S {{ int a; int b[3]; }}; groupshared S many[3]; groupshared int grid[2][2];
+        template <typename P> [[vk::ext_instruction(67)]] P advance(P p, int by);
+        [[vk::ext_instruction(67)]] Pointer<4, int> into(Pointer<4, S> p, int by, uint member, uint element);
+        template <typename P> [[vk::ext_instruction(401)]] bool equal(P p, P q);
+        template <typename P> [[vk::ext_instruction(402)]] bool differ(P p, P q);
+        template <typename P> [[vk::ext_instruction(403)]] int between(P p, P q);"
+    );
+    let body = "many[0].b[2] = 7; r[0] = load(into(vk::addrof(many[2]), -2, 1, 2));
+        r[1] = load(advance(vk::addrof(n[0]), 2)); r[2] = between(vk::addrof(many[0]), vk::addrof(many[2]));
+        r[3] = equal(advance(vk::addrof(many[1].b[0]), 1), vk::addrof(many[1].b[1]));
+        r[4] = differ(advance(vk::addrof(many[1].a), 0), vk::addrof(many[1].a));";
+    shader(&items, body).gives(&[7, 2, -2, 1, 0]);
+    shader(&items, "advance(vk::addrof(many[1].b[0]), -1);").stops(OutOfBounds, "advance");
+    shader(&items, "advance(vk::addrof(grid[0][0]), 3);").stops(OutOfBounds, "advance");
+    shader(&items, "r[0] = between(vk::addrof(grid[1][0]), vk::addrof(grid[0][1]));").stops(OutOfBounds, "between");
+    shader(&items, "advance(vk::addrof(many[2]), 1);").stops(StopKind::Unsupported, "advance");
+}
+
+#[test]
+fn an_instruction_can_ask_an_image_for_its_size() {
+    let items = "RWTexture2D<int> image; [[vk::ext_instruction(104)]] int2 sizeOf(RWTexture2D<int> image);";
+    shader(items, "r[0] = sizeOf(image).y;").gives(&[4]);
 }
 
 #[test]

@@ -83,6 +83,7 @@ impl<'a> Checker<'a> {
         }
         let result = callee.signature.result;
         let op = Op::from_u32(opcode).filter(|_| set.is_none());
+        self.note_operands(op, &operands);
         if let Some(op) = op.filter(|&op| self.acts_on_pointers(op, &operands, result)) {
             return self.pointer_instruction(Inline { op, operands: operands.into_iter(), result, span });
         }
@@ -142,6 +143,15 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    fn note_operands(&mut self, op: Option<Op>, operands: &[Operand]) {
+        let takes =
+            |test: fn(Type) -> bool| operands.iter().any(|it| matches!(it, Operand::Value(value) if test(value.ty)));
+        let calculates = matches!(op, Some(Op::PtrAccessChain | Op::PtrDiff | Op::PtrEqual | Op::PtrNotEqual));
+        self.uses_if(calculates && takes(|ty| matches!(ty, Type::Pointer(..))), Feature::PointerArithmetic);
+        let takes_image = takes(|ty| matches!(ty, Type::Resource(Resource::Image(_))));
+        self.uses_if(takes_image && op != Some(Op::CopyObject), Feature::ImageOperand);
+    }
+
     fn note_reference(&mut self, attribute: Option<&ast::Attribute>) {
         self.uses(Feature::Reference);
         let Some(span) = attribute.map(|attribute| attribute.name.span).filter(|_| self.options.warn_deprecated) else {
@@ -175,6 +185,7 @@ impl<'a> Checker<'a> {
                 pair.into_iter().any(is_address)
                     && pair.into_iter().all(|ty| is_address(ty) || ty == Type::scalar(Scalar::U64))
             }
+            (Op::PtrAccessChain, [Operand::Value(base), ..]) => matches!(base.ty, Type::Pointer(..)),
             (Op::Select, _) => matches!(result, Type::Pointer(..)),
             (Op::Load | Op::Store | Op::CopyMemory | Op::CopyObject | Op::CopyLogical, _) => true,
             (Op::AccessChain | Op::InBoundsAccessChain | Op::ImageTexelPointer, _) => true,
@@ -189,6 +200,7 @@ impl<'a> Checker<'a> {
             Op::CopyObject | Op::CopyLogical => call.end().map(|()| first)?,
             Op::Select => self.select_pointer(first, &mut call)?,
             Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(first, &mut call)?,
+            Op::PtrAccessChain => self.neighbour(first, &mut call)?,
             Op::ImageTexelPointer => self.texel_pointer(first, &mut call)?,
             // What may follow a load's or a store's operands says how to access memory, which the compiler decides.
             Op::Load => {
@@ -275,6 +287,16 @@ impl<'a> Checker<'a> {
             };
         }
         Ok(self.pointer_expr(place))
+    }
+
+    /// The step along the array stays an instruction, and the indices after it become a chain.
+    fn neighbour(&mut self, base: Expr, call: &mut Inline) -> Result<Expr> {
+        let (ty, distance) = (base.ty, call.next_value()?);
+        self.integer_scalar(&Term::Value(distance.clone()), "an access chain")?;
+        let operands = vec![Operand::Value(base), Operand::Value(distance)];
+        let step = Instruction { opcode: Op::PtrAccessChain as u32, set: None, operands };
+        let pointer = Expr { kind: ExprKind::Instruction(Box::new(step)), ty, span: call.span };
+        if call.operands.len() == 0 { Ok(pointer) } else { self.access_chain(pointer, call) }
     }
 
     fn texel_pointer(&mut self, pointer: Expr, call: &mut Inline) -> Result<Expr> {

@@ -207,7 +207,13 @@ impl Checker<'_> {
         let has_matrix = call.arguments.iter().any(|term| matches!(term.ty(), Type::Numeric(_, Shape::Matrix(..))));
         self.uses_if(has_matrix, Feature::MatrixIntrinsic);
         match row {
-            Row::Direct(CountBits | FirstBitLow | FirstBitHigh | ReverseBits, ..) => self.uses(Feature::BitIntrinsic),
+            Row::Direct(which @ (CountBits | FirstBitLow | FirstBitHigh | ReverseBits), ..) => {
+                let typed = call.arguments.first().filter(|term| !matches!(term, Term::Literal(..)));
+                let scalar = typed.and_then(|term| term.ty().numeric()).map_or(Scalar::U32, |(scalar, _)| scalar);
+                self.uses(Feature::BitIntrinsic);
+                self.uses_if(scalar != Scalar::U32, Feature::WideBitIntrinsic);
+                self.uses_if(matches!(which, FirstBitLow | FirstBitHigh) && scalar.bytes() != 4, Feature::WideFirstBit);
+            }
             Row::Direct(F16ToF32 | F32ToF16, ..) => self.uses(Feature::HalfPacking),
             Row::Select | Row::Composed(Composed::Logical(_)) => self.uses(Feature::Select),
             Row::Barrier { .. } => self.uses(Feature::Barrier),

@@ -54,7 +54,7 @@ impl Checker<'_> {
             _ => return error(span, format!("these are not the template arguments that `{}` takes", call.name)),
         };
         let ty = if let Type::Resource(Resource::Constant(id)) = ty { Type::Struct(id) } else { ty };
-        self.require_layout(ty, span)?;
+        self.require_bytes(ty, span)?;
         self.uses_if(!call.template_values.is_empty() || words.is_none() && ty != Type::UINT, Feature::TemplatedLoad);
         self.note_copy(ty);
         let buffer = Box::new(self.value(buffer)?);

@@ -210,7 +210,7 @@ impl<'a> Checker<'a> {
     }
 
     fn add_member(&mut self, id: StructId, member: Member, syntax: Option<&'a ast::Variable>) -> Result<()> {
-        let (added, contents) = (self.extent(member.ty), self.contents(member.ty));
+        let (added, contents) = (self.extent(member.ty), self.oriented_contents(member.ty, member.orientation));
         let info = &mut self.declarations.structs[id.index()];
         info.contents = info.contents.union(contents);
         info.extent = Extent {

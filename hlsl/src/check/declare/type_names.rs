@@ -295,6 +295,13 @@ impl<'a> Checker<'a> {
 
     /// Checks that a buffer can hold this type.
     pub(in crate::check) fn require_layout(&mut self, ty: Type, span: Span) -> Result<()> {
+        self.require_bytes(ty, span)?;
+        self.uses_if(self.contents(ty).column_int_matrices, Feature::ColumnIntMatrix);
+        Ok(())
+    }
+
+    /// The same for a byte-address buffer.
+    pub(in crate::check) fn require_bytes(&mut self, ty: Type, span: Span) -> Result<()> {
         self.require_complete(ty, span)?;
         if !self.contents(ty).has_layout() {
             return error(span, format!("{} has no layout, so it cannot lie in a buffer", self.quote(ty)));

@@ -3,6 +3,7 @@
 mod composite;
 mod meaning;
 mod numbers;
+mod pointers;
 
 use hlslsmith_hlsl::program::BinaryOp::Multiply;
 use hlslsmith_hlsl::program::{Barrier, Expr, ExprKind, Instruction, Operand};
@@ -54,7 +55,10 @@ impl Lowerer<'_> {
         let slot = match (set, Spv::from_u32(opcode)) {
             (None, Some(op)) => match core_meaning(op) {
                 Some(meaning) => self.on_numbers(meaning, &applied),
-                None => self.structural(op, &applied).or_else(|| self.on_composites(op, &applied)),
+                None => self
+                    .structural(op, &applied)
+                    .or_else(|| self.on_handles(op, &applied))
+                    .or_else(|| self.on_composites(op, &applied)),
             },
             (Some("GLSL.std.450"), _) => {
                 Glsl::from_u32(opcode).and_then(glsl_meaning).and_then(|meaning| self.on_numbers(meaning, &applied))
@@ -83,6 +87,7 @@ impl Lowerer<'_> {
                 0
             }
             (Spv::MemberDecorateString | Spv::Name | Spv::MemberName | Spv::AssumeTrueKHR, _) if size == 0 => 0,
+            (Spv::SourceExtension | Spv::ModuleProcessed, _) if size == 0 => 0,
             (Spv::CopyObject | Spv::ExpectKHR, [value, ..]) if value.ty == result => value.slot,
             (Spv::CopyLogical, [value])
                 if self.size(value.ty) == size && matches!(result, Type::Struct(_) | Type::Array(..)) =>
