@@ -102,7 +102,7 @@ pub const fn row<A: ?Sized, T>(
     Row { needs, weight, build }
 }
 
-const MOST_ROWS: usize = 32;
+const MOST_ROWS: usize = 40;
 
 impl Generator {
     pub fn new(entropy: Entropy, config: &Config) -> Generator {

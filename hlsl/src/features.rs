@@ -138,6 +138,7 @@ features! {
     WideBitIntrinsic "wide-bit-intrinsic" [BitIntrinsic] [] "one of those on a signed, 16-bit or 64-bit integer";
     WideFirstBit "wide-first-bit" [WideBitIntrinsic] [] "`firstbitlow` or `firstbithigh` on 16 or 64 bits";
     MatrixIntrinsic "matrix-intrinsic" [Matrix] [Core] "`mul`, `transpose`, `determinant`, or any intrinsic on a matrix";
+    InexactIntrinsic "inexact-intrinsic" [Intrinsic Float] [] "`sqrt`, `sin`, `length` and the like";
     HalfPacking "half-packing" [Float] [] "`f32tof16` and `f16tof32`";
     Select "select" [] [] "`select`, `and` and `or`";
 
@@ -287,7 +288,11 @@ impl FeatureSet {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Feature> {
-        Feature::all().filter(move |&feature| self.contains(feature))
+        self.0.into_iter().enumerate().flat_map(|(index, word)| {
+            let without_lowest = |&rest: &u64| Some(rest & rest.checked_sub(1)?);
+            let rests = std::iter::successors(Some(word), without_lowest).take_while(|&rest| rest != 0);
+            rests.map(move |rest| FEATURES[64 * index + rest.trailing_zeros() as usize])
+        })
     }
 
     pub fn union(self, other: Self) -> Self {

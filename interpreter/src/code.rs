@@ -16,6 +16,9 @@ use crate::{Stop, StopKind};
 /// A cell in the area of the running thread.
 pub type Slot = u32;
 
+/// The logical pointer that leads to no cell.
+pub const NULL: u64 = u64::MAX;
+
 #[derive(Default)]
 pub struct Code<'a> {
     pub ops: Vec<Op>,
@@ -309,6 +312,12 @@ pub enum Op {
         pointers: [Slot; 2],
         ty: Type,
         scalar: Scalar,
+    },
+    /// As `Follow`, but the pointer may be null.
+    Identify {
+        dst: Slot,
+        pointer: Slot,
+        count: u32,
     },
     Follow {
         dst: Slot,

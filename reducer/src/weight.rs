@@ -1,7 +1,11 @@
 //! What "smaller" means. Every step that is taken lowers the weight, so reduction ends.
 
 use hlslsmith_hlsl::case::{Header, Value};
+use hlslsmith_hlsl::options::Stage;
 use hlslsmith_hlsl::syntax::{Token, TokenKind, is_builtin_type, lex};
+
+/// More than `[numthreads(1, 1, 1)]`, which takes its place.
+const OTHER_STAGE: usize = 40;
 
 /// Compared field by field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,7 +17,8 @@ pub(crate) struct Weight {
 
 impl Weight {
     pub(crate) fn of(header: &Header, code: &str) -> Weight {
-        Weight { code: lex(code).map(token).sum(), header: header_weight(header), bytes: code.len() }
+        let stage = if header.stage.is_some_and(|stage| stage != Stage::Compute) { OTHER_STAGE } else { 0 };
+        Weight { code: stage + lex(code).map(token).sum::<usize>(), header: header_weight(header), bytes: code.len() }
     }
 }
 

@@ -21,17 +21,22 @@ struct Forwarder<'a> {
     replaced: Vec<Option<Value>>,
 }
 
-pub(super) fn run(module: &mut Module, escapes: &Escapes) {
+/// Says whether any value was replaced.
+pub(super) fn run(module: &mut Module, escapes: &Escapes) -> bool {
     let ((stores, memory, folder), replaced) = (Default::default(), vec![None; module.values.count()]);
     let mut forwarder = Forwarder { module, escapes, stores, memory, folder, replaced };
     for id in forwarder.module.order.clone() {
         let mut body = std::mem::take(&mut forwarder.module.functions[id].body);
         forwarder.scoped(&mut body);
-        let mut stores = forwarder.stored_in(&body);
-        forwarder.module.functions[id].owned.iter().for_each(|owned| _ = stores.remove(owned));
-        forwarder.stores.insert(id, stores);
+        // Nothing calls the entry point.
+        if forwarder.module.order.last() != Some(&id) {
+            let mut stores = forwarder.stored_in(&body);
+            forwarder.module.functions[id].owned.iter().for_each(|owned| _ = stores.remove(owned));
+            forwarder.stores.insert(id, stores);
+        }
         forwarder.module.functions[id].body = body;
     }
+    forwarder.replaced.iter().any(Option::is_some)
 }
 
 impl Forwarder<'_> {

@@ -23,6 +23,15 @@ struct Candidate {
     depth: usize,
 }
 
+impl Candidate {
+    fn of(body: &Block, calls: usize, small: usize) -> Option<Candidate> {
+        // The step of a loop may call a function that ends the thread, but may not end it itself.
+        let stops = body.iter().any(|statement| statement.contains(&|each| matches!(each, Statement::Stop(_))));
+        let growth = (calls > 1).then(|| size(body));
+        (!stops && growth.is_none_or(|growth| growth <= small)).then(|| Candidate { growth, depth: depth(body) })
+    }
+}
+
 struct Inliner<'a> {
     module: &'a mut Module,
     chosen: FxHashMap<FunctionId, Candidate>,
@@ -42,12 +51,7 @@ pub(super) fn run(module: &mut Module, small: usize) {
     for id in inliner.module.order.clone() {
         let mut body = std::mem::take(&mut inliner.module.functions[id].body);
         inliner.expand_calls(&mut body, 0);
-        // The step of a loop may call a function that ends the thread, but may not end it itself.
-        let stops = body.iter().any(|statement| statement.contains(&|each| matches!(each, Statement::Stop(_))));
-        let growth = (calls.get(&id) != Some(&1)).then(|| size(&body));
-        if !stops && growth.is_none_or(|growth| growth <= small) {
-            inliner.chosen.insert(id, Candidate { growth, depth: depth(&body) });
-        }
+        inliner.chosen.extend(calls.get(&id).and_then(|&calls| Some((id, Candidate::of(&body, calls, small)?))));
         let function = &mut inliner.module.functions[id];
         function.body = body;
         function.owned.append(&mut inliner.adopted);

@@ -24,16 +24,21 @@ pub fn optimize(module: &mut Module, level: OptLevel) {
         OptLevel::O3 => (500, 3),
     };
     inline::run(module, inline_size);
-    for _ in 0..rounds {
+    for round in 0..rounds {
         drop_uncalled(module);
         let escapes = escape::Escapes::of(module);
-        forward::run(module, &escapes);
+        if !forward::run(module, &escapes) && round > 0 {
+            return;
+        }
         dead::run(module, &escapes);
     }
     drop_uncalled(module);
 }
 
 fn drop_uncalled(module: &mut Module) {
+    if module.order.len() == 1 {
+        return;
+    }
     let mut called: FxHashSet<_> = module.order.last().copied().into_iter().collect();
     for &function in module.order.iter().rev() {
         if called.contains(&function) {

@@ -106,8 +106,7 @@ fn rule_5_pointers_are_selected_and_compared() {
 #[test]
 fn rule_5_pointers_step_along_arrays_and_may_be_null() {
     let declarations = "struct S { uint a; uint b[2]; }; groupshared S many[3], one; typedef Pointer<4, S> P;
-        [[vk::ext_instruction(/* OpPtrAccessChain */ 67)]] P mistyped(P p, int by, uint member);
-        [[vk::ext_instruction(67)]] Pointer<4, uint> into(P p, int by, uint member, uint element);
+        [[vk::ext_instruction(/* OpPtrAccessChain */ 67)]] Pointer<4, uint> into(P p, int by, uint member, uint element);
         [[vk::ext_instruction(/* OpPtrDiff */ 403)]] int between(P a, P b);
         [[vk::ext_instruction(/* OpConstantNull */ 46)]] P null();
         [[vk::ext_instruction(401)]] bool equal(P a, P b);";
@@ -115,8 +114,6 @@ fn rule_5_pointers_step_along_arrays_and_may_be_null() {
         p = io[0] ? vk::addrof(many[io[0]]) : vk::addrof(one); io[2] = equal(p, null());
         store(into(p, -1, 1, 1), 7); io[3] = many[1].b[1]; io[4] = between(vk::addrof(many[0]), p);";
     assert_computes(&shader(declarations, body), "", &[2], &[2, 1, 0, 7, -2i32 as u32]);
-    let (error, at) = attempt(&shader(declarations, "mistyped(null(), 1, 0);"), "-O0").err().unwrap();
-    assert_eq!((error.code, &*at), (Code::LogicalPointer, "mistyped(null(), 1, 0)"));
 }
 
 #[test]

@@ -3,12 +3,12 @@
 
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::options::Vulkan;
-use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr};
+use hlslsmith_hlsl::syntax::ast::{Attribute, BinaryOp, Expr};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape, Space};
 use spirv::{Capability, Op};
 
-use super::{Signature, capability, parameter};
+use super::{Signature, capability, extension, parameter};
 use crate::expr::{Value, Want};
 use crate::place::{Place, Step, StepKind, Usage, View};
 use crate::range::Range;
@@ -17,6 +17,10 @@ use crate::types::{Contents, Num, Ty};
 
 fn has_arithmetic(view: &View) -> bool {
     view.space == Space::Workgroup && view.is_global && !view.ty.facts().has(Contents::MATRIX)
+}
+
+fn needs() -> Vec<Attribute> {
+    vec![capability(Capability::VariablePointers), extension("SPV_KHR_variable_pointers")]
 }
 
 impl Generator {
@@ -42,7 +46,7 @@ impl Generator {
         let mut parameters = vec![parameter(from, "pointer"), parameter(build::ty("int"), "distance")];
         parameters.extend((0..rest.len()).map(|at| parameter(build::ty("uint"), &format!("index{at}"))));
         let mut signature = Signature::new(Op::PtrAccessChain, "advance", to, parameters, element.facts().level);
-        signature.needs.push(capability(Capability::VariablePointers));
+        signature.needs = needs();
         Some(self.instruction_call(signature, None, [&[pointer, distance], rest].concat()))
     }
 
@@ -71,7 +75,7 @@ impl Generator {
         let (ty, num) = (self.pointer_type(Space::Workgroup, &left.ty), Num::full(want.num.scalar, Shape::Scalar));
         let parameters = vec![parameter(ty.clone(), "left"), parameter(ty, "right")];
         let mut signature = Signature::new(op, "compare", Ty::Num(num).name(), parameters, left.ty.facts().level);
-        signature.needs.push(capability(Capability::VariablePointers));
+        signature.needs = needs();
         let num = if op == Op::PtrDiff { num.within(range) } else { num };
         Some(Value { expr: self.instruction_call(signature, None, arguments), num })
     }

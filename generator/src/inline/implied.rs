@@ -1,16 +1,24 @@
-//! What only the built-in compiler works out for itself: the capabilities and extensions that inline SPIR-V needs. A case
-//! may leave those out if it uses one of our extensions, since it is then for no other compiler.
+//! What only the built-in compiler works out for itself: the capabilities and extensions that inline SPIR-V needs, and
+//! that a constant belongs before the functions. A case may count on that if it uses one of our extensions, since it is
+//! then for no other compiler.
 
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::options::{Stage, Vulkan};
 use hlslsmith_hlsl::syntax::ast::{Item, Path};
+use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::syntax::walk::Visit;
-use hlslsmith_hlsl::types::Scalar;
+use hlslsmith_hlsl::types::{Scalar, Shape};
 use spirv::BuiltIn::{self, *};
+use spirv::Op;
 
+use super::pointer::{Passing, Target};
+use super::{Signature, parameter};
+use crate::expr::Value;
+use crate::place::{Rights, Root, Usage, View};
+use crate::range::Range;
 use crate::stage::declared_builtin;
 use crate::state::Generator;
-use crate::types::{Num, vector_or_scalar};
+use crate::types::{Num, Ty, vector_or_scalar};
 
 const ALL: &[Stage] = &Stage::ALL;
 
@@ -39,6 +47,39 @@ impl Visit<'_> for Search {
 }
 
 impl Generator {
+    /// `OpConstantNull`, stored through `vk::addrof` or compared with it.
+    pub fn store_null(&mut self) -> Option<()> {
+        let is_variable =
+            |view: &View| view.handle().is_none() && !view.has_layout() && matches!(view.root, Root::Variable(_));
+        let is_number = |ty: &Ty| ty.num().is_some_and(|num| num.range.contains(Range::ZERO));
+        let place = self.find_in(Usage::Address, |view| is_variable(view) && view.rights == Rights::Own, is_number)?;
+        let pointer = build::call("vk::addrof", vec![self.lvalue(&place)]);
+        let target = Target { expr: pointer, passing: Passing::Deduced, level: 0 };
+        let null = |g: &mut Generator, ty| {
+            g.instruction_call(Signature::new(Op::ConstantNull, "null", ty, Vec::new(), 0), None, Vec::new())
+        };
+        if self.has(Feature::SpelledPointer) && self.wants(Feature::PointerArithmetic, 60) {
+            let ty = self.pointer_type(place.view.space, &place.ty);
+            let (other, num) = (null(self, ty.clone()), Num::full(Scalar::Bool, Shape::Scalar));
+            let expr = self.operate(
+                target,
+                Op::PtrEqual,
+                "compare",
+                Some(build::ty("bool")),
+                vec![parameter(ty, "other")],
+                vec![other],
+            );
+            let value = self.convert(Value { expr, num }, Num::uint());
+            self.keep(value);
+            return Some(());
+        }
+        let (value, parameters) = (null(self, place.ty.name()), vec![parameter(place.ty.name(), "value")]);
+        let store = self.operate(target, Op::Store, "store", None, parameters, vec![value]);
+        self.frame.writes |= place.view.object;
+        self.commit(place, store);
+        Some(())
+    }
+
     /// The last step in building a case.
     pub fn leave_needs_implied(&mut self) {
         if self.is_to_have_error() || !(self.has(Feature::AddrOf) || self.has(Feature::TypeId)) || self.dice.chance(30)

@@ -4,7 +4,7 @@ use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::syntax::ast::{Attribute, BinaryOp, Expr, TemplateArgument, TypeName};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape};
-use spirv::{Capability, Decoration, Dim, GlslStd450Op as Glsl, ImageFormat, Op};
+use spirv::{Capability, Decoration, Dim, GlslStd450Op as Glsl, ImageFormat, MemorySemantics, Op, Scope};
 
 use super::{Signature, capability, literal_operand, number, opaque_type, parameter, with_attribute};
 use crate::expr::{Value, Want, arithmetic_range};
@@ -141,6 +141,20 @@ impl Generator {
         self.instruction_call(copy("native", &borrow.type_name(), &spelled), None, vec![there])
     }
 
+    /// An instruction with no result that changes no value: `OpNop`, or a barrier that waits for nobody.
+    pub fn idle_instruction(&mut self) -> Option<()> {
+        let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::UNIFORM_MEMORY;
+        let (op, words) = match self.frame.has_effects && self.wants(Feature::Barrier, 60) {
+            true => (Op::MemoryBarrier, vec![("scope", Scope::Device as u32), ("semantics", semantics.bits())]),
+            false => (Op::Nop, Vec::new()),
+        };
+        let parameters = words.iter().map(|(name, _)| parameter(build::ty("uint"), name)).collect();
+        let signature = Signature::new(op, "idle", build::ty("void"), parameters, 0);
+        let call = self.instruction_call(signature, None, words.iter().map(|&(_, word)| number(word)).collect());
+        self.emit(call);
+        Some(())
+    }
+
     /// Now and then, a decoration for a writable resource that changes no value.
     pub fn memory_decoration(&mut self) -> Option<Attribute> {
         let decoration = self.dice.pick(&[Decoration::Coherent, Decoration::Volatile]);
@@ -174,6 +188,12 @@ impl Generator {
             self.instruction_call(Signature::new(op, "decorate", build::ty("void"), parameters, 0), None, arguments);
         self.frame.writes |= Objects::SINKS;
         self.emit(call);
+        if self.dice.chance(10) {
+            let text = vec![with_attribute("vk::ext_literal", parameter(build::ty("uint"), "text"))];
+            let signature = Signature::new(Op::SourceExtension, "remark", build::ty("void"), text, 0);
+            let call = self.instruction_call(signature, None, vec![number(name)]);
+            self.emit(call);
+        }
         Some(())
     }
 }

@@ -2,13 +2,13 @@
 
 use hlslsmith_hlsl::case::{Line, Region, Value};
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::syntax::ast::{ConstantBlock, Expr, Struct, TemplateArgument, TypeName, Variable};
+use hlslsmith_hlsl::syntax::ast::{ConstantBlock, Expr, Modifier, Struct, TemplateArgument, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::Space;
 
 use crate::place::{Handle, HandleKind, Rights, Root, Table, View};
 use crate::state::Generator;
-use crate::types::{Contents, Ty};
+use crate::types::{Contents, Num, Ty};
 
 const LINK: &str = "to";
 const NODES: u32 = 3;
@@ -115,6 +115,19 @@ impl Generator {
         let weight = if matches!(table, Some(Table::Addresses)) { 0 } else { 5 };
         let handle = Handle { kind: HandleKind::Device, ty, level: element.facts().level, expr, table, layout: None };
         self.add_region(&region, element, per_thread, handle, weight);
+        Some(())
+    }
+
+    /// A struct that starts as zeros, though SPIR-V has no constant for the pointer in it. Only its number is used.
+    pub(super) fn static_with_pointer(&mut self) -> Option<()> {
+        let (ty, name) = (self.fresh("Slot"), self.fresh("slot"));
+        let members = [(device_pointer(build::ty("uint"), None), LINK), (build::ty("uint"), "count")];
+        self.declare_struct(&ty, members.map(|(ty, name)| build::variable(ty, name, None)).into());
+        let variable = Variable { modifiers: vec![Modifier::Static], ..build::variable(build::ty(&ty), &name, None) };
+        self.module.globals.push(variable.into());
+        let root = Root::Variable(build::member(build::name(name.as_str()), "count"));
+        let view = View { root, ..self.global(&name, Num::uint().into(), Space::Private) };
+        self.bring_into_scope(view);
         Some(())
     }
 

@@ -39,6 +39,7 @@ const OBJECTS: &[Row<(), ()>] = &[
     row(&[LooseUniform, ImplicitBinding], 2, |g, ()| g.loose_uniforms()),
     row(&[PushConstant], 3, |g, ()| g.push_constants()),
     row(&[BufferPointer], 6, |g, ()| g.device_pointers()),
+    row(&[BufferPointer, Struct, ImplicitZero], 2, |g, ()| g.static_with_pointer()),
     row(&[RawBuffer], 4, |g, ()| g.raw_addresses()),
     row(&[LinkedStruct], 4, |g, ()| g.linked_list()),
 ];

@@ -148,7 +148,14 @@ impl Generator {
         let compound =
             self.dice.chance(70).then(|| self.find_inside(whole.clone(), Usage::Address, is_compound)).flatten();
         let part = compound.or_else(|| self.find_inside(whole, Usage::Address, is_plain));
-        let part = part.filter(|part| lies_as_alone(part, &self.options))?;
+        let mut part = part?;
+        if part.ty.num().is_some_and(|num| num.is_matrix())
+            && !part.ty.facts().has(Contents::INT_MATRIX)
+            && self.dice.chance(50)
+        {
+            part = self.subscript(part);
+        }
+        lies_as_alone(&part, &self.options).then_some(())?;
         borrow.expr = build::call("vk::addrof", vec![self.lvalue(&part)]);
         if let Root::Handle(handle) = &mut borrow.view.root {
             handle.ty = device_pointer(part.ty.name(), Some(part.ty.facts().alignment));

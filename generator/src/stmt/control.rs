@@ -57,17 +57,29 @@ impl Generator {
 
     /// `for` from zero to `trips`. `build` is given the counter and its object.
     pub fn counted_loop(&mut self, trips: u32, build: impl FnOnce(&mut Self, Expr, Objects)) {
-        self.for_loop(Scalar::U32, trips, build::uint(trips), build);
+        self.for_loop(Scalar::U32, trips, build::uint(trips), None, build);
     }
 
-    fn for_loop(&mut self, scalar: Scalar, trips: u32, bound: Expr, build: impl FnOnce(&mut Self, Expr, Objects)) {
+    /// The counter goes up by `stride`, or else by one.
+    fn for_loop(
+        &mut self,
+        scalar: Scalar,
+        trips: u32,
+        bound: Expr,
+        stride: Option<Expr>,
+        build: impl FnOnce(&mut Self, Expr, Objects),
+    ) {
         let (name, num) =
             (self.fresh("i"), Num { scalar, shape: Shape::Scalar, range: Range::up_to(i128::from(trips) - 1) });
         let counter = build::name(name.as_str());
-        let is_constant = matches!(bound.kind, ExprKind::Literal(_));
+        let is_constant = matches!(bound.kind, ExprKind::Literal(_)) && stride.is_none();
         let body = self.loop_body(&name, num, trips, |g, object| build(g, counter.clone(), object));
         let init = vec![build::variable(build::ty(scalar.name()), &name, Some(bare(constant(scalar, 0).expr))).into()];
-        let (condition, step) = (build::binary(BinaryOp::Less, counter, bound), self.increment(&name, scalar));
+        let step = match stride {
+            Some(stride) => build::assign(counter.clone(), build::binary(BinaryOp::Add, counter.clone(), stride)),
+            None => self.increment(&name, scalar),
+        };
+        let condition = build::binary(BinaryOp::Less, counter, bound);
         let attributes = self.hint(if is_constant { &["unroll", "loop"] } else { &["loop"] });
         self.emit(Stmt {
             attributes,
@@ -89,7 +101,8 @@ impl Generator {
             bound = build::binary(BinaryOp::Add, extra, bare(constant(scalar, 1).expr));
         }
         if self.dice.chance(60) {
-            self.for_loop(scalar, trips, bound, |g, _, _| g.body());
+            let stride = self.dice.chance(30).then(|| self.stride(scalar));
+            self.for_loop(scalar, trips, bound, stride, |g, _, _| g.body());
             return Some(());
         }
         // The counter goes up first, so that `continue` cannot skip that.
@@ -108,6 +121,18 @@ impl Generator {
             StmtKind::DoWhile { body, condition }
         });
         Some(())
+    }
+
+    /// One or two. A call or a branch in it ends up in the loop's continue construct, where SPIR-V allows less.
+    fn stride(&mut self, scalar: Scalar) -> Expr {
+        let bit = Num { scalar, shape: Shape::Scalar, range: Range::BIT };
+        let extra = self.steering(|g| {
+            let called =
+                (g.has(Feature::Function) && g.dice.chance(60)).then(|| g.call_for_number(bit, false)).flatten();
+            let value = called.unwrap_or_else(|| g.any(bit, 1));
+            g.fit(value, bit.range)
+        });
+        build::binary(BinaryOp::Add, extra.expr, bare(constant(scalar, 1).expr))
     }
 
     /// A loop that stores into each element of an array.
@@ -134,7 +159,7 @@ impl Generator {
                 let scalar = self.dice.pick(&[Scalar::U32, Scalar::I32]);
                 let range = if scalar.is_signed() { Range::signed(2) } else { Range::up_to(3) };
                 let num = Num { scalar, shape: Shape::Scalar, range };
-                let is_decided = self.dice.chance(12);
+                let is_decided = self.dice.chance(if self.frame.exits.can_continue { 35 } else { 12 });
                 let selector =
                     if is_decided { self.draw_literal(num) } else { self.steering(|g| g.value(num, 1)) }.expr;
                 (selector, (range.lo..=range.hi).map(|value| bare(constant(scalar, value).expr)).collect::<Vec<_>>())

@@ -2,6 +2,7 @@
 
 use hlslsmith_harness::campaign::{Recipe, Selection};
 use hlslsmith_harness::judge::Subject;
+use hlslsmith_harness::judge::{Judge, Settings};
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
 use hlslsmith_harness::verdict::Verdict;
 use hlslsmith_hlsl::features::Feature;

@@ -8,7 +8,7 @@ use hlslsmith_hlsl::types::Scalar;
 
 use super::Machine;
 use crate::cell::{Cell, Mark};
-use crate::code::{Op, Slot};
+use crate::code::{NULL, Op, Slot};
 use crate::number::{integer_value, mask};
 use crate::{Stop, Undefined};
 
@@ -39,7 +39,12 @@ impl Machine<'_> {
                 let index = self.resolve(address);
                 (dst, index | u64::from(self.lives_at(index as u32)) << 32)
             }
-            Op::Follow { dst, pointer, count } => (dst, self.follow(pointer, count)?.into()),
+            Op::Identify { dst, pointer, .. } if self.ledger.definite(self.get(pointer), "an address")? == NULL => {
+                (dst, u32::MAX.into())
+            }
+            Op::Follow { dst, pointer, count } | Op::Identify { dst, pointer, count } => {
+                (dst, self.follow(pointer, count)?.into())
+            }
             Op::Neighbour { dst, pointer, ty, distance, scalar } => {
                 (dst, self.neighbour(pointer, ty, distance, scalar)?)
             }
@@ -109,6 +114,9 @@ impl Machine<'_> {
 
     pub(super) fn follow(&self, pointer: Slot, count: u32) -> Result<u32, Stop> {
         let pointer = self.ledger.definite(self.get(pointer), "an address")?;
+        if pointer == NULL {
+            return Err(self.ledger.stop(Undefined::BadAddress, "the pointer is null"));
+        }
         let (index, lives) = (pointer as u32, (pointer >> 32) as u32);
         if index as usize + count as usize > self.cells.len() {
             return Err(self.ledger.stop(Undefined::OutOfBounds, "this pointer leads to a smaller value than it says"));

@@ -63,6 +63,18 @@ fn arithmetic_on_pointers_stays_in_one_array() {
 }
 
 #[test]
+fn a_null_pointer_can_only_be_compared() {
+    let items = format!(
+        "{LOGICAL} template <typename T> [[vk::ext_instruction(46)]] T null();
+        template <typename P> [[vk::ext_instruction(401)]] bool equal(P p, P q);
+        static Pointer<6, int> none = null<Pointer<6, int> >();"
+    );
+    let body = "r[0] = equal(none, none); r[1] = equal(none, vk::addrof(open)); r[2] = null<int2>().y + 5;";
+    shader(&items, body).gives(&[1, 0, 5]);
+    shader(&items, "r[0] = load(none);").stops(BadAddress, "none");
+}
+
+#[test]
 fn an_instruction_can_ask_an_image_for_its_size() {
     let items = "RWTexture2D<int> image; [[vk::ext_instruction(104)]] int2 sizeOf(RWTexture2D<int> image);";
     shader(items, "r[0] = sizeOf(image).y;").gives(&[4]);

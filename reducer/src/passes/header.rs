@@ -1,9 +1,12 @@
-//! Shrinks the header: fewer groups, flags, regions and inputs.
+//! Shrinks the header: fewer groups, flags, regions and inputs, and the default stage.
 
 use hlslsmith_hlsl::case::{Header, Value};
+use hlslsmith_hlsl::options::Stage;
+use hlslsmith_hlsl::syntax::ast::Function;
+use hlslsmith_hlsl::syntax::build;
 
 use crate::draft::Draft;
-use crate::tree::{Edit, Step};
+use crate::tree::{Edit, Step, View};
 
 fn step(subject: impl Into<String>, change: impl Fn(&mut Header) + 'static) -> Step {
     vec![Edit::Header(subject.into(), Box::new(change))]
@@ -39,6 +42,16 @@ pub(super) fn settings(draft: &Draft) -> Vec<Step> {
         steps.push(step(name.clone(), move |header| header.inputs.retain(|line| line.name != name)));
     }
     steps
+}
+
+/// Makes a vertex or pixel shader a compute shader. Else its stage would pass for a part of the bug.
+pub(super) fn compute_stage(view: &View) -> Vec<Step> {
+    let is_staged = view.draft.is_checked() && view.draft.header.stage.is_some_and(|stage| stage != Stage::Compute);
+    let entries = view.functions().filter(|(function, _)| is_staged && view.is_entry(function));
+    let one_thread =
+        |entry: &mut Function| entry.attributes.push(build::attribute("numthreads", vec![build::int(1); 3]));
+    let unstage = || Edit::Header("stage".into(), Box::new(|header| header.stage = None));
+    entries.map(|(entry, _)| vec![Edit::function(entry, one_thread), unstage()]).collect()
 }
 
 /// Makes each input 0, or else a small number that tells it from its neighbours.

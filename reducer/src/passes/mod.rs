@@ -65,6 +65,7 @@ pub(crate) const PASSES: &[Pass] = &[
     pass("spaces", Steps::Tree(variables::simpler_spaces)),
     pass("decorations", Steps::Tree(decorations::strip)),
     pass("settings", Steps::Header(header::settings)),
+    pass("stage", Steps::Tree(header::compute_stage)),
     pass("twins", Steps::Tree(variables::merge)),
     pass("arrays", Steps::Tree(members::shrink_arrays)),
     pass("types", Steps::Tree(types::simpler)),

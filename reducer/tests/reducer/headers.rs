@@ -24,6 +24,15 @@ fn expect_lines_are_worked_out_again_for_every_candidate() {
 }
 
 #[test]
+fn a_stage_stays_only_if_the_bug_needs_it() {
+    let text = "// hlslsmith: stage pixel
+        float4 main(float4 at : SV_Position) : SV_Target { if (at.x > 9) discard; return reversebits(1); }";
+    let reduced = |word| run(text, &Default::default(), move |text| text.contains(word)).reduced.text;
+    assert_eq!(reduced("reversebits"), "[numthreads(1, 1, 1)]\nvoid main() { reversebits(0); }\n");
+    assert_eq!(reduced("discard"), "// hlslsmith: stage pixel\nvoid main() { discard; }\n");
+}
+
+#[test]
 fn the_expected_error_stays_on_the_store_and_the_call() {
     let text = include_str!("../../../corpus/this-store-to-cbuffer.hlsl");
     let run = run(text, &defined(), |_| true);

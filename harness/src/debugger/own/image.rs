@@ -85,9 +85,15 @@ impl Image {
         let before = &self.functions[..self.functions.partition_point(|function| function.addresses.start <= address)];
         let function = before.last().filter(|function| function.addresses.contains(&address))?;
         let name = self.names.get(function.name as usize..)?.split(|&byte| byte == 0).next()?;
-        let symbol = name.starts_with(b"_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
-        let plain =
-            symbol.and_then(|symbol| symbol.demangle_with_options(&DemangleOptions::new().no_return_type()).ok());
-        Some(plain.unwrap_or_else(|| String::from_utf8_lossy(name).into_owned()))
+        Some(demangled(&String::from_utf8_lossy(name)))
     }
+}
+
+fn demangled(name: &str) -> String {
+    let of_cpp = || {
+        let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"))?;
+        symbol.demangle_with_options(&DemangleOptions::new().no_return_type()).ok()
+    };
+    let of_rust = || rustc_demangle::try_demangle(name).ok().map(|name| format!("{name:#}"));
+    of_cpp().or_else(of_rust).unwrap_or_else(|| name.into())
 }

@@ -206,6 +206,7 @@ impl Checker<'_> {
         use Intrinsic::{CountBits, F16ToF32, F32ToF16, FirstBitHigh, FirstBitLow, NonUniform, ReverseBits};
         let has_matrix = call.arguments.iter().any(|term| matches!(term.ty(), Type::Numeric(_, Shape::Matrix(..))));
         self.uses_if(has_matrix, Feature::MatrixIntrinsic);
+        self.uses_if(!has_matrix && matches!(row, Row::Direct(Intrinsic::Inexact(_), ..)), Feature::InexactIntrinsic);
         match row {
             Row::Direct(which @ (CountBits | FirstBitLow | FirstBitHigh | ReverseBits), ..) => {
                 let typed = call.arguments.first().filter(|term| !matches!(term, Term::Literal(..)));

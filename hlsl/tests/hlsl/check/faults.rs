@@ -99,6 +99,13 @@ fn a_wrong_stage_direction_or_type_is_an_error_at_the_declaration() {
 }
 
 #[test]
+fn a_step_along_an_array_has_the_type_that_its_indices_lead_to() {
+    let declarations = "struct S { uint a; }; groupshared S many[3];
+        template <typename P> [[vk::ext_instruction(67)]] P mistyped(P p, int by, uint member);";
+    assert_eq!(only_error(&shader((declarations, "mistyped(vk::addrof(many[0]), 1, 0);"))).0, Code::LogicalPointer);
+}
+
+#[test]
 fn wdeprecated_points_ext_reference_to_addrof() {
     let text = corpus("pointer-type-merges");
     assert!(program(&text).warnings.is_empty());

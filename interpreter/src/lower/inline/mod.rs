@@ -16,7 +16,7 @@ use super::Lowerer;
 use super::expr::lanes_of;
 use super::intrinsic::Formula;
 use crate::Undefined;
-use crate::code::{Lanes, Op, Slot};
+use crate::code::{Lanes, NULL, Op, Slot};
 use crate::number::Binary;
 
 /// An evaluated operand that is an id.
@@ -93,6 +93,11 @@ impl Lowerer<'_> {
                 if self.size(value.ty) == size && matches!(result, Type::Struct(_) | Type::Array(..)) =>
             {
                 self.convert(value.slot, value.ty, result, span)
+            }
+            (Spv::ConstantNull, []) if result.numeric().is_some() || matches!(result, Type::Pointer(..)) => {
+                let (dst, bits) = (self.allocate(size), if result.numeric().is_some() { 0 } else { NULL });
+                (dst..dst + size).for_each(|dst| _ = self.emit(Op::Constant { dst, bits }, span));
+                dst
             }
             (Spv::Undef, []) => self.undefined(size, "OpUndef has no value", span),
             (Spv::Bitcast | Spv::ConvertPtrToU | Spv::ConvertUToPtr, &[Value { slot, ty, .. }])

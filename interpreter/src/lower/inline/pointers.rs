@@ -40,7 +40,7 @@ impl Lowerer<'_> {
             Spv::PtrEqual | Spv::PtrNotEqual if second == first.ty && result == Type::BOOL => {
                 let [left, right] = [first.slot, slot].map(|pointer| {
                     let dst = self.allocate(1);
-                    self.emit(Op::Follow { dst, pointer, count: self.size(ty) }, span);
+                    self.emit(Op::Identify { dst, pointer, count: self.size(ty) }, span);
                     Lanes::each(dst)
                 });
                 let op = Binary::Operator(if op == Spv::PtrEqual { Equal } else { NotEqual });
