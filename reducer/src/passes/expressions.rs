@@ -40,6 +40,12 @@ pub(super) fn respell(view: &View) -> Vec<Step> {
     view.exprs.iter().filter_map(|expr| steps(expr)).collect()
 }
 
+/// Whether `callee` is a function without a body. One with two operands may be `OpStore`.
+fn is_instruction(view: &View, callee: &Path) -> bool {
+    view.functions()
+        .any(|(function, _)| function.body.is_none() && function.name.last().name.text == callee.last().name.text)
+}
+
 fn plainer(view: &View, expr: &Expr) -> Option<Expr> {
     let is_in_attribute = || view.attributes.iter().flat_map(|it| &it.arguments).any(|it| it.span == expr.span);
     Some(match &expr.kind {
@@ -66,6 +72,12 @@ fn plainer(view: &View, expr: &Expr) -> Option<Expr> {
                 path.clone().into(),
                 arguments.iter().find(|it| !is_plain(it)).unwrap_or(&arguments[0]).clone(),
             ),
+            ExprKind::Path(path)
+                if let [place, value] = &arguments[..]
+                    && is_instruction(view, path) =>
+            {
+                build::assign(place.clone(), value.clone())
+            }
             // Intrinsics often take an optional last argument.
             ExprKind::Path(path) | ExprKind::Member(_, path) if view.symbols.get(&path.last().name).is_none() => {
                 ExprKind::Call(callee.clone(), arguments[..arguments.len() - 1].to_vec()).into()

@@ -53,6 +53,14 @@ fn simplifies_to(text: &str, expected: &str) {
 }
 
 #[test]
+fn an_inline_store_becomes_an_assignment() {
+    let text = "[[vk::ext_instruction(62)]] void put([[vk::ext_reference]] uint place, uint value);
+        RWStructuredBuffer<uint> sink; [numthreads(1, 1, 1)] void main() { put(sink[0], 42); }";
+    let reduced = run(text, &defined(), |text| computes(text, 42)).reduced.text;
+    assert!(reduced.ends_with("void main() { b[0] = 42; }\n"), "{reduced}");
+}
+
+#[test]
 fn chains_are_shortened() {
     let text = "// hlslsmith: input source = [40, 40, 40, 40, 40, 40, 40, 40, 40, 40]
         struct Inner { uint head; uint3 v; };

@@ -112,6 +112,7 @@ pub(crate) enum Holds {
     Block,
     /// An offset, a stride or a block decoration.
     Layout,
+    DevicePointer,
     StorageBufferPointer,
     WorkgroupPointer,
     /// A logical pointer of a class that can never be a variable pointer.
@@ -274,7 +275,7 @@ impl Module {
             Type::RuntimeArray { .. } => Some(Holds::RuntimeArray),
             Type::Image(_) | Type::Sampler | Type::SampledImage { .. } => Some(Holds::Handle),
             Type::Struct(_) if self.is_block(id) => Some(Holds::Block),
-            Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => None,
+            Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => Some(Holds::DevicePointer),
             Type::Pointer { class: StorageClass::StorageBuffer, .. } => Some(Holds::StorageBufferPointer),
             Type::Pointer { class: StorageClass::Workgroup, .. } => Some(Holds::WorkgroupPointer),
             Type::Pointer { .. } => Some(Holds::FixedPointer),

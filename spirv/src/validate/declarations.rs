@@ -191,10 +191,7 @@ fn check_constant(constant: Instruction) -> Checked {
         }
         Op::ConstantNull => {
             let never = matches!(ty, Type::Void | Type::Function { .. })
-                || matches!(
-                    module.pointer(module.innermost(constant.ty)),
-                    Some((StorageClass::PhysicalStorageBuffer, _))
-                )
+                || module.holds(constant.ty, Holds::DevicePointer)
                 || module.holds(constant.ty, Holds::Handle)
                 || module.holds(constant.ty, Holds::RuntimeArray);
             ensure!(constant, Constant, !never, "the type has no null value");

@@ -68,6 +68,28 @@ fn assert_breaks(rule: Rule, opcode: &str, declarations: &str, body: &str) {
 }
 
 #[test]
+fn a_struct_that_holds_a_device_pointer_has_no_null() {
+    let source = r#"OpCapability Shader
+        OpCapability PhysicalStorageBufferAddresses
+        OpMemoryModel PhysicalStorageBuffer64 GLSL450
+        OpEntryPoint GLCompute %main "main"
+        OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid
+        %int = OpTypeInt 32 1
+        %address = OpTypePointer PhysicalStorageBuffer %int
+        %holder = OpTypeStruct %int %address
+        %null = OpConstantNull %holder
+        %main_type = OpTypeFunction %void
+        %main = OpFunction %void None %main_type
+        %entry = OpLabel
+        OpReturn
+        OpFunctionEnd"#;
+    let Some(module) = tools::assemble(source) else { return };
+    let violation = validate(&module, &Environment::default()).unwrap_err();
+    assert_eq!((violation.rule, violation.opcode()), (Rule::Constant, "OpConstantNull"), "{violation}");
+}
+
+#[test]
 fn remainders_take_the_sign_that_the_specification_says() {
     assert_result(Ok(Some(-1)), "", "%result = OpSRem %int %minus7 %3");
     assert_result(Ok(Some(2)), "", "%result = OpSMod %int %minus7 %3");

@@ -1,0 +1,7 @@
+// Slang 2026.14.1: wrong-layout
+// A column-major matrix of integers lies row by row, against Slang's own reflection.
+// hlslsmith: input A = [0, 0, 0, 4]
+RWStructuredBuffer<int> b;
+cbuffer A { int2x3 c; };
+[numthreads(1, 1, 1)]
+void main() { b[0] = c[1][0]; }
