@@ -81,7 +81,7 @@ fn flags_are_drawn_only_if_they_may_be() {
     let flags = |config: &Config, seed| well_formed(&text(seed, config)).header.flags;
     let free = without_errors(Config::default());
     let bound = Config { drawn_flags: DrawnFlags::NONE, options: Options::default(), ..free.clone() };
-    let drawn: Vec<String> = (0..100).flat_map(|seed| flags(&free, seed)).collect();
+    let drawn: Vec<String> = (0..300).flat_map(|seed| flags(&free, seed)).collect();
     for flag in [
         "-fvk-use-gl-layout",
         "-fvk-use-dx-layout",

@@ -229,11 +229,8 @@ impl<'a> Books<'a> {
 
     fn steer(&mut self, id: &Id, failure: &Failure) {
         let head = self.store.get(self.store.head_of(id)).map(|entry| &entry.finding);
-        let (Some(steering), Some(finding), Some(number)) =
-            (self.steering.get_mut(failure.target), head, failure.number)
-        else {
-            return;
-        };
+        let (Some(steering), Some(finding)) = (self.steering.get_mut(failure.target), head) else { return };
+        let Some(number) = failure.number else { return steering.see_probe(&finding.id, failure.judgement.features) };
         if !hides_others(finding.verdict) {
             return;
         }

@@ -117,6 +117,13 @@ impl Steering {
         fails || self.weights.size != before
     }
 
+    /// Notes a probe's finding as the reason why those of its `features` that are broken start low.
+    pub fn see_probe(&mut self, finding: &Id, features: FeatureSet) {
+        for feature in features.iter().filter(|feature| self.broken.contains_key(feature)) {
+            self.causes.entry(feature).or_default().insert(finding.clone());
+        }
+    }
+
     /// Returns whether the weights changed. A feature in `fixed` is never turned down.
     pub fn see_hit(&mut self, hit: &Hit, fixed: FeatureSet) -> bool {
         let watch = self.watches.entry(hit.finding.clone()).or_insert_with(|| Watch::since(self.start));

@@ -32,7 +32,13 @@ fn crashing(mut command: Command) -> Command {
 
 fn top_frames(finished: io::Result<Finished>) -> Vec<String> {
     let frames = signature::frames(&finished.unwrap().output());
-    frames.iter().take(2).map(|name| name.rsplit("::").next().unwrap().to_owned()).collect()
+    // An older gdb garbles the names in Rust's standard library.
+    frames
+        .iter()
+        .skip_while(|name| *name == "std")
+        .take(2)
+        .map(|name| name.rsplit("::").next().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
