@@ -44,7 +44,7 @@ impl Finding {
     }
 
     /// Whether `other` is a variant of this finding. One that needs nothing but plumbing covers only its like, since
-    /// it would otherwise cover everything.
+    /// it would otherwise cover everything. A larger case may be too much for the blame, which then tells nothing.
     pub(super) fn covers(&self, other: &Finding) -> bool {
         if self.family.is_some() {
             let heading = |it: &Finding| (it.kind.clone(), it.verdict, it.standing, it.family.clone());
@@ -55,12 +55,32 @@ impl Finding {
         is_told_apart(self)
             && is_told_apart(other)
             && self.kin() == other.kin()
+            && (other.evidence.component.is_none() || self.evidence.component == other.evidence.component)
             && ours.difference(theirs).is_empty()
             && ours.is_empty() == theirs.is_empty()
     }
 
     fn kin(&self) -> impl PartialEq {
-        let Evidence { component, pass, level, .. } = &self.evidence;
-        (&self.kind, self.verdict, self.standing, &self.class, component, pass, level)
+        let Evidence { pass, level, .. } = &self.evidence;
+        (&self.kind, self.verdict, self.standing, &self.class, pass, level)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wrong_code(needs: &[&str], component: Option<&str>) -> Finding {
+        let needs: Vec<String> = needs.iter().map(|&name| name.into()).collect();
+        let mut finding = Finding::new("dxc", Verdict::WrongCode, &format!("values differ with {}", needs.join(", ")));
+        finding.evidence.component = component.map(String::from);
+        Finding { class: Some("values differ".into()), reduced: true, features: needs.clone(), needs, ..finding }
+    }
+
+    #[test]
+    fn a_larger_case_is_a_variant_unless_it_blames_another_component() {
+        let small = wrong_code(&["texel-part"], Some("front end"));
+        let covers = |component| small.covers(&wrong_code(&["texel-part", "resource-parameter"], component));
+        assert_eq!([Some("front end"), None, Some("SPIRV-Tools")].map(covers), [true, true, false]);
     }
 }
