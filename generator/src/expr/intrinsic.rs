@@ -88,17 +88,18 @@ impl Generator {
 
     fn multiply_add(&mut self, want: &Want) -> Option<Value> {
         (want.num.scalar.is_float() || self.has_oddity(Oddity::IntegerMad)).then_some(())?;
-        let [a, b, c] =
-            (want.num.scalar != Scalar::Bool).then(|| [(); 3].map(|()| self.modest_operand(want, want.num.shape)))?;
-        let num = want.num.within(a.num.range.times(b.num.range).plus(c.num.range));
-        call("mad", [a, b, c], num)
+        (want.num.scalar != Scalar::Bool).then(|| self.product_plus("mad", want))?
     }
 
     fn fused(&mut self, want: &Want) -> Option<Value> {
-        let [a, b, c] =
-            (want.num.scalar == Scalar::F64).then(|| [(); 3].map(|()| self.modest_operand(want, want.num.shape)))?;
+        (want.num.scalar == Scalar::F64).then(|| self.product_plus("fma", want))?
+    }
+
+    /// A call of `name`, which computes `a * b + c`.
+    fn product_plus(&mut self, name: &'static str, want: &Want) -> Option<Value> {
+        let [a, b, c] = [(); 3].map(|()| self.modest_operand(want, want.num.shape));
         let num = want.num.within(a.num.range.times(b.num.range).plus(c.num.range));
-        call("fma", [a, b, c], num)
+        call(name, [a, b, c], num)
     }
 
     /// Every number is finite, so the answer is no.
