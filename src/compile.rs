@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use hlslsmith_compiler::OptLevel;
 use hlslsmith_hlsl::diagnostic::Diagnostic;
+use hlslsmith_hlsl::flags::{self, Argument, Role};
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
@@ -14,7 +15,7 @@ use hlslsmith_spirv::{BlockLayout, Environment, VulkanVersion};
 use crate::{Error, Status, terminal};
 
 const FLAGS: &str = "\
-Flags, as DXC spells them:
+Flags, in any of DXC's spellings:
   -T PROFILE                cs_6_6 (the default), vs_6_6, ps_6_6, or another shader model
   -E NAME                   the entry point [default: main]
   -Fo FILE                  write the module
@@ -32,11 +33,6 @@ Flags, as DXC spells them:
   -spirv, and flags for debug information and other warnings, are accepted and change nothing.
 
 Exit status: 0 compiled; 1 the shader is refused; 2 the job could not be done.";
-
-/// Flags that ask for what always holds, or for what only helps a debugger.
-const IGNORED: [&str; 10] =
-    ["-spirv", "-nologo", "-Zi", "-Zs", "-Ges", "-Gfa", "-Gfp", "-Qembed_debug", "-Qunused-arguments", "-fspv-reflect"];
-const IGNORED_PREFIXES: [&str; 3] = ["-W", "-fspv-extension=", "-fspv-debug="];
 
 /// Compile a shader to SPIR-V with the built-in compiler; takes DXC's flags
 #[derive(clap::Args)]
@@ -79,38 +75,30 @@ pub fn run(args: Args) -> Result<Status, Error> {
 
 impl Request {
     fn parse(words: &[String]) -> Result<Request, Error> {
-        let (mut request, mut rest, mut words) = (Request::default(), Vec::new(), words.iter());
-        // The outputs come first, since the name of one may look like a flag.
-        while let Some(word) = words.next() {
-            let (slot, joined) = match word.split_at_checked(3) {
-                Some(("-Fo", joined)) => (&mut request.module, joined),
-                Some(("-Fc", joined)) => (&mut request.listing, joined),
-                _ => {
-                    rest.push(word);
-                    continue;
-                }
-            };
-            let path = if joined.is_empty() { words.next().map(String::as_str) } else { Some(joined) };
-            *slot = Some(path.ok_or_else(|| format!("`{word}` needs a file name"))?.into());
-        }
-        for word in request.options.apply_flags(&rest)? {
-            request.apply(&word)?;
+        let mut request = Request::default();
+        for argument in flags::parse(words, &[flags::DXC])? {
+            if !request.options.apply(&argument)? {
+                request.apply(&argument)?;
+            }
         }
         Ok(request)
     }
 
-    fn apply(&mut self, word: &str) -> Result<(), Error> {
-        match word {
-            _ if let Some(level) = OptLevel::from_flag(word) => self.level = level,
-            "-fcgl" => self.level = OptLevel::O0,
-            "-Vd" => self.skips_validation = true,
-            "-no-warnings" => self.hides_warnings = true,
-            "-WX" | "-Werror" => self.warnings_are_errors = true,
-            _ if IGNORED.contains(&word) || IGNORED_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) => {}
-            _ if word.starts_with('-') => {
+    fn apply(&mut self, argument: &Argument) -> Result<(), Error> {
+        match (argument.name.as_str(), argument.role()) {
+            (name, _) if let Some(level) = OptLevel::from_flag(name) => self.level = level,
+            ("-Fo", _) => self.module = Some(argument.value().into()),
+            ("-Fc", _) => self.listing = Some(argument.value().into()),
+            ("-fcgl", _) => self.level = OptLevel::O0,
+            ("-Vd", _) => self.skips_validation = true,
+            ("-no-warnings", _) => self.hides_warnings = true,
+            ("-WX", _) => self.warnings_are_errors = true,
+            (_, Some(Role::Neutral | Role::WarningsAsErrors)) => {}
+            (word, None) if !word.starts_with('-') => self.inputs.push(word.into()),
+            _ => {
+                let word = &argument.written[0];
                 return Err(format!("unknown flag `{word}`; `hlslsmith compile --help` lists the flags").into());
             }
-            _ => self.inputs.push(word.into()),
         }
         Ok(())
     }

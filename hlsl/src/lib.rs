@@ -8,6 +8,7 @@ pub mod case;
 mod check;
 pub mod diagnostic;
 pub mod features;
+pub mod flags;
 mod handle;
 pub mod layout;
 pub mod limits;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::flags::{self, Argument, FlagError, Role};
 use crate::layout::LayoutRules;
 use crate::types::Orientation;
 
@@ -56,6 +57,18 @@ pub enum Vulkan {
 impl Vulkan {
     /// Oldest first.
     pub const ALL: [Vulkan; 5] = [Vulkan::V1_0, Vulkan::V1_1, Vulkan::V1_1Spirv1_4, Vulkan::V1_2, Vulkan::V1_3];
+
+    /// How the flag starts that names a version.
+    pub const FLAG: &str = "-fspv-target-env=";
+
+    pub fn named(name: &str) -> Option<Vulkan> {
+        Self::ALL.into_iter().find(|version| version.name() == name)
+    }
+
+    /// The flag that selects it.
+    pub fn flag(self) -> String {
+        format!("{}{}", Self::FLAG, self.name())
+    }
 
     /// As `-fspv-target-env` takes it.
     pub fn name(self) -> &'static str {
@@ -118,49 +131,31 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum FlagError {
-    #[error("`{0}` needs a value")]
-    MissingValue(String),
-    #[error("`{flag}` takes {expected}, not `{value}`")]
-    BadValue { flag: String, value: String, expected: &'static str },
-}
-
-fn bad_value(flag: &str, value: &str, expected: &'static str) -> FlagError {
-    FlagError::BadValue { flag: flag.into(), value: value.into(), expected }
-}
-
 impl Options {
     /// Applies the DXC flags among `words` that these options model, and returns the other words, in order.
     pub fn apply_flags<S: AsRef<str>>(&mut self, words: &[S]) -> Result<Vec<String>, FlagError> {
-        let mut words = words.iter().map(AsRef::as_ref);
         let mut others = Vec::new();
-        while let Some(word) = words.next() {
-            let mut next = || words.next().ok_or_else(|| FlagError::MissingValue(word.into()));
-            if self.apply_switch(word) {
-                continue;
-            }
-            if let Some(name) = word.strip_prefix("-fspv-target-env=") {
-                let known = Vulkan::ALL.into_iter().find(|version| version.name() == name);
-                self.vulkan = known.ok_or_else(|| bad_value("-fspv-target-env", name, "vulkan1.0 to vulkan1.3"))?;
-            } else if let Some(letter) = shift_letter(word) {
-                let (amount, space) = (number(word, next()?)?, next()?);
-                let space = if space == "all" { None } else { Some(number(word, space)?) };
-                self.binding_shifts.push(BindingShift { letter, amount, space });
-            } else if word == "-auto-binding-space" {
-                self.default_set = number(word, next()?)?;
-            } else if let Some(flag) = ["-HV", "-T", "-E", "-D", "-I"].into_iter().find(|flag| word.starts_with(flag)) {
-                let joined = &word[flag.len()..];
-                self.apply_value(flag, if joined.is_empty() { next()? } else { joined })?;
-            } else {
-                others.push(word.into());
+        for argument in flags::parse(words, &[flags::DXC])? {
+            if !self.apply(&argument)? {
+                others.extend(argument.written);
             }
         }
         Ok(others)
     }
 
-    fn apply_switch(&mut self, word: &str) -> bool {
-        match word {
+    /// Applies one of DXC's flags, and says whether these options model it.
+    pub fn apply(&mut self, argument: &Argument) -> Result<bool, FlagError> {
+        if !matches!(argument.role(), Some(Role::Modelled)) {
+            return Ok(false);
+        }
+        let (name, value) = (argument.name.as_str(), argument.value());
+        let bad = |value: &str, expected| FlagError::BadValue {
+            flag: name.trim_end_matches('=').into(),
+            value: value.into(),
+            expected,
+        };
+        let number = |value: &str| value.parse::<u32>().map_err(|_| bad(value, "a number"));
+        match name {
             "-enable-16bit-types" => self.enable_16bit_types = true,
             "-fvk-use-gl-layout" => self.layout = LayoutRules::Gl,
             "-fvk-use-dx-layout" => self.layout = LayoutRules::DirectX,
@@ -170,42 +165,35 @@ impl Options {
             "-fspv-use-legacy-buffer-matrix-order" => self.legacy_buffer_matrix_order = true,
             "-Wdeprecated" => self.warn_deprecated = true,
             "-Wno-deprecated" => self.warn_deprecated = false,
-            _ => return false,
-        }
-        true
-    }
-
-    fn apply_value(&mut self, flag: &str, value: &str) -> Result<(), FlagError> {
-        match flag {
+            Vulkan::FLAG => self.vulkan = Vulkan::named(value).ok_or_else(|| bad(value, "vulkan1.0 to vulkan1.3"))?,
+            "-fvk-b-shift" | "-fvk-s-shift" | "-fvk-t-shift" | "-fvk-u-shift" => {
+                let (letter, amount, space) =
+                    (name.as_bytes()["-fvk-".len()].into(), number(value)?, &argument.values[1]);
+                let space = (space != "all").then(|| number(space)).transpose()?;
+                self.binding_shifts.push(BindingShift { letter, amount, space });
+            }
+            "-auto-binding-space" => self.default_set = number(value)?,
             "-HV" => {
                 self.language = match value {
                     "2021" => Language::Hlsl2021,
                     "202x" => Language::Hlsl202x,
-                    _ => return Err(bad_value(flag, value, "2021 or 202x")),
+                    _ => return Err(bad(value, "2021 or 202x")),
                 }
             }
             "-T" => {
                 let is_model = |rest: &str| matches!(rest.as_bytes(), [b'_', b'5' | b'6', b'_', b'0'..=b'9', ..]);
                 let stage =
                     Stage::ALL.into_iter().find(|stage| value.strip_prefix(stage.prefix()).is_some_and(is_model));
-                self.stage = stage.ok_or_else(|| bad_value(flag, value, "a cs, vs or ps profile such as cs_6_6"))?;
+                self.stage = stage.ok_or_else(|| bad(value, "a cs, vs or ps profile such as cs_6_6"))?;
             }
             "-E" => self.entry = value.into(),
             "-D" => {
                 let (name, text) = value.split_once('=').unwrap_or((value, "1"));
                 self.defines.push((name.into(), text.into()));
             }
-            _ => self.include_dirs.push(value.into()),
+            "-I" => self.include_dirs.push(value.into()),
+            _ => return Ok(false),
         }
-        Ok(())
+        Ok(true)
     }
-}
-
-fn shift_letter(word: &str) -> Option<char> {
-    let letter = word.strip_prefix("-fvk-")?.strip_suffix("-shift")?;
-    letter.parse().ok().filter(|letter| "bstu".contains(*letter))
-}
-
-fn number(flag: &str, value: &str) -> Result<u32, FlagError> {
-    value.parse().map_err(|_| bad_value(flag, value, "a number"))
 }
