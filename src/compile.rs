@@ -1,16 +1,16 @@
 //! `hlslsmith compile`: the built-in compiler behind DXC's command line.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use hlslsmith_compiler::OptLevel;
+use hlslsmith_harness::system::files::{is_same_file, write_atomically};
+use hlslsmith_harness::target::environment;
 use hlslsmith_hlsl::diagnostic::Diagnostic;
 use hlslsmith_hlsl::flags::{self, Argument, Role};
-use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
-use hlslsmith_spirv::{BlockLayout, Environment, VulkanVersion};
 
 use crate::{Error, Status, terminal};
 
@@ -106,7 +106,10 @@ impl Request {
     /// The module's bytes; or nothing, once the reason has been printed.
     fn compile(&self, sources: &mut Sources) -> Option<Vec<u8>> {
         let analyzed = hlslsmith_hlsl::analyze(sources, &self.options);
-        let show = |diagnostic: &Diagnostic| terminal::note(diagnostic.render(sources, terminal::colour()).trim_end());
+        let show = |diagnostic: &Diagnostic| match terminal::colour() {
+            true => terminal::styled_note(diagnostic.render(sources, true).trim_end()),
+            false => terminal::note(diagnostic.render(sources, false).trim_end()),
+        };
         let program = analyzed.inspect_err(|rejection| rejection.errors.iter().for_each(show)).ok()?;
         if !self.hides_warnings && !program.warnings.is_empty() {
             program.warnings.iter().for_each(show);
@@ -118,21 +121,13 @@ impl Request {
         let words = hlslsmith_compiler::compile(&program, self.level).inspect_err(show).ok()?;
         let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         if !self.skips_validation
-            && let Err(violation) = hlslsmith_spirv::validate(&bytes, &self.environment())
+            && let Err(violation) = hlslsmith_spirv::validate(&bytes, &environment(&self.options))
         {
             // In DXC's words, which its users' tools look for.
             terminal::note(format_args!("fatal error: generated SPIR-V is invalid: {violation}"));
             return None;
         }
         Some(bytes)
-    }
-
-    fn environment(&self) -> Environment {
-        let is_dense = matches!(self.options.layout, LayoutRules::DirectX | LayoutRules::Scalar);
-        Environment {
-            vulkan: VulkanVersion::from_name(self.options.vulkan.name()).unwrap_or_default(),
-            layout: if is_dense { BlockLayout::Scalar } else { BlockLayout::Relaxed },
-        }
     }
 
     fn write(&self, module: &[u8], sources: &Sources) -> Result<(), Error> {
@@ -144,8 +139,7 @@ impl Request {
             None if outputs.is_empty() => return terminal::print(listing()?),
             None => {}
         }
-        let inputs: Vec<PathBuf> = sources.names().filter_map(|name| fs::canonicalize(name).ok()).collect();
-        let is_input = |path: &Path| fs::canonicalize(path).is_ok_and(|real| inputs.contains(&real));
+        let is_input = |path: &Path| sources.names().any(|name| is_same_file(name.as_ref(), path));
         if let Some((path, _)) = outputs.iter().find(|(path, _)| is_input(path)) {
             return Err(format!("`{}` is an input, and is not overwritten", path.display()).into());
         }
@@ -160,9 +154,5 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return fs::write(path, bytes);
     }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    let mut partial = tempfile::Builder::new().prefix(".hlslsmith-").make_in(folder, |name| File::create_new(name))?;
-    partial.write_all(bytes)?;
-    partial.persist(&path).map(drop).map_err(|failure| failure.error)
+    write_atomically(&fs::canonicalize(path).unwrap_or_else(|_| path.into()), bytes)
 }

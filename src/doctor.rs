@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, Settings, Support};
-use hlslsmith_harness::target::Kind;
-use hlslsmith_harness::tools::{self, Tool};
-use hlslsmith_harness::vulkan;
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::probe::{ProbedTarget, Support};
+use hlslsmith_harness::system::debugger;
+use hlslsmith_harness::system::tools::Tool;
+use hlslsmith_harness::system::vulkan;
+use hlslsmith_harness::target::Descriptor;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 
 use crate::{Error, Status, terminal};
@@ -34,14 +36,15 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status, Error> {
     terminal::interrupted();
     let config = Config::load(args.config.as_deref())?;
-    let configured = config.target_names().filter(|name| Kind::named(name).is_none());
-    let all: Vec<&str> = Kind::ALL.map(Kind::name).into_iter().chain(configured).collect();
+    let configured = config.target_names().filter(|name| Descriptor::named(name).is_none());
+    let all: Vec<&str> = Descriptor::ALL.map(|kind| kind.name).into_iter().chain(configured).collect();
     let specs = if args.target.is_empty() { all } else { args.target.iter().map(String::as_str).collect() };
     let mut status = Status::Clean;
     for spec in specs {
         let settings = Settings { flags: args.flag.clone(), ..Settings::default() };
-        let described =
-            Judge::open(spec, &config, &settings).map_err(Error::from).and_then(|judge| describe(&judge, args.verbose));
+        let described = ProbedTarget::open(spec, &config, &settings)
+            .map_err(Error::from)
+            .and_then(|target| describe(&target, args.verbose));
         match described {
             Ok(()) => {}
             // A tool that nobody asked for may be absent.
@@ -56,11 +59,11 @@ pub fn run(args: Args) -> Result<Status, Error> {
     Ok(status)
 }
 
-fn describe(judge: &Judge, verbose: bool) -> Result<(), Error> {
-    let version = Some(judge.version()).filter(|version| !version.is_empty()).unwrap_or("no version");
-    let place = judge.program().map(|path| format!(" ({})", path.display())).unwrap_or_default();
-    terminal::line(format_args!("{}: {version}{place}", judge.name()))?;
-    let Support { features, broken, lacking, findings, .. } = judge.support()?;
+fn describe(target: &ProbedTarget, verbose: bool) -> Result<(), Error> {
+    let version = Some(target.evaluator.version()).filter(|version| !version.is_empty()).unwrap_or("no version");
+    let place = target.evaluator.program().map(|path| format!(" ({})", path.display())).unwrap_or_default();
+    terminal::line(format_args!("{}: {version}{place}", target.name()))?;
+    let Support { features, broken, lacking, findings, .. } = target.support()?;
     let working = features.difference(*broken);
     if working.iter().count() == Feature::COUNT && findings.is_empty() {
         return terminal::line(format_args!("  supports all {} features", Feature::COUNT));
@@ -74,7 +77,7 @@ fn describe(judge: &Judge, verbose: bool) -> Result<(), Error> {
     let mut bugs = BTreeMap::<_, Vec<_>>::new();
     for probe in findings {
         let name = probe.feature.map_or("the plainest shader", Feature::name);
-        bugs.entry((probe.judgement.verdict, &probe.judgement.detail)).or_default().push(name);
+        bugs.entry((probe.evaluation.verdict(), &probe.evaluation.detail)).or_default().push(name);
     }
     bugs.iter().try_for_each(|((verdict, detail), names)| {
         terminal::line(format_args!("  breaks {}: {verdict}: {detail}", names.join(", ")))
@@ -106,6 +109,6 @@ fn helpers() -> [String; 3] {
             "vulkan: {}",
             vulkan::device().map_or_else(|error| format!("{error}; `hlslsmith setup` installs lavapipe"), Into::into)
         ),
-        format!("debugger: {}", tools::debugger().unwrap_or_else(no_debugger)),
+        format!("debugger: {}", debugger::name().unwrap_or_else(no_debugger)),
     ]
 }

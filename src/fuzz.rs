@@ -1,11 +1,14 @@
 //! `hlslsmith fuzz`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use hlslsmith_harness::campaign::{self, Length, Lineup, Plan, Shard};
+use hlslsmith_harness::campaign::{self, Length, Plan, Selection, Targets};
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, Settings};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Shard;
+use hlslsmith_harness::probe::ProbedTarget;
 
 use crate::progress::Display;
 use crate::{Error, Status, selection, summary, terminal};
@@ -74,13 +77,13 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 pub fn run(args: Args) -> Result<Status, Error> {
     let stop = terminal::interrupted();
     let config = Config::load(args.config.as_deref())?;
-    let lineup = lineup(&args, &config)?;
+    let targets = targets(&args, &config)?;
     let length = args.cases.map_or(Length::Time(args.time.unwrap_or(DEFAULT_TIME)), Length::Cases);
     let usual = Plan::new(length, args.out);
     let plan = Plan {
         seed: args.seed,
         jobs: args.jobs.map_or(usual.jobs, usize::from),
-        selection: args.selection.into(),
+        source: Arc::new(Selection::from(args.selection)),
         shard: args.shard.unwrap_or_default(),
         reduce: !args.no_reduce,
         flags: args.flag,
@@ -88,7 +91,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
         ..usual
     };
     let mut display = Display::new(length);
-    let summary = campaign::run(&plan, lineup, &config, stop, &mut |event| display.show(event));
+    let summary = campaign::run(&plan, targets, &config, stop, &mut |event| display.show(event));
     drop(display);
     let summary = summary?;
     let status = args.output.print(&summary)?;
@@ -99,16 +102,16 @@ pub fn run(args: Args) -> Result<Status, Error> {
     Ok(status)
 }
 
-fn lineup(args: &Args, config: &Config) -> Result<Lineup, Error> {
+fn targets(args: &Args, config: &Config) -> Result<Targets, Error> {
     if let Some((_, twice)) = args.target.iter().enumerate().find(|(index, spec)| args.target[..*index].contains(spec))
     {
         return Err(format!("`--target {twice}` is given twice").into());
     }
     let settings =
         Settings { flags: args.flag.clone(), timeout: args.timeout, vulkan: args.vulkan, ..Settings::default() };
-    let open = |spec: &String| Judge::open(spec, config, &settings);
-    Ok(Lineup {
-        targets: args.target.iter().map(open).collect::<Result<_, _>>()?,
+    let open = |spec: &String| ProbedTarget::open(spec, config, &settings);
+    Ok(Targets {
+        tested: args.target.iter().map(open).collect::<Result<_, _>>()?,
         baseline: args.baseline.as_ref().map(open).transpose()?,
     })
 }

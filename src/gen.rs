@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use hlslsmith_harness::campaign::Recipe;
+use hlslsmith_harness::campaign::{CaseSource, Selection};
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, Settings};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::probe::ProbedTarget;
 use rayon::prelude::*;
 
 use crate::{Error, Status, selection, terminal};
@@ -44,22 +45,22 @@ pub fn run(mut args: Args) -> Result<Status, Error> {
         args.target.push("builtin".into());
     }
     let settings = Settings { flags: args.flag, ..Settings::default() };
-    let judges: Vec<Judge> =
-        args.target.iter().map(|spec| Judge::open(spec, &config, &settings)).collect::<Result<_, _>>()?;
-    let recipe = Recipe::new(args.selection.into(), &judges)?;
+    let targets: Vec<ProbedTarget> =
+        args.target.iter().map(|spec| ProbedTarget::open(spec, &config, &settings)).collect::<Result<_, _>>()?;
+    let cases = Selection::from(args.selection).open(&targets)?;
     let seed = args.seed.unwrap_or_else(|| {
         let seed = hlslsmith_harness::campaign::random_seed();
         terminal::note(format_args!("seed {seed}"));
         seed
     });
     let Some(out) = args.out else {
-        terminal::print(recipe.case(seed, 0))?;
+        terminal::print(cases.draw(seed, 0).text)?;
         return Ok(Status::Clean);
     };
     fs::create_dir_all(&out).map_err(|error| format!("cannot create the folder `{}`: {error}", out.display()))?;
     (0..args.count.unwrap_or(1)).into_par_iter().try_for_each(|number| {
         let path = out.join(format!("{seed}-{number:06}.hlsl"));
-        write_new(&path, &recipe.case(seed, number))
+        write_new(&path, &cases.draw(seed, number).text)
             .map_err(|error| format!("cannot write `{}`: {error}", path.display()))
     })?;
     Ok(Status::Clean)

@@ -14,10 +14,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use hlslsmith_harness::campaign::{self, Length, Lineup, Plan};
+use hlslsmith_harness::campaign::{self, Length, Plan, Targets};
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::findings::Listed;
-use hlslsmith_harness::judge::{Judge, Settings};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::probe::ProbedTarget;
+use hlslsmith_harness::report::Listed;
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
 use hlslsmith_hlsl::limits::STACK_BYTES;
 
@@ -122,9 +123,9 @@ impl Campaign {
     }
 
     fn run_here(self) -> Result<Vec<Finding>, Error> {
-        let judge = Judge::new(self.target, &Settings::default()).map_err(Error::new)?;
-        let lineup = Lineup { targets: vec![judge], baseline: None };
-        let summary = campaign::run(&self.plan, lineup, &Config::default(), &AtomicBool::new(false), &mut drop);
+        let target = ProbedTarget::new(self.target, &Settings::default()).map_err(Error::new)?;
+        let targets = Targets { tested: vec![target], baseline: None };
+        let summary = campaign::run(&self.plan, targets, &Config::default(), &AtomicBool::new(false), &mut drop);
         let summary = summary.map_err(Error::new)?;
         match summary.own_faults.first() {
             Some(fault) => Err(Error(format!("hlslsmith generated a faulty case, which is in `{}`", fault.dir))),

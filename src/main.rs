@@ -47,9 +47,9 @@ enum Command {
     Doctor(doctor::Args),
     Setup(setup::Args),
     Completions(completions::Args),
-    #[command(name = hlslsmith_harness::vulkan::SUBCOMMAND, hide = true)]
+    #[command(name = hlslsmith_harness::system::vulkan::SUBCOMMAND, hide = true)]
     VulkanChild(vulkan_child::Args),
-    #[command(name = hlslsmith_harness::worker::SUBCOMMAND, hide = true)]
+    #[command(name = hlslsmith_harness::system::worker::SUBCOMMAND, hide = true)]
     Worker(worker::Args),
 }
 
@@ -93,7 +93,7 @@ type Error = Box<dyn std::error::Error + Send + Sync>;
 fn main() -> ExitCode {
     let command = Cli::parse().command;
     if let Ok(program) = std::env::current_exe() {
-        hlslsmith_harness::worker::use_program(program);
+        hlslsmith_harness::system::worker::use_program(program);
     }
     let status = with_large_stack(command).unwrap_or_else(|error| {
         terminal::error(error);

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use hlslsmith_harness::campaign::merge;
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::findings::merge;
 
 use crate::{Error, Status, summary};
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use hlslsmith_harness::campaign::{Event, Length, Progress};
-use hlslsmith_harness::findings::Standing;
+use hlslsmith_harness::model::Standing;
 use hlslsmith_harness::report::one_line;
 use indicatif::{ProgressBar, ProgressStyle};
 

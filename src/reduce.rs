@@ -1,16 +1,21 @@
 //! `hlslsmith reduce`.
 
 use std::cell::{Cell, RefCell};
-use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use hlslsmith_harness::campaign::artifact;
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, JudgeError, Settings, Subject};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::reduce::{self, Budget, Event, Reduction};
-use hlslsmith_hlsl::source::{self, Sources};
+use hlslsmith_harness::system::files::{draft_for, is_same_file, write_atomically};
+use hlslsmith_harness::target::flags::include_folders;
+use hlslsmith_harness::target::possible_includes;
+use hlslsmith_hlsl::source;
 
 use crate::{Error, Status, terminal};
 
@@ -42,7 +47,7 @@ pub struct Args {
     /// Stop after this long, and keep the best so far
     #[arg(long, value_name = "10m", value_parser = humantime::parse_duration)]
     time: Option<Duration>,
-    /// Stop after judging this many candidates, and keep the best so far
+    /// Stop after trying this many candidates, and keep the best so far
     #[arg(long, value_name = "N")]
     tests: Option<u32>,
     /// The limit for one run of the compiler or the script
@@ -66,15 +71,21 @@ pub fn run(args: Args) -> Result<Status, Error> {
     let start = Instant::now();
     let size =
         std::fs::metadata(&args.file).map_err(|error| format!("cannot read `{}`: {error}", args.file.display()))?.len();
-    let output = Output::choose(&args)?;
+    let settings = Settings { flags: args.flag.clone(), timeout: args.timeout, ..Settings::default() };
+    let open = |spec: &String| ProbedTarget::open(spec, &Config::load(args.config.as_deref())?, &settings);
+    let target = args.target.as_ref().map(open).transpose()?;
+    target.iter().flat_map(|target| target.evaluator.warnings()).for_each(terminal::warning);
+    let output = Output::choose(&args, &inputs(&args, target.as_ref()))?;
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let jobs = args.jobs.map_or(cores.min(DEFAULT_JOBS), usize::from);
     let deadline = args.time.and_then(|time| start.checked_add(time));
     let budget = Budget { tests: args.tests, deadline, jobs, stop: Some(terminal::interrupted()) };
     let reduction =
-        reduce(&args, &budget, &|event| output.show(event)).map_err(|error| match output.has_written.get() {
-            true => format!("{error}\nthe best so far is in `{}`", output.path.display()).into(),
-            false => error,
+        reduce(&args, target.as_ref(), &budget, &|event| output.show(event)).map_err(|error| {
+            match output.has_written.get() {
+                true => format!("{error}\nthe best so far is in `{}`", output.path.display()).into(),
+                false => error,
+            }
         })?;
     output.write(&reduction.text)?;
     let Reduction { text, tests, is_minimal } = reduction;
@@ -86,7 +97,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
         text.len()
     ));
     if args.json {
-        terminal::line(serde_json::json!({
+        terminal::json(&serde_json::json!({
             "bytes_before": size, "bytes_after": text.len(), "tests": tests, "seconds": seconds,
             "output": output.path.to_string_lossy(), "complete": is_minimal,
         }))?;
@@ -94,25 +105,27 @@ pub fn run(args: Args) -> Result<Status, Error> {
     Ok(Status::Clean)
 }
 
-fn reduce(args: &Args, budget: &Budget, tell: &dyn Fn(Event)) -> Result<Reduction, Error> {
+fn reduce(
+    args: &Args,
+    target: Option<&ProbedTarget>,
+    budget: &Budget,
+    tell: &dyn Fn(Event),
+) -> Result<Reduction, Error> {
     let file = args.file.as_path();
-    let result = if let Some(target) = &args.target {
-        let settings = Settings { flags: args.flag.clone(), timeout: args.timeout, ..Settings::default() };
-        let judge = Judge::open(target, &Config::load(args.config.as_deref())?, &settings)?;
-        judge.warnings().iter().for_each(|warning| terminal::note(format_args!("warning: {warning}")));
-        let subject = match artifact::case_text(file, &judge)? {
-            Some(text) => Subject::new(&file.to_string_lossy(), text),
-            None => Subject::read(file)?,
+    let result = if let Some(target) = target {
+        let case = match artifact::case_text(file, target)? {
+            Some(text) => TestCase::new(&file.to_string_lossy(), text),
+            None => TestCase::read(file)?,
         };
-        reduce::reduce_case(&judge, &subject, budget, tell)
+        reduce::reduce_case(target, &case, budget, tell)
     } else if let Some(script) = &args.test {
         reduce::reduce_script(script, (file, &source::read_text(file)?), args.timeout, budget, tell)
     } else {
         source::read_text(file)?;
-        reduce::reduce_command(&args.command, (file, &Subject::read(file)?), args.timeout, budget, tell)
+        reduce::reduce_command(&args.command, (file, &TestCase::read(file)?), args.timeout, budget, tell)
     };
     result.map_err(|error| {
-        if error == JudgeError::Interrupted { "interrupted before the first result".into() } else { error.into() }
+        if error == model::Error::Interrupted { "interrupted before the first result".into() } else { error.into() }
     })
 }
 
@@ -125,7 +138,7 @@ struct Output {
 
 impl Output {
     /// The default never names a file that exists, and no choice names an input.
-    fn choose(args: &Args) -> Result<Output, Error> {
+    fn choose(args: &Args, inputs: &[PathBuf]) -> Result<Output, Error> {
         let numbered = |number| {
             let extension = args.file.extension().filter(|extension| *extension != "test").unwrap_or("hlsl".as_ref());
             let tag = if number == 1 { "reduced".into() } else { format!("reduced-{number}") };
@@ -133,9 +146,7 @@ impl Output {
         };
         let path =
             args.output.clone().or_else(|| (1u32..).map(numbered).find(|path| !path.exists())).unwrap_or_default();
-        let is_output =
-            |input: &Path| input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input));
-        if let Some(input) = inputs(args).into_iter().find(|input| is_output(input)) {
+        if let Some(input) = inputs.iter().find(|input| is_same_file(input, &path)) {
             return Err(
                 format!("`{}` is an input, and is never overwritten; choose another with -o", input.display()).into()
             );
@@ -145,7 +156,7 @@ impl Output {
             return Err(format!("`{}` is a folder; -o takes a file", output.path.display()).into());
         }
         if !output.is_stream() {
-            output.draft()?;
+            draft_for(&output.path).map_err(|error| output.cannot_write(error))?;
         }
         Ok(output)
     }
@@ -159,21 +170,11 @@ impl Output {
         format!("cannot write `{}`: {}", self.path.display(), error.kind()).into()
     }
 
-    fn draft(&self) -> Result<tempfile::NamedTempFile, Error> {
-        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made like any new file, so that it gets the usual permissions.
-        let create = |path: &Path| std::fs::File::create_new(path);
-        tempfile::Builder::new().make_in(folder, create).map_err(|error| self.cannot_write(error))
-    }
-
     fn write(&self, text: &str) -> Result<(), Error> {
         let written = if self.is_stream() {
             std::fs::write(&self.path, text)
         } else {
-            let mut draft = self.draft()?;
-            draft
-                .write_all(text.as_bytes())
-                .and_then(|()| draft.persist(&self.path).map(drop).map_err(|error| error.error))
+            write_atomically(&self.path, text.as_bytes())
         };
         written.map(|()| self.has_written.set(true)).map_err(|error| self.cannot_write(error))
     }
@@ -199,17 +200,10 @@ impl Output {
     }
 }
 
-/// The shader, the script, and the includes that our preprocessor can find.
-fn inputs(args: &Args) -> Vec<PathBuf> {
-    let mut options = hlslsmith_hlsl::options::Options::default();
-    for flag in args.command.chunk_by(|_, word| !word.starts_with('-')).filter(|flag| flag[0].starts_with("-I")) {
-        let _ = options.apply_flags(flag);
-    }
-    let mut inputs: Vec<PathBuf> = [args.file.clone()].into_iter().chain(args.test.clone()).collect();
-    if let Ok(mut sources) = Sources::read(&args.file) {
-        // Includes are recorded even where parsing then fails.
-        let _ = hlslsmith_hlsl::syntax::parse(&mut sources, &options);
-        inputs.extend(sources.names().map(PathBuf::from));
-    }
-    inputs
+/// The shader and all that it may include, the script, the configuration and the program.
+fn inputs(args: &Args, target: Option<&ProbedTarget>) -> Vec<PathBuf> {
+    let mut folders = include_folders(&args.command);
+    folders.extend(target.into_iter().flat_map(|target| target.evaluator.options().include_dirs));
+    let named = [&args.file].into_iter().chain(&args.test).chain(&args.config).cloned();
+    named.chain(possible_includes(&args.file, folders)).chain(args.command.first().map(Into::into)).collect()
 }

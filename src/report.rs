@@ -24,9 +24,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status, Error> {
     let config = Config::load(args.config.as_deref())?;
     let page = args.out.unwrap_or_else(|| args.folder.join("index.html"));
-    for warning in write_page(&args.folder, &page, &config)? {
-        terminal::note(format_args!("warning: {warning}"));
-    }
+    let summary = write_page(&args.folder, &page, &config)?;
+    summary.warnings.iter().for_each(terminal::warning);
     terminal::line(page.display())?;
-    Ok(Status::Clean)
+    Ok(if summary.damaged > 0 { Status::Failed } else { Status::Clean })
 }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hlslsmith_harness::judge::{self, Ran, Runner, Subject};
-use hlslsmith_harness::target::Kind;
-use hlslsmith_harness::verdict::Verdict;
+use hlslsmith_harness::evaluate::{self, Ran, Runner};
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::target::Descriptor;
 use serde_json::{Value, json};
 
 use crate::{Error, Status, terminal};
@@ -23,8 +24,8 @@ pub struct Args {
     spirv: Option<PathBuf>,
     /// The compiler that made the module, whose layout rule the buffers follow [default: DXC's rule]
     #[arg(long, value_name = "KIND", requires = "spirv",
-          value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(|name| Kind::named(&name).ok_or("no such kind")))]
-    made_by: Option<Kind>,
+          value_parser = PossibleValuesParser::new(Descriptor::ALL.map(|kind| kind.name)).try_map(|name| Descriptor::named(&name).ok_or("no such kind")))]
+    made_by: Option<&'static Descriptor>,
     /// Run the module, or else the built-in compiler's, on a Vulkan driver
     #[arg(long)]
     vulkan: bool,
@@ -39,23 +40,23 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status, Error> {
     let module = args.spirv.as_deref().map(crate::validate::read_module).transpose()?;
     let runner = Runner { module, maker: args.made_by, vulkan: args.vulkan, flags: args.flag };
-    let ran = judge::run(&Subject::read(&args.file)?, &runner)?;
-    let Ran { judgement, values, .. } = &ran;
+    let ran = evaluate::run(&TestCase::read(&args.file)?, &runner)?;
+    let Ran { evaluation, values, .. } = &ran;
     if args.json {
-        terminal::line(json_of(&ran))?;
+        terminal::json(&json_of(&ran))?;
     } else {
         for object in values {
             let scalars: Vec<&str> = object.scalars.iter().map(|scalar| scalar.as_deref().unwrap_or("?")).collect();
             terminal::line(format_args!("{} = [{}]", object.name, scalars.join(", ")))?;
         }
     }
-    match (judgement.verdict, judgement.output.trim_end()) {
+    match (evaluation.verdict(), evaluation.output.trim_end()) {
         (Verdict::Pass, _) => return Ok(Status::Clean),
-        (verdict, "") => terminal::error(format_args!("{verdict}: {}", judgement.detail)),
+        (verdict, "") => terminal::error(format_args!("{verdict}: {}", evaluation.detail)),
         (verdict, diagnostic) => terminal::note(format_args!("{diagnostic}\n{}: {verdict}", args.file.display())),
     }
     // A module that cannot be run leaves the job undone, whoever is at fault.
-    Ok(if judgement.verdict.is_finding() && judgement.verdict != Verdict::Invalid {
+    Ok(if evaluation.verdict().is_finding() && evaluation.verdict() != Verdict::Invalid {
         Status::Found
     } else {
         Status::Failed
@@ -66,7 +67,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
 fn json_of(ran: &Ran) -> Value {
     let scalar =
         |text: &Option<String>| text.as_ref().map(|text| serde_json::from_str(text).unwrap_or_else(|_| json!(text)));
-    let object = |one: &judge::Values| (one.name.clone(), one.scalars.iter().map(scalar).collect::<Value>());
+    let object = |one: &evaluate::Values| (one.name.clone(), one.scalars.iter().map(scalar).collect::<Value>());
     let values: serde_json::Map<_, _> = ran.values.iter().map(object).collect();
-    json!({ "verdict": ran.judgement.verdict, "detail": ran.judgement.detail, "values": values })
+    json!({ "verdict": ran.evaluation.verdict(), "detail": ran.evaluation.detail, "values": values })
 }

@@ -1,7 +1,7 @@
 //! `hlslsmith setup`.
 
-use hlslsmith_harness::setup::Part;
-use hlslsmith_harness::tools::{self, Tool};
+use hlslsmith_harness::system::setup::Part;
+use hlslsmith_harness::system::tools::{self, Tool};
 
 use crate::{Error, Status, terminal};
 

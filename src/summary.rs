@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use hlslsmith_harness::findings::{Listed, Origin, Summary, TurnedDown};
-use hlslsmith_harness::report::{one_line, overview};
-use hlslsmith_harness::verdict::Verdict;
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::report::{Listed, Member, Summary, TurnedDown, one_line, overview};
+use hlslsmith_harness::store::Origin;
 
 use crate::{Error, Status, terminal};
 
@@ -26,8 +26,8 @@ pub struct Args {
 
 impl Args {
     pub fn print(&self, summary: &Summary) -> Result<Status, Error> {
-        summary.warnings.iter().for_each(|warning| terminal::note(format_args!("warning: {}", one_line(warning))));
-        terminal::line(if self.json { serde_json::to_string(summary)? } else { text(summary) })?;
+        summary.warnings.iter().for_each(|warning| terminal::warning(one_line(warning)));
+        if self.json { terminal::json(summary) } else { terminal::line(text(summary)) }?;
         if let Some(path) = &self.summary {
             let file = File::options().create(true).append(true).open(path);
             file.and_then(|mut file| file.write_all(overview(summary).as_bytes()))
@@ -38,13 +38,18 @@ impl Args {
 
     fn status(&self, summary: &Summary) -> Status {
         let counts = |listed: &Listed| !listed.known && (listed.new || !self.only_new);
-        if summary.own_faults.iter().any(counts) {
+        if summary.damaged > 0 {
+            terminal::error(format_args!("{} could not be read", counted(summary.damaged as u64, "stored finding")));
+            Status::Failed
+        } else if summary.own_faults.iter().any(counts) {
             terminal::error("hlslsmith generated cases that are undefined or ill-formed; please report them to us");
             Status::Failed
         } else if summary.findings.iter().any(counts) {
             Status::Found
         } else if summary.tested_nothing() {
-            terminal::error("every case was unsupported, so nothing was tested; `hlslsmith doctor` may tell why");
+            terminal::error(
+                "every case was unsupported or refused, so nothing was tested; `hlslsmith doctor` may tell why",
+            );
             Status::Failed
         } else {
             Status::Clean
@@ -83,6 +88,7 @@ fn text(summary: &Summary) -> String {
     lines.extend(
         (summary.waiting > 0).then(|| format!("  {} still to be reduced", counted(summary.waiting, "failure"))),
     );
+    lines.extend(summary.lines_on_features_off());
 
     if !summary.steering.is_empty() {
         lines.extend([String::new(), "Turned down, to get past the bugs that were met most:".into()]);
@@ -117,14 +123,27 @@ fn turned_down(row: &TurnedDown) -> String {
     format!("  {} to {:.0}% on {}: {why}", row.feature, row.weight * 100.0, row.target)
 }
 
-fn listed(finding: &Listed) -> [String; 2] {
+fn listed(finding: &Listed) -> Vec<String> {
     let remarks = [
         Some(counted(finding.hits, "hit")),
         (finding.origin == Origin::Probe).then(|| "probes only".into()),
         (!finding.reduced && finding.verdict.is_finding()).then(|| "not reduced".into()),
         (!finding.new).then(|| "seen before".into()),
-        finding.known.then(|| finding.link.as_ref().map_or("known".into(), |link| format!("known: {link}"))),
+        known(&finding.members[0]),
     ];
     let remarks: Vec<String> = remarks.into_iter().flatten().collect();
-    [format!("  {}: {}", finding.verdict, finding.signature), format!("      {} ({})", finding.dir, remarks.join(", "))]
+    let mut lines = vec![
+        format!("  {}: {}", finding.verdict, finding.signature),
+        format!("      {} ({})", finding.dir, remarks.join(", ")),
+    ];
+    lines.extend(finding.reason.iter().map(|reason| format!("      likely one bug with these, since {reason}:")));
+    for member in &finding.members[1..] {
+        let known = known(member).map(|known| format!(", {known}")).unwrap_or_default();
+        lines.push(format!("        {} ({}{known})", member.signature, member.dir));
+    }
+    lines
+}
+
+fn known(member: &Member) -> Option<String> {
+    member.known.then(|| member.link.as_ref().map_or("known".into(), |link| format!("known: {link}")))
 }

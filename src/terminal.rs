@@ -1,10 +1,14 @@
 //! The two output streams and Ctrl-C. Results go to standard output and all else to standard error. Unlike
 //! `println!`, nothing here panics when the reader has gone.
+//!
+//! Any line may quote a compiler, a shader or a findings folder, so each is made inert.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+use hlslsmith_harness::report::{inert, inert_json};
 
 use crate::{Error, Status};
 
@@ -21,11 +25,26 @@ pub fn print(text: impl Display) -> Result<(), Error> {
 
 /// Writes a line to standard output.
 pub fn line(text: impl Display) -> Result<(), Error> {
-    print(format_args!("{text}\n"))
+    print(inert(&text.to_string()) + "\n")
+}
+
+/// Writes a JSON value to standard output, on one line.
+pub fn json(value: &impl serde::Serialize) -> Result<(), Error> {
+    print(inert_json(&serde_json::to_string(value)?) + "\n")
 }
 
 /// Writes a line to standard error.
 pub fn note(text: impl Display) {
+    styled_note(inert(&text.to_string()));
+}
+
+/// Writes `warning: ` and a line to standard error.
+pub fn warning(text: impl Display) {
+    note(format_args!("warning: {text}"));
+}
+
+/// Writes a line to standard error as it is, with our own colours in it.
+pub fn styled_note(text: impl Display) {
     // There is nowhere left to report a failure to.
     let _ = writeln!(io::stderr().lock(), "{text}");
 }
@@ -33,7 +52,7 @@ pub fn note(text: impl Display) {
 /// Writes `error: ` and a line to standard error.
 pub fn error(text: impl Display) {
     let label = if colour() { "\x1b[1;31merror:\x1b[0m" } else { "error:" };
-    note(format_args!("{label} {text}"));
+    styled_note(format_args!("{label} {}", inert(&text.to_string())));
 }
 
 /// Whether standard error is a terminal that can redraw a line.
@@ -57,7 +76,7 @@ pub fn interrupted() -> &'static AtomicBool {
             if FLAG.swap(true, Ordering::SeqCst) {
                 std::process::exit(Status::Failed as i32);
             }
-            hlslsmith_harness::judge::interrupt();
+            hlslsmith_harness::system::process::interrupt();
         });
     });
     &FLAG

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use hlslsmith_harness::judge::{self, Validity};
+use hlslsmith_harness::oracle::{self, Validity};
 use hlslsmith_spirv::{BlockLayout, Environment, VulkanVersion};
 
 use crate::{Error, Status, terminal};
@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
     for path in &args.modules {
         let validity = read_module(path).and_then(|module| {
             let vulkan = args.target_env.unwrap_or_else(|| VulkanVersion::of_module(&module));
-            Ok(judge::validate(&module, &Environment { vulkan, layout })?)
+            Ok(oracle::validate(&module, &Environment { vulkan, layout })?)
         });
         worst = worst.max(match validity {
             Ok(validity) => print(path, &validity)?,

@@ -11,6 +11,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status, Error> {
-    hlslsmith_harness::vulkan::serve(&args.folder)?;
+    hlslsmith_harness::system::vulkan::serve(&args.folder)?;
     Ok(Status::Clean)
 }

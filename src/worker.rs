@@ -11,6 +11,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status, Error> {
-    hlslsmith_harness::worker::serve(&args.library)?;
+    hlslsmith_harness::system::worker::serve(&args.library)?;
     Ok(Status::Clean)
 }

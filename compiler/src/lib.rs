@@ -27,6 +27,11 @@ pub enum OptLevel {
 }
 
 impl OptLevel {
+    /// `-O0` to `-O3`.
+    pub fn flag(self) -> &'static str {
+        ["-O0", "-O1", "-O2", "-O3"][self as usize]
+    }
+
     /// The level that a DXC flag selects: `-O0` to `-O3`, or `-Od`.
     pub fn from_flag(flag: &str) -> Option<OptLevel> {
         match flag {

@@ -5,30 +5,35 @@ use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 use arbitrary::{Arbitrary, Unstructured};
-use hlslsmith_harness::campaign::{Recipe, artifact};
+use hlslsmith_harness::campaign::{self, artifact};
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, JudgeError, Settings, Subject};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
+use hlslsmith_harness::report::inert;
+use hlslsmith_harness::triage::Signature;
 
 /// A target, opened once for the process.
 pub struct Bench {
     config: Config,
-    judge: Judge,
-    recipe: Recipe,
+    target: ProbedTarget,
+    generator: campaign::Generated,
 }
 
 impl Bench {
     fn open(spec: &str) -> Bench {
         let open = || {
             let config = Config::load(None)?;
-            let judge = Judge::open(spec, &config, &Settings::default())?;
-            Ok(Bench { recipe: artifact::recipe(&judge)?, config, judge })
+            let target = ProbedTarget::open(spec, &config, &Settings::default())?;
+            Ok(Bench { generator: artifact::generator(&target)?, config, target })
         };
         open().unwrap_or_else(give_up)
     }
 }
 
 /// Ends the run for a reason that is no bug.
-fn give_up<T>(error: JudgeError) -> T {
+fn give_up<T>(error: model::Error) -> T {
     eprintln!("error: {error}");
     std::process::exit(2)
 }
@@ -66,17 +71,17 @@ pub struct Generated<'a, T>(pub(crate) &'a [u8], PhantomData<T>);
 
 impl<T: Tested> Generated<'_, T> {
     pub(crate) fn text(&self) -> String {
-        T::bench().recipe.case_from_bytes(self.0)
+        T::bench().generator.case_from_bytes(self.0)
     }
 
     /// The case is defined, and shows no bug but those that `hlslsmith.toml` lists.
     pub fn must_pass(&self) {
-        let Bench { config, judge, .. } = T::bench();
-        let judgement = judge.judge(&Subject::new("case.hlsl", self.text())).unwrap_or_else(give_up);
-        let (verdict, signature) = (judgement.verdict, &judgement.signature);
-        let is_known = config.known_bug(judge.name(), judge.kind(), verdict, signature).is_some();
+        let Bench { config, target, .. } = T::bench();
+        let evaluation = target.evaluate(&TestCase::new("case.hlsl", self.text())).unwrap_or_else(give_up);
+        let (verdict, signature) = (evaluation.verdict(), Signature::of(&evaluation));
+        let is_known = config.known_bug(target.name(), target.kind(), verdict, &signature.spellings()).is_some();
         let is_bug = verdict.faults_the_case() || verdict.is_finding() && !is_known;
-        assert!(!is_bug, "{verdict} on {}: {signature}\n{}", judge.name(), judgement.detail);
+        assert!(!is_bug, "{verdict} on {}: {}\n{}", target.name(), signature.text, inert(&evaluation.detail));
     }
 }
 

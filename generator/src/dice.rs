@@ -6,11 +6,11 @@
 
 use hlslsmith_hlsl::features::Feature;
 
-use crate::INPUT_BYTES;
-
 /// The input opens with one byte for each feature. The words for the nodes follow.
 const SWARM_BYTES: usize = Feature::COUNT.next_multiple_of(4);
-const WORDS: usize = (INPUT_BYTES - SWARM_BYTES) / 4;
+const WORDS: usize = 220;
+/// How many random bytes a campaign should give [`crate::generate`]. Missing ones count as zeros; further ones are left.
+pub const INPUT_BYTES: usize = SWARM_BYTES + 4 * WORDS;
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The input, padded with zeros.

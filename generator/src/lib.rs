@@ -31,14 +31,12 @@ mod types;
 use arbitrary::Unstructured;
 pub use config::{Config, DrawnFlags, Weights};
 use dice::Entropy;
+pub use dice::INPUT_BYTES;
 use hlslsmith_hlsl::case::{self, Loaded};
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_hlsl::source::Sources;
 use state::Generator;
 use swarm::FEW;
-
-/// How many random bytes a campaign should give [`generate`]. Missing ones count as zeros; further ones are left.
-pub const INPUT_BYTES: usize = 1024;
 
 /// How often a case is built at most, in search of one that uses the few features that are forced.
 const ATTEMPTS: u64 = 8;

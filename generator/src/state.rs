@@ -15,7 +15,7 @@ use crate::module::Module;
 use crate::observe::{Recent, Sink};
 use crate::place::{Objects, View};
 use crate::stage::Grid;
-use crate::swarm::{Oddity, Swarm};
+use crate::swarm::Swarm;
 use crate::types::Palette;
 
 pub struct Generator {
@@ -142,10 +142,6 @@ impl Generator {
 
     pub fn is_to_have_error(&self) -> bool {
         self.swarm.has_error
-    }
-
-    pub fn has_oddity(&self, oddity: Oddity) -> bool {
-        self.swarm.has_oddity(oddity)
     }
 
     pub fn favours(&self, feature: Feature) -> bool {

@@ -1,70 +1,13 @@
 //! The features and the flags of one case.
 
 use hlslsmith_hlsl::features::Feature::{self, *};
-use hlslsmith_hlsl::features::{FeatureSet, Profile};
+use hlslsmith_hlsl::features::{Chance, FeatureSet, Profile, Role};
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Language, Options, Stage, Vulkan};
 use hlslsmith_hlsl::types::Orientation;
 
 use crate::Config;
 use crate::dice::{Dice, Entropy};
-
-/// Most other features build on these, so a case seldom lacks one.
-const FOUNDATION: &[Feature] =
-    &[Float, Vector, Array, Struct, Function, AggregateCopy, InitializerList, DynamicIndex, BufferStruct, Branch];
-/// Each is the gate to a family, whose members would be rare at the usual chance.
-const GATES: &[Feature] = &[
-    Matrix,
-    BufferMatrix,
-    NestedStruct,
-    Method,
-    OutParameter,
-    Loop,
-    Swizzle,
-    RowSwizzle,
-    Atomic,
-    Barrier,
-    SystemValue,
-    Reference,
-    SpelledPointer,
-];
-
-/// What the generator needs, beyond the feature table, to have a use for a feature.
-const COMPANIONS: &[(Feature, &[Feature])] = &[
-    (Method, &[Function]),
-    (GroupMethod, &[MutatingMethod]),
-    (BufferMethod, &[BufferStruct, MutatingMethod]),
-    (ReadOnlyMethod, &[ConstantBuffer]),
-    (ConstantMethod, &[ReadOnlyMethod]),
-    (OwnType, &[AggregateCopy]),
-    (StaticMember, &[StaticConst]),
-    (ThisAtomic, &[MutatingMethod, BufferMethod, GroupMethod]),
-    (Orientation, &[Struct]),
-    (TexelPart, &[Texture]),
-    (BufferIntMatrix, &[IntMatrix, Orientation, BufferStruct]),
-    (MatrixIntrinsic, &[Intrinsic]),
-    (AggregateConditional, &[AggregateCopy]),
-    (Jump, &[Branch, Loop]),
-    (LooseUniform, &[ImplicitBinding]),
-    (ResourceMember, &[ResourceVariable]),
-    (ResourceChoice, &[ResourceArray, Branch]),
-    (ImageAtomic, &[Texture]),
-    (FloatAtomic, &[Reference]),
-    (SpelledPointer, &[Reference]),
-    (AddrOf, &[FunctionTemplate]),
-    (LaidOutPointer, &[BufferStruct, ManualChain]),
-    (PointerChoice, &[Branch]),
-    (PointerArithmetic, &[ManualChain, GroupShared, Array]),
-    (WideFirstBit, &[Int64]),
-    (ImageOperand, &[Texture]),
-    (ColumnIntMatrix, &[BufferStruct]),
-    (DepthOutput, &[OutParameter]),
-    (Threads, &[Barrier]),
-];
-
-/// A case that has both of the features that one of these needs cannot keep away from it, since any variable may need
-/// braces. Where it is not wanted, the case loses one of the two.
-const CROSSINGS: &[Feature] = &[BaseInitializer, BitFieldInitializer];
 
 /// How often a case is to have an error. A few have the makings of none, which leaves about one in twenty.
 const ERROR_PERCENT: u32 = 6;
@@ -75,26 +18,6 @@ const EAGERNESS: f32 = 0.4;
 /// So few favoured features can each be favoured strongly.
 pub const FEW: usize = 8;
 
-/// A construct too small for a feature of its own, on which some compiler fails every time. Like a feature it is
-/// drawn once for a case, so that it is tested and yet hides nothing else.
-#[derive(Clone, Copy)]
-pub enum Oddity {
-    /// A `ConstantBuffer<T>` as a value, or as the object of a method.
-    WholeConstantBuffer,
-    /// A flattening cast that leaves scalars over.
-    LossyFlatCast,
-    IntegerMad,
-    /// `&`, `<<`, `%` and the like on a whole matrix.
-    MatrixBits,
-    /// A texel as an `out` argument.
-    TexelArgument,
-    /// An array that is too long for a compiler to take apart element by element.
-    LongArray,
-}
-
-/// The percentage of cases with each.
-const ODDITIES: [u32; 6] = [25, 20, 10, 10, 25, 10];
-
 pub struct Swarm {
     pub features: FeatureSet,
     /// Chosen more often than the rest, by a factor of `favour`.
@@ -102,13 +25,12 @@ pub struct Swarm {
     pub favour: u32,
     /// Whether the case is to be ill-formed.
     pub has_error: bool,
-    oddities: [bool; ODDITIES.len()],
 }
 
 /// `features`, with all that they need and all that goes with them.
 fn with_companions(features: FeatureSet) -> FeatureSet {
-    let rows = COMPANIONS.iter().filter(|(feature, _)| features.contains(*feature));
-    let grown = features.union(rows.flat_map(|(_, others)| others.iter().copied()).collect()).with_needs();
+    let brought = features.iter().flat_map(|feature| feature.needs().iter().chain(feature.companions()));
+    let grown = features.union(brought.copied().collect());
     if grown == features { features } else { with_companions(grown) }
 }
 
@@ -136,14 +58,16 @@ impl Swarm {
         };
         let chance = |feature| chance(feature, density, focus, allowed);
         // A feature that is drawn with room to spare brings along what it needs, unless steering keeps that out.
-        let mut eager = rolled_below(&|feature| chance(feature) * EAGERNESS);
-        eager.remove(Discard);
-        eager.remove(DepthOutput);
+        let mut eager = rolled_below(&|feature| match feature.chance() {
+            Chance::Rider(_) => 0.0,
+            _ => chance(feature) * EAGERNESS,
+        });
         let has_error = dice.chance(ERROR_PERCENT) && config.plant_errors;
         if dice.chance(60) && has_error {
-            eager = eager.union(STORE_THROUGH_THIS.iter().copied().collect());
+            eager = eager.union(FeatureSet::of(STORE_THROUGH_THIS));
         }
-        let brought = with_companions(eager).intersection(rolled_below(&|_| 1.0));
+        let unsteered = rolled_below(&|_| 1.0);
+        let brought = with_companions(eager).intersection(unsteered);
         let mut features = rolled_below(&chance).union(brought).union(forced_with_companions);
         if features.contains(Vertex) && features.contains(Pixel) {
             let [vertex, pixel] = [Vertex, Pixel].map(|stage| forced_with_companions.contains(stage));
@@ -153,13 +77,13 @@ impl Swarm {
         if features.contains(Vertex) || features.contains(Pixel) {
             features.remove(GroupShared);
         }
-        let tolerated = rolled_below(&|_| 1.0).union(forced_with_companions);
-        for &crossing in CROSSINGS {
-            let &[one, other] = crossing.needs() else { continue };
+        let tolerated = unsteered.union(forced_with_companions);
+        for unavoidable in Role::Unavoidable.features().iter() {
+            let &[one, other] = unavoidable.needs() else { continue };
             if !features.contains(one) || !features.contains(other) {
                 continue;
-            } else if tolerated.contains(crossing) {
-                features.insert(crossing);
+            } else if tolerated.contains(unavoidable) {
+                features.insert(unavoidable);
             } else {
                 let is_one_kept =
                     forced_with_companions.contains(one) || !forced_with_companions.contains(other) && dice.chance(50);
@@ -169,12 +93,7 @@ impl Swarm {
         let core = Profile::Core.focus();
         let favoured = forced.union(focus.union(forced_with_companions).difference(core));
         let favour = if favoured.iter().count() <= FEW { 8 } else { 3 };
-        let oddities = ODDITIES.map(|percent| dice.chance(percent));
-        Swarm { features: features.without_unmet(), favoured, favour, has_error, oddities }
-    }
-
-    pub fn has_oddity(&self, oddity: Oddity) -> bool {
-        self.oddities[oddity as usize]
+        Swarm { features: features.without_unmet(), favoured, favour, has_error }
     }
 
     /// The user's options, with the stage and the flags that this case chooses.
@@ -212,35 +131,30 @@ impl Swarm {
 }
 
 fn chance(feature: Feature, density: f32, focus: FeatureSet, allowed: FeatureSet) -> f32 {
-    match feature {
-        Vertex | Pixel if focus.contains(feature) => 0.3,
-        Vertex | Pixel => 0.06,
-        // They have a use only in those stages.
-        BuiltinOutput | Discard => 0.7,
-        DepthOutput => 0.3,
-        // DXC has neither, so they are rare, unless no other method may be called on a read-only object.
-        ConstMethod if !allowed.contains(ReadOnlyMethod) => 0.8,
-        ConstMethod | AggregateConditional => 0.04,
-        _ if FOUNDATION.contains(&feature) => 0.94,
+    match feature.chance() {
+        Chance::Rider(share) => share,
+        Chance::RareBeside(other) if !allowed.contains(other) => 0.8,
+        Chance::Rare | Chance::RareBeside(_) => 0.04,
+        Chance::Stage if focus.contains(feature) => 0.3,
+        Chance::Stage => 0.06,
+        Chance::Foundation => 0.94,
         _ if focus.contains(feature) => 0.85,
-        _ if GATES.contains(&feature) => 0.35 + density,
-        Int16 | Float16 | Float64 | ThinShape | Class | OwnType => density / 2.0,
-        _ => density,
+        Chance::Gate => 0.35 + density,
+        Chance::Seldom => density / 2.0,
+        Chance::Usual => density,
     }
 }
 
 /// The flags that put `options` in force, as far as they change what a generated case means.
 pub fn flags(options: &Options) -> Vec<String> {
-    let environment = format!("-fspv-target-env={}", options.vulkan.name());
+    let environment = options.vulkan.flag();
     let switches = [
-        (options.layout == LayoutRules::Gl, "-fvk-use-gl-layout"),
-        (options.layout == LayoutRules::DirectX, "-fvk-use-dx-layout"),
-        (options.layout == LayoutRules::Scalar, "-fvk-use-scalar-layout"),
         (options.orientation == Orientation::RowMajor, "-Zpr"),
         (options.language == Language::Hlsl202x, "-HV 202x"),
         (options.enable_16bit_types, "-enable-16bit-types"),
         (options.legacy_buffer_matrix_order, "-fspv-use-legacy-buffer-matrix-order"),
         (options.vulkan != Vulkan::default(), &environment),
     ];
-    switches.iter().filter(|(is_on, _)| *is_on).flat_map(|(_, words)| words.split(' ')).map(String::from).collect()
+    let switches = switches.into_iter().filter(|(is_on, _)| *is_on).flat_map(|(_, words)| words.split(' '));
+    options.layout.flag().into_iter().chain(switches).map(String::from).collect()
 }

@@ -7,15 +7,18 @@
 //! judged without the reference, so there C-Vise too is spared the runs on candidates that are ill-formed or undefined.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, Settings, Subject};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::{Evaluation, Verdict};
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::reduce::{Budget, reduce_finding};
-use hlslsmith_harness::target::Level;
-use hlslsmith_harness::verdict::{Judgement, Verdict};
+use hlslsmith_harness::triage::Signature;
+use hlslsmith_hlsl::case::Header;
 use hlslsmith_hlsl::limits::STACK_BYTES;
 use hlslsmith_hlsl::syntax::lex;
 
@@ -30,8 +33,8 @@ fn main() -> Result<ExitCode> {
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?.join().map_err(|_| "the benchmark panicked")?
 }
 
-fn open(target: &str) -> Result<Judge> {
-    Ok(Judge::open(target, &Config::default(), &Settings::default())?)
+fn open(target: &str) -> Result<ProbedTarget> {
+    Ok(ProbedTarget::open(target, &Config::default(), &Settings::default())?)
 }
 
 /// Characters, without comments and white space.
@@ -46,20 +49,20 @@ fn compare_all() -> Result<ExitCode> {
     );
     println!("|---|---|---|---|---|---|---|---|---|");
     for [target, file] in arguments.as_chunks().0 {
-        let (judge, subject) = (open(target)?, Subject::read(Path::new(file))?);
-        let known = judge.judge(&subject)?;
-        if !known.verdict.is_finding() {
+        let (probed, case) = (open(target)?, TestCase::read(Path::new(file))?);
+        let known = probed.evaluate(&case)?;
+        if !known.verdict().is_finding() {
             return Err(format!("`{file}` does not fail on {target}").into());
         }
         let start = Instant::now();
-        let ours = reduce_finding(&judge, &subject, &known, &Budget::default())?;
+        let ours = reduce_finding(&probed, &case, &known, &Budget::default())?;
         let (our_time, start) = (start.elapsed(), Instant::now());
-        let (theirs, their_runs) = cvise(target, subject.text(), &known)?;
-        let sizes = [subject.text(), &ours.text, &theirs].map(size);
+        let (theirs, their_runs) = cvise(target, case.text(), &known)?;
+        let sizes = [case.text(), &ours.text, &theirs].map(size);
         println!(
             "| {} | {} | {} | {} | {their_runs} | {} | {} | {our_time:.0?} | {:.0?} |",
-            judge.kind(),
-            known.verdict,
+            probed.kind(),
+            known.verdict(),
             sizes[0],
             ours.tests,
             sizes[1],
@@ -72,14 +75,16 @@ fn compare_all() -> Result<ExitCode> {
 }
 
 /// C-Vise's result, and how often the compiler ran for it.
-fn cvise(target: &str, text: &str, known: &Judgement) -> Result<(String, u64)> {
+fn cvise(target: &str, text: &str, known: &Evaluation) -> Result<(String, u64)> {
     let folder = tempfile::tempdir()?;
     let (case, log) = (folder.path().join("case.hlsl"), folder.path().join("runs"));
     std::fs::write(&case, text)?;
-    let is_setting = |line: &&str| ["flags", "stage"].iter().any(|key| line.contains(&format!("hlslsmith: {key} ")));
-    let settings: String = text.split_inclusive('\n').filter(is_setting).collect();
-    let bug =
-        format!("{target}\n{}\n{}\n{:?}\n{}\n{settings}", log.display(), known.verdict, known.level, known.signature);
+    // C-Vise may delete the header, so the compiler gets what that says as flags.
+    let header = Header::parse(text).unwrap_or_default();
+    let profile = header.stage.map(|stage| format!("-T{}_6_6", stage.prefix()));
+    let level = known.level.map(|level| level.flag().into());
+    let flags: Vec<String> = header.flags.into_iter().chain(profile).chain(level).collect();
+    let bug = serde_json::to_string(&(target, &log, known.verdict(), Signature::of(known).text, flags))?;
     let mut command = Command::new("cvise");
     command.args(["--n", "1", "--not-c", "--tidy"]).arg(std::env::current_exe()?).arg("case.hlsl");
     command.env(TEST, bug).current_dir(folder.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -92,29 +97,17 @@ fn cvise(target: &str, text: &str, known: &Judgement) -> Result<(String, u64)> {
 
 /// Logs a byte for each run of the compiler.
 fn test(bug: &str) -> Result<ExitCode> {
-    let [target, log, verdict, level, signature, settings] = bug.splitn(6, '\n').collect::<Vec<_>>()[..] else {
-        return Err(format!("{TEST} is malformed").into());
-    };
-    let mut known = Judgement::default();
-    known.verdict = Verdict::ALL.into_iter().find(|it| it.name() == verdict).unwrap_or_default();
-    known.level = [Level::O0, Level::O1, Level::O2, Level::O3]
-        .map(Some)
-        .into_iter()
-        .find(|it| format!("{it:?}") == level)
-        .flatten();
-    known.signature = signature.into();
-    let text = std::fs::read_to_string("case.hlsl")?;
-    let subject = if matches!(known.verdict, Verdict::Crash | Verdict::Invalid) {
-        let code = text.split_inclusive('\n').filter(|line| !line.starts_with("// hlslsmith:"));
-        Subject::unread("case.hlsl", settings.to_owned() + &code.collect::<String>())
-    } else {
-        Subject::new("case.hlsl", text)
-    };
-    let judgement = open(target)?.judge_again(&subject, &known)?;
+    let (target, log, verdict, signature, flags): (String, PathBuf, Verdict, String, Vec<String>) =
+        serde_json::from_str(bug)?;
+    let case = TestCase::new("case.hlsl", std::fs::read_to_string("case.hlsl")?);
+    let case = if matches!(verdict, Verdict::Crash | Verdict::Invalid) { case.into_unread() } else { case };
+    let evaluation =
+        ProbedTarget::open(&target, &Config::default(), &Settings { flags, ..Settings::default() })?.evaluate(&case)?;
     std::fs::File::options()
         .create(true)
         .append(true)
         .open(log)?
-        .write_all(&vec![b'.'; judgement.compiles as usize])?;
-    Ok(if judgement.same_bug(&known) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        .write_all(&vec![b'.'; evaluation.compiles as usize])?;
+    let is_alike = evaluation.verdict() == verdict && Signature::of(&evaluation).text == signature;
+    Ok(if is_alike { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -7,9 +7,11 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use hlslsmith_compiler::{OptLevel, compile};
-use hlslsmith_harness::judge::{Judge, Settings, Subject};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::Builtin;
-use hlslsmith_harness::verdict::Verdict;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
 use hlslsmith_hlsl::{case, limits};
@@ -76,8 +78,8 @@ fn stages(parts: usize) -> Result<Vec<(&'static str, Cost)>, Failure> {
     let module: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     // Without its last instruction, so that all of it is read before it is refused.
     let malformed = &module[..module.len() - 4];
-    let (environment, judge) = (Environment::default(), Judge::new(Builtin, &Settings::default())?);
-    let whole = || judge.judge(&Subject::new("case.hlsl", text.as_str())).map(|judgement| judgement.verdict);
+    let (environment, probed) = (Environment::default(), ProbedTarget::new(Builtin, &Settings::default())?);
+    let whole = || probed.evaluate(&TestCase::new("case.hlsl", text.as_str())).map(|evaluation| evaluation.verdict());
     if whole()? != Verdict::Pass || validate(malformed, &environment).is_ok() {
         return Err("the benchmark's inputs are not what it means to measure".into());
     }

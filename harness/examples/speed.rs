@@ -10,13 +10,15 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use hlslsmith_harness::campaign::{self, Event, Length, Lineup, Plan, Recipe, Selection};
+use hlslsmith_harness::campaign::{self, CaseSource, Event, Length, Plan, Selection, Targets};
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::findings::Summary;
-use hlslsmith_harness::judge::{Judge, Settings, Subject};
-use hlslsmith_harness::tools::Tool;
-use hlslsmith_harness::verdict::Verdict;
-use hlslsmith_harness::worker;
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
+use hlslsmith_harness::report::Summary;
+use hlslsmith_harness::system::tools::Tool;
+use hlslsmith_harness::system::worker;
 use hlslsmith_hlsl::limits::STACK_BYTES;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -49,16 +51,16 @@ fn main() -> Result<()> {
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?.join().map_err(|_| "the benchmark panicked")?
 }
 
-fn open(target: &str) -> Result<Judge> {
-    Ok(Judge::open(target, &Config::default(), &Settings::default())?)
+fn open(target: &str) -> Result<ProbedTarget> {
+    Ok(ProbedTarget::open(target, &Config::default(), &Settings::default())?)
 }
 
 /// A campaign with every oracle and no reduction. Its `seconds` leave out the probes.
 fn fuzz(target: &str, cases: u64, jobs: usize, observe: &mut dyn FnMut(Event)) -> Result<Summary> {
     let mut out = tempfile::tempdir()?;
     let plan = Plan { seed: Some(SEED), jobs, reduce: false, ..Plan::new(Length::Cases(cases), out.path()) };
-    let lineup = Lineup { targets: vec![open(target)?], baseline: None };
-    let summary = campaign::run(&plan, lineup, &Config::default(), &AtomicBool::new(false), observe)?;
+    let targets = Targets { tested: vec![open(target)?], baseline: None };
+    let summary = campaign::run(&plan, targets, &Config::default(), &AtomicBool::new(false), observe)?;
     // A bug of our own is worth keeping.
     out.disable_cleanup(target == "builtin" && summary.verdicts.get(&Verdict::Pass) != Some(&cases));
     Ok(summary)
@@ -75,31 +77,35 @@ struct Sample {
     passes: bool,
 }
 
-fn samples(judge: &Judge) -> Result<Vec<Sample>> {
-    let recipe = Recipe::new(Selection::default(), std::slice::from_ref(judge))?;
+fn samples(probed: &ProbedTarget) -> Result<Vec<Sample>> {
+    let cases = Selection::default().open(std::slice::from_ref(probed))?;
     let sample = |number| {
-        let case = recipe.case(SEED, number);
-        let judgement = judge.judge(&Subject::new("case.hlsl", case.as_str()))?;
+        let case = cases.draw(SEED, number).text;
+        let evaluation = probed.evaluate(&TestCase::new("case.hlsl", case.as_str()))?;
         let at_level = |level: &str| {
-            judgement
+            evaluation
                 .command
                 .iter()
                 .map(|word| if word.starts_with("-O") { level.into() } else { word.clone() })
                 .collect()
         };
-        let commands = match judgement.compiles {
+        let commands = match evaluation.compiles {
             0 => Vec::new(),
-            1 => vec![judgement.command.clone()],
+            1 => vec![evaluation.command.clone()],
             _ => vec![at_level("-O0"), at_level("-O3")],
         };
-        Ok(Sample { text: judgement.rewritten.unwrap_or(case), commands, passes: judgement.verdict == Verdict::Pass })
+        Ok(Sample {
+            passes: evaluation.verdict() == Verdict::Pass,
+            text: evaluation.rewritten.unwrap_or(case),
+            commands,
+        })
     };
     (0..OUTSIDE_CASES).map(sample).collect()
 }
 
 /// Runs the compiler alone on a sample.
-fn bare(judge: &Judge, sample: &Sample) -> Result<()> {
-    let (folder, program) = (tempfile::tempdir()?, judge.program().ok_or("the target is not a program")?);
+fn bare(probed: &ProbedTarget, sample: &Sample) -> Result<()> {
+    let (folder, program) = (tempfile::tempdir()?, probed.evaluator.program().ok_or("the target is not a program")?);
     std::fs::write(folder.path().join("case.hlsl"), &sample.text)?;
     for words in &sample.commands {
         let mut command = Command::new(program);
@@ -109,8 +115,8 @@ fn bare(judge: &Judge, sample: &Sample) -> Result<()> {
 }
 
 /// Takes a sample to its verdict, with all oracles.
-fn judged(judge: &Judge, sample: &Sample) -> Result<()> {
-    Ok(judge.judge(&Subject::new("case.hlsl", sample.text.as_str())).map(drop)?)
+fn evaluated(probed: &ProbedTarget, sample: &Sample) -> Result<()> {
+    Ok(probed.evaluate(&TestCase::new("case.hlsl", sample.text.as_str())).map(drop)?)
 }
 
 type Way<'a> = &'a dyn Fn(&Sample) -> Result<()>;
@@ -130,16 +136,16 @@ fn side_by_side<'a, const N: usize>(samples: impl Iterator<Item = &'a Sample>, w
 }
 
 fn outside(target: &str) -> Result<()> {
-    let judge = open(target)?;
-    if !["dxc", "glslang", "slang"].contains(&judge.kind()) {
+    let probed = open(target)?;
+    if !["dxc", "glslang", "slang"].contains(&probed.kind()) {
         return Err(format!("the command of `{target}` needs more files than the shader").into());
     }
-    let samples = samples(&judge)?;
+    let samples = samples(&probed)?;
     let passing = || samples.iter().filter(|sample| sample.passes).take(PASSING_CASES);
     let times = |bare: f64, ours: f64| format!("{:.1} ms and {:.1} ms for a compile", bare * 1e3, ours * 1e3);
 
-    let (alone, with_oracles): (Way, Way) = (&|sample| bare(&judge, sample), &|sample| judged(&judge, sample));
-    if judge.kind() == "glslang" {
+    let (alone, with_oracles): (Way, Way) = (&|sample| bare(&probed, sample), &|sample| evaluated(&probed, sample));
+    if probed.kind() == "glslang" {
         embedded(passing(), alone)?;
     }
     let what = format!("{target}: our rate over the bare compiler's");
@@ -155,10 +161,10 @@ fn outside(target: &str) -> Result<()> {
     let two = fuzz(target, OUTSIDE_CASES, 2, &mut drop)?;
     row(&format!("{target}: two jobs over one"), one.seconds / two.seconds, String::new());
 
-    if judge.kind() != "glslang" {
+    if probed.kind() != "glslang" {
         let settings = Settings { without_workers: true, ..Settings::default() };
-        let plain = Judge::open(target, &Config::default(), &settings)?;
-        let [slow, quick] = side_by_side(passing(), [&|sample| judged(&plain, sample), with_oracles])?;
+        let plain = ProbedTarget::open(target, &Config::default(), &settings)?;
+        let [slow, quick] = side_by_side(passing(), [&|sample| evaluated(&plain, sample), with_oracles])?;
         row(&format!("{target}: workers over a process for each compile"), slow / quick, times(slow, quick));
     }
     Ok(())
@@ -167,17 +173,17 @@ fn outside(target: &str) -> Result<()> {
 /// Between any two compiles by `glslang`, a few cases are generated for it and taken through the built-in compiler.
 fn embedded<'a>(samples: impl Iterator<Item = &'a Sample>, glslang: Way) -> Result<()> {
     const BATCH: u64 = 20;
-    let recipe = Recipe::new(Selection::default(), &[open("glslang")?])?;
+    let cases = Selection::default().open(&[open("glslang")?])?;
     let at_o3 = Settings { flags: vec!["-O3".into()], ..Settings::default() };
-    let batch_for = |builtin: Judge| {
-        let (recipe, next) = (&recipe, Cell::new(0));
+    let batch_for = |builtin: ProbedTarget| {
+        let (cases, next) = (&cases, Cell::new(0));
         move |_: &Sample| -> Result<()> {
             let first = next.replace(next.get() + BATCH);
-            let case = |number| builtin.judge(&Subject::new("case.hlsl", recipe.case(SEED, number))).map(drop);
+            let case = |number| builtin.evaluate(&TestCase::new("case.hlsl", cases.draw(SEED, number).text)).map(drop);
             Ok((first..first + BATCH).try_for_each(case)?)
         }
     };
-    let [once, twice] = [Judge::open("builtin", &Config::default(), &at_o3)?, open("builtin")?].map(batch_for);
+    let [once, twice] = [ProbedTarget::open("builtin", &Config::default(), &at_o3)?, open("builtin")?].map(batch_for);
     let [theirs, once, twice] = side_by_side(samples, [glslang, &once, &twice])?;
     for (levels, ours) in [("-O3", once / BATCH as f64), ("-O0 and -O3", twice / BATCH as f64)] {
         let remark = format!("{:.1} ms and {:.2} ms", theirs * 1e3, ours * 1e3);

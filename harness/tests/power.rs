@@ -3,11 +3,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use hlslsmith_harness::campaign::{self, Event, Length, Lineup, Plan};
+use hlslsmith_harness::campaign::{self, Event, Length, Plan, Targets};
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, Settings};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::Builtin;
-use hlslsmith_harness::verdict::Verdict;
 
 const CASES: u64 = 2_000;
 
@@ -15,11 +16,11 @@ const CASES: u64 = 2_000;
 fn a_campaign_finds_nothing() {
     let out = tempfile::tempdir().unwrap();
     let plan = Plan { seed: Some(1), reduce: false, ..Plan::new(Length::Cases(CASES), out.path()) };
-    let lineup = Lineup { targets: vec![Judge::new(Builtin, &Settings::default()).unwrap()], baseline: None };
+    let targets = Targets { tested: vec![ProbedTarget::new(Builtin, &Settings::default()).unwrap()], baseline: None };
     let stop = AtomicBool::new(false);
     let mut stop_at_first = |event| {
         stop.fetch_or(matches!(event, Event::Found { .. }), Ordering::SeqCst);
     };
-    let summary = campaign::run(&plan, lineup, &Config::default(), &stop, &mut stop_at_first).unwrap();
+    let summary = campaign::run(&plan, targets, &Config::default(), &stop, &mut stop_at_first).unwrap();
     assert_eq!(summary.verdicts.get(&Verdict::Pass), Some(&CASES), "{summary:#?}");
 }

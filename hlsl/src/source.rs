@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::limits;
 
@@ -183,33 +183,20 @@ pub fn read_text(path: &Path) -> Result<String, ReadError> {
     decode(&bytes).map_err(|error| ReadError::Decode { path: path.into(), error })
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, or else Latin-1, and makes every line end `\n`.
+/// Decodes UTF-8, UTF-16 or Latin-1, and makes every line end `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
-    if bytes.len() > limits::FILE_BYTES {
-        return Err(DecodeError::TooLarge);
-    }
-    let encoding = Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or_else(|| unmarked_utf16(bytes));
-    let text = match (encoding, std::str::from_utf8(bytes)) {
-        (None, Ok(text)) => text.into(),
-        _ => encoding.unwrap_or(WINDOWS_1252).decode(bytes).0,
+    // A byte-order mark overrides this. Without one, a shader's first character is ASCII.
+    let unmarked = match bytes {
+        _ if bytes.len() > limits::FILE_BYTES => return Err(DecodeError::TooLarge),
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ => str::from_utf8(bytes).map_or(WINDOWS_1252, |_| UTF_8),
     };
+    let (text, ..) = unmarked.decode(bytes);
     // Some tools end a text file with NUL or Ctrl-Z.
     let text = text.trim_end_matches(['\0', '\x1a']);
-    let controls = text.bytes().filter(|byte| *byte < b' ' && !b"\t\n\x0b\x0c\r".contains(byte)).count();
-    if text.contains('\0') || controls > text.len() / 20 || (text.is_empty() && bytes.len() > 4) {
+    if text.contains('\0') || (text.is_empty() && bytes.len() > 4) {
         return Err(DecodeError::Binary);
     }
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() })
-}
-
-/// Source code is mostly ASCII, so in UTF-16 every other byte is mostly zero.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let sample = &bytes[..bytes.len().min(4096)];
-    let zeros = |parity| sample.iter().skip(parity).step_by(2).filter(|byte| **byte == 0).count();
-    let mostly = |many: usize, few: usize| many * 4 > sample.len() && few * 20 < sample.len();
-    match (zeros(0), zeros(1)) {
-        (even, odd) if mostly(odd, even) => Some(UTF_16LE),
-        (even, odd) if mostly(even, odd) => Some(UTF_16BE),
-        _ => None,
-    }
 }

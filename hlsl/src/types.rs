@@ -259,12 +259,27 @@ pub struct Member {
     pub ty: Type,
     /// Of the matrix, or array of matrices, that this member is. The default has been filled in.
     pub orientation: Orientation,
-    /// From `[[vk::offset]]` or `packoffset`.
-    pub offset: Option<u32>,
+    pub offset: Option<Offset>,
     pub is_base: bool,
     /// Not empty where this member is an integer word that holds bit-fields.
     pub bit_fields: Vec<BitField>,
     pub span: Span,
+}
+
+/// Where the source puts a member, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offset {
+    /// By `[[vk::offset]]`.
+    Vulkan(u32),
+    /// By `packoffset`.
+    Packed(u32),
+}
+
+impl Offset {
+    pub fn bytes(self) -> u32 {
+        let (Self::Vulkan(bytes) | Self::Packed(bytes)) = self;
+        bytes
+    }
 }
 
 #[derive(Clone, Debug)]

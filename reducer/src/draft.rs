@@ -4,18 +4,15 @@ use std::rc::Rc;
 
 use hlslsmith_hlsl::case::{self, Case, Header, Loaded, Refused};
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
-use hlslsmith_hlsl::features::{Feature, FeatureSet};
+use hlslsmith_hlsl::features::{FeatureSet, Role};
 use hlslsmith_hlsl::options::{Options, Stage};
 use hlslsmith_hlsl::source::{Sources, Span};
 use hlslsmith_hlsl::syntax::{self, Style, ast};
 use hlslsmith_interpreter::{self as interpreter, Avoided, Limits, Observations, Outcome};
 
+use crate::tree::remove_declarations;
 use crate::weight::Weight;
 use crate::{Settings, header};
-
-/// Features that steps bring in, and that are too plain to hide a second bug.
-const PLAIN_FEATURES: [Feature; 4] =
-    [Feature::ImplicitBinding, Feature::SplatCast, Feature::Static, Feature::InitializerList];
 
 /// Every candidate is as sound as the shader that it comes from.
 enum Standard {
@@ -60,6 +57,10 @@ pub(crate) struct Draft {
     standard: Rc<Standard>,
     /// Before the header's stage and flags; `None` where the text must be left uninterpreted.
     options: Option<Rc<Options>>,
+}
+
+fn parse(printed: &str) -> Option<ast::File> {
+    syntax::parse_foreign(&mut Sources::new("", printed), &Options::default()).ok()
 }
 
 /// The message with all that it quotes left out.
@@ -152,8 +153,7 @@ impl Draft {
     }
 
     pub(crate) fn tree(&self) -> Option<ast::File> {
-        let parse = || syntax::parse_foreign(&mut Sources::new("", self.code.as_str()), &Options::default()).ok();
-        self.is_printed.then(parse)?
+        self.is_printed.then(|| parse(&self.code))?
     }
 
     /// Whether the front end vouches for each successor.
@@ -195,6 +195,13 @@ impl Draft {
             }
             standard => {
                 let Loaded::WellFormed(mut new) = load(&parts)? else { return None };
+                // No later step in code that is not checked could be trusted, so such code goes with its last use.
+                if new.program.unchecked.len() > self.case.as_ref()?.program.unchecked.len() {
+                    let mut file = parse(&parts.code).filter(|_| parts.is_printed)?;
+                    remove_declarations(&mut file, &new.program.unchecked).then_some(())?;
+                    parts.code = syntax::print_with(&file, Style::Compact).text;
+                    return self.successor(parts, new_names, settings);
+                }
                 header::carry_inputs(self.case.as_ref()?, &parts.header, new_names, &mut new)?;
                 parts.header = standard.admit(&new)?;
                 case = Some(new);
@@ -244,8 +251,7 @@ impl Standard {
         let longest_expect = case.header.expects.iter().map(|line| line.values.len()).max();
         let outcome = (settings.keep_defined || longest_expect.is_some()).then(|| interpreter::run(case).ok());
         let Some(outcome) = outcome.flatten() else { return Standard::WellFormed };
-        let mut features = case.program.features;
-        PLAIN_FEATURES.into_iter().for_each(|feature| features.insert(feature));
+        let features = case.program.features.union(Role::Plain.features());
         // Many steps make a loop endless; this finds them out early.
         let limits = Limits { steps: 2 * outcome.steps + 10_000, ..Limits::default() };
         let avoided = outcome.avoided.iter().map(|&(kind, _)| kind).collect();

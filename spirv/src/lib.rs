@@ -12,6 +12,7 @@ mod environment;
 mod execute;
 mod failure;
 mod module;
+mod reason;
 mod reflect;
 mod reflection;
 mod rule;
@@ -26,6 +27,7 @@ pub use dispatch::{
 };
 pub use environment::{BlockLayout, Environment, VulkanVersion};
 pub use failure::{ExecutionError, Limit, Options, Position, Trap, TrapKind, VulkanError};
+pub use reason::without_ids;
 pub use reflection::{Descriptor, DescriptorKind, EntryPoint, Layout, Reflection, Scalar, Stage, StageVariable};
 pub use rule::{Rule, Violation};
 

@@ -75,13 +75,22 @@ rules! {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
     pub rule: Rule,
-    /// What is wrong here. It may hold ids, so it is no part of a signature.
+    /// What is wrong here. It may hold ids and numbers.
     pub detail: String,
+    /// The detail without its numbers, and so the same in every module that breaks the rule in this way. In the place of
+    /// an id stands `%_`, or what kind of thing it is where that is the fault. It is part of a signature, so to reword a
+    /// detail is to rename a bug.
+    pub reason: String,
     /// `None` where the fault is in the header or in the module as a whole.
     pub position: Option<Box<Position>>,
 }
 
 impl Violation {
+    pub(crate) fn of_module(rule: Rule, detail: impl Into<String>) -> Violation {
+        let detail = detail.into();
+        Violation { rule, reason: crate::reason::without_ids(&detail), detail, position: None }
+    }
+
     /// The opcode at fault, or `module`.
     pub fn opcode(&self) -> &str {
         self.position.as_ref().map_or("module", |position| &position.opcode)

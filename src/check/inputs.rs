@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use hlslsmith_harness::campaign::artifact;
-use hlslsmith_harness::findings::Finding;
+use hlslsmith_harness::store::{self, Finding, StoreError};
+use walkdir::WalkDir;
 
 use crate::Error;
 
@@ -18,44 +19,51 @@ pub struct Input {
     pub finding: Option<Finding>,
 }
 
-/// In the order given, and each folder's files by name.
-pub fn gather(paths: &[PathBuf]) -> Result<Vec<Input>, Error> {
+/// In the order given, and each folder's files by name. A finding that cannot be read stops no other input.
+pub fn gather(paths: &[PathBuf]) -> Result<Vec<Result<Input, StoreError>>, Error> {
     let mut inputs = Vec::new();
     for path in paths {
         let metadata = path.metadata().map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
         let (before, folder) = (inputs.len(), path.parent().unwrap_or(Path::new("")));
         if metadata.is_dir() {
             add_folder(path, &mut inputs)?;
-            if inputs.len() == before && hlslsmith_harness::findings::read_all(path).is_err() {
+            if inputs.len() == before && !store::is_findings_folder(path) {
                 return Err(format!("`{}` holds no .hlsl or .test file and no finding", path.display()).into());
             }
-        } else if (path.ends_with(FINDING) || path.ends_with(FINDING_CASE)) && folder.join(FINDING).is_file() {
-            add_folder(folder, &mut inputs)?;
+        } else if (path.ends_with(FINDING) || path.ends_with(FINDING_CASE)) && is_finding(folder) {
+            inputs.push(finding(folder));
         } else {
-            inputs.push(Input { path: path.clone(), finding: None });
+            inputs.push(Ok(Input { path: path.clone(), finding: None }));
         }
     }
     Ok(inputs)
 }
 
-fn add_folder(folder: &Path, inputs: &mut Vec<Input>) -> Result<(), Error> {
-    if folder.join(FINDING).is_file() {
-        inputs.push(Input { path: folder.join(FINDING_CASE), finding: Some(Finding::read(folder)?) });
-        return Ok(());
-    }
-    let unreadable = |error| format!("cannot read `{}`: {error}", folder.display());
-    let mut entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(unreadable)?;
-    entries.sort_by_key(|entry| entry.file_name());
-    for entry in entries {
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
-        if name.starts_with('.') || NOT_BUGS.contains(&name.as_str()) {
-            continue;
-        }
-        // A link to a folder is not followed, since it may lead back here.
-        if entry.file_type().map_err(unreadable)?.is_dir() {
-            add_folder(&path, inputs)?;
-        } else if name.ends_with(".hlsl") || name.ends_with(".test") || artifact::is_artifact(&path) {
-            inputs.push(Input { path, finding: None });
+fn is_finding(folder: &Path) -> bool {
+    folder.join(FINDING).symlink_metadata().is_ok()
+}
+
+fn finding(folder: &Path) -> Result<Input, StoreError> {
+    Ok(Input { finding: Some(Finding::read(folder)?), path: store::case_path(folder)? })
+}
+
+fn add_folder(folder: &Path, inputs: &mut Vec<Result<Input, StoreError>>) -> Result<(), Error> {
+    let name = |entry: &walkdir::DirEntry| entry.file_name().to_string_lossy().to_lowercase();
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !(name(entry).starts_with('.') || NOT_BUGS.contains(&&*name(entry)))
+    };
+    let mut walk = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted);
+    while let Some(entry) = walk.next() {
+        let entry = entry.map_err(|error| format!("cannot read `{}`: {error}", folder.display()))?;
+        let (path, name) = (entry.path(), name(&entry));
+        if entry.depth() == 0 || entry.file_type().is_dir() {
+            if is_finding(path) {
+                inputs.push(finding(path));
+                inputs.extend(store::variant_folders(path)?.iter().map(|variant| finding(variant)));
+                walk.skip_current_dir();
+            }
+        } else if name.ends_with(".hlsl") || name.ends_with(".test") || artifact::is_artifact(path) {
+            inputs.push(Ok(Input { path: path.into(), finding: None }));
         }
     }
     Ok(())

@@ -8,8 +8,13 @@ use std::path::PathBuf;
 
 use hlslsmith_harness::campaign::artifact;
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, JudgeError, Settings, Subject};
-use hlslsmith_harness::verdict::{Judgement, Verdict};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::{self, Verdict};
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
+use hlslsmith_harness::reduce::examine_with_challenge;
+use hlslsmith_harness::target::flags;
+use hlslsmith_harness::triage::Signature;
 use inputs::Input;
 use print::{Row, Tally};
 use rayon::prelude::*;
@@ -62,22 +67,29 @@ pub fn run(args: Args) -> Result<Status, Error> {
 }
 
 fn check(args: &Args) -> Result<Status, Error> {
-    let inputs = inputs::gather(&args.paths)?;
-    if args.bisect && (inputs.len() != 1 || args.target.len() > 1) {
+    let gathered = inputs::gather(&args.paths)?;
+    if args.bisect && (gathered.len() != 1 || args.target.len() > 1) {
         return Err("--bisect takes one finding and one target".into());
     }
-    let checker = Checker::open(args, &inputs)?;
-    let mut tally = Tally::default();
+    let is_alone = gathered.len() == 1;
+    let (mut checker, mut tally, mut inputs) = (Checker::open(args)?, Tally::default(), Vec::new());
+    for input in gathered {
+        match input.map_err(Error::from).and_then(|input| checker.admit(&input).map(|()| input)) {
+            Ok(input) => inputs.push(input),
+            Err(error) if is_alone => return Err(error),
+            Err(error) => tally.fail(error),
+        }
+    }
     for batch in inputs.chunks(8 * rayon::current_num_threads()) {
         for rows in batch.par_iter().map(|input| checker.rows(input)).collect::<Vec<_>>() {
             match rows {
-                Ok(rows) => rows.iter().try_for_each(|row| tally.print(row, args, inputs.len() == 1))?,
-                Err(JudgeError::Failed(reason)) if inputs.len() > 1 => tally.fail(&reason),
+                Ok(rows) => rows.iter().try_for_each(|row| tally.print(row, args, is_alone))?,
+                Err(model::Error::Failed(reason)) if !is_alone => tally.fail(reason),
                 Err(error) => return Err(error.into()),
             }
         }
         if terminal::interrupted().load(std::sync::atomic::Ordering::SeqCst) {
-            return Err(JudgeError::Interrupted.into());
+            return Err(model::Error::Interrupted.into());
         }
     }
     Ok(tally.finish())
@@ -89,32 +101,51 @@ type Key = (String, Vec<String>);
 struct Checker<'a> {
     args: &'a Args,
     config: Config,
-    judges: HashMap<Key, Judge>,
+    opened: HashMap<Key, ProbedTarget>,
 }
 
 impl<'a> Checker<'a> {
-    /// Opens every target first, so that a bad one stops the run before it prints anything.
-    fn open(args: &'a Args, inputs: &[Input]) -> Result<Self, Error> {
-        let mut checker = Checker { args, config: Config::load(args.config.as_deref())?, judges: HashMap::new() };
-        let specs =
-            |input| checker.targets(input).into_iter().chain(args.baseline.as_deref()).map(move |spec| (spec, input));
-        let keys: Vec<Key> = inputs.iter().flat_map(specs).map(|(spec, input)| checker.key(spec, input)).collect();
-        let plain = args.target.iter().map(|spec| (spec.clone(), args.flag.clone()));
-        for key in keys.into_iter().chain(plain) {
-            if !checker.judges.contains_key(&key) {
-                let settings = Settings {
-                    flags: key.1.clone(),
-                    timeout: args.timeout,
-                    validate_all: true,
-                    vulkan: args.vulkan,
-                    without_workers: true,
-                };
-                let judge = Judge::open(&key.0, &checker.config, &settings)?;
-                judge.warnings().iter().for_each(|warning| terminal::note(format_args!("warning: {warning}")));
-                checker.judges.insert(key, judge);
-            }
+    /// Opens the user's targets first, so that a bad one stops the run before it prints anything.
+    fn open(args: &'a Args) -> Result<Self, Error> {
+        let mut checker = Checker { args, config: Config::load(args.config.as_deref())?, opened: HashMap::new() };
+        let default = (args.target.is_empty() && !args.bisect).then_some("builtin");
+        for spec in args.target.iter().chain(&args.baseline).map(String::as_str).chain(default) {
+            checker.open_target((spec.into(), args.flag.clone()))?;
         }
         Ok(checker)
+    }
+
+    fn open_target(&mut self, key: Key) -> Result<(), Error> {
+        if !self.opened.contains_key(&key) {
+            let Args { timeout, vulkan, .. } = *self.args;
+            let settings =
+                Settings { flags: key.1.clone(), timeout, validate_all: true, vulkan, without_workers: true };
+            let target = ProbedTarget::open(&key.0, &self.config, &settings)?;
+            target.evaluator.warnings().iter().for_each(terminal::warning);
+            self.opened.insert(key, target);
+        }
+        Ok(())
+    }
+
+    /// Opens what `input` needs. A finding is data: it can name no program, and no flag that loads or writes anything.
+    fn admit(&mut self, input: &Input) -> Result<(), Error> {
+        let file = input.path.display();
+        let specs: Vec<&str> = self.targets(input).into_iter().chain(self.args.baseline.as_deref()).collect();
+        for key @ (spec, words) in &specs.iter().map(|spec| self.key(spec, input)).collect::<Vec<_>>() {
+            if self.args.target.is_empty() && !self.config.knows(spec) && Some(spec) != self.args.baseline.as_ref() {
+                return Err(format!(
+                    "{file} was found on `{spec}`, and a finding cannot name a program; give one with --target"
+                )
+                .into());
+            }
+            if let Some(finding) = input.finding.as_ref().filter(|_| *words != self.args.flag) {
+                flags::vet_stored(words, &finding.kind).map_err(|flag| {
+                    format!("{file} was found with `{flag}`, which a finding cannot ask for; if you trust it, give its flags with --flag")
+                })?;
+            }
+            self.open_target(key.clone())?;
+        }
+        Ok(())
     }
 
     fn targets<'i>(&self, input: &'i Input) -> Vec<&'i str>
@@ -136,52 +167,54 @@ impl<'a> Checker<'a> {
         (spec.into(), flags.clone())
     }
 
-    fn rows<'i>(&'i self, input: &'i Input) -> Result<Vec<Row<'i>>, JudgeError> {
-        let judge = |spec: &str| &self.judges[&self.key(spec, input)];
-        let file = (!artifact::is_artifact(&input.path)).then(|| Subject::read(&input.path)).transpose()?;
+    fn rows<'i>(&'i self, input: &'i Input) -> Result<Vec<Row<'i>>, model::Error> {
+        let opened = |spec: &str| &self.opened[&self.key(spec, input)];
+        let file = (!artifact::is_artifact(&input.path)).then(|| TestCase::read(&input.path)).transpose()?;
         let row = |spec: &str| {
-            let judge = judge(spec);
-            let generated = artifact::case_text(&input.path, judge)?.map(|text| Subject::new("case.hlsl", text));
-            let subject = generated.as_ref().or(file.as_ref()).expect("a file is an artifact or it is not");
-            let judgement = judge.examine(subject)?;
-            let baseline = self.args.baseline.as_deref().map(|old| self.judges[&self.key(old, input)].judge(subject));
-            let known = self.config.known_bug(judge.name(), judge.kind(), judgement.verdict, &judgement.signature);
-            Ok(Row {
-                input,
-                judge,
-                baseline: baseline.transpose()?,
-                known: known.filter(|_| judgement.verdict.is_finding()),
-                judgement,
-            })
+            let target = opened(spec);
+            let generated = artifact::case_text(&input.path, target)?.map(|text| TestCase::new("case.hlsl", text));
+            let case = generated.as_ref().or(file.as_ref()).expect("a file is an artifact or it is not");
+            let evaluation = examine_with_challenge(target, case)?;
+            let (verdict, signature) = (evaluation.verdict(), Signature::of(&evaluation));
+            let known = self.config.known_bug(target.name(), target.kind(), verdict, &signature.spellings());
+            let baseline = self.args.baseline.as_deref().map(|old| opened(old).evaluate(case)).transpose()?;
+            Ok(Row { input, target, evaluation, signature, baseline, known: known.filter(|_| verdict.is_finding()) })
         };
         self.targets(input).into_iter().map(row).collect()
     }
 }
 
 impl Row<'_> {
-    /// Whether the stored finding's bug showed again. For one case, the class of a signature says as much as all of it,
-    /// and does not change with the pass that gets the blame.
+    /// Whether the stored finding's bug showed again; without one, any bug.
     fn is_same_bug(&self) -> bool {
-        let Judgement { verdict, signature, .. } = &self.judgement;
-        self.input.finding.as_ref().map_or(verdict.is_finding(), |finding| {
-            let is_of_class = finding.class.as_ref().is_some_and(|class| signature.starts_with(class));
-            let is_still_refused = finding.verdict == Verdict::RejectsValid && !self.judgement.lacking.is_empty();
-            is_still_refused || finding.verdict == *verdict && (finding.signature == *signature || is_of_class)
-        })
+        self.input
+            .finding
+            .as_ref()
+            .map_or(self.evaluation.verdict().is_finding(), |finding| finding.is_shown_by(&self.evaluation))
+    }
+
+    /// A valid module shows that a bug is gone, unless that was in its values.
+    fn is_cured(&self) -> bool {
+        let was_in_values = self
+            .input
+            .finding
+            .as_ref()
+            .is_some_and(|it| matches!(it.verdict, Verdict::WrongCode | Verdict::WrongLayout));
+        if was_in_values { self.evaluation.verdict() == Verdict::Pass } else { self.evaluation.verdict().is_good() }
     }
 
     fn is_regression(&self) -> Option<bool> {
-        self.baseline.as_ref().map(|old| self.judgement.is_worse_than(old))
+        self.baseline.as_ref().map(|old| self.evaluation.is_worse_than(old))
     }
 
     fn status(&self, bisect: bool) -> Status {
-        let verdict = self.judgement.verdict;
-        if bisect && verdict != Verdict::Pass {
+        let verdict = self.evaluation.verdict();
+        if bisect && !self.is_cured() {
             if self.is_same_bug() { Status::Found } else { Status::Skip }
-        } else if verdict.faults_the_case() {
-            Status::Failed
         } else if self.is_regression().unwrap_or(verdict.is_finding()) && self.known.is_none() {
             Status::Found
+        } else if verdict.faults_the_case() || verdict == Verdict::Refused {
+            Status::Failed
         } else {
             Status::Clean
         }

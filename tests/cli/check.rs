@@ -1,12 +1,11 @@
 //! `check`, `run`, `validate`, `doctor` and `hlslsmith.toml`.
 
+use hlslsmith_testing::needs;
 use std::fs;
-use std::path::Path;
 
-use hlslsmith_harness::tools::Tool;
 use serde_json::Value;
 
-use crate::support::{Run, command, hlslsmith, needs, repository, words};
+use crate::support::{Run, command, hlslsmith, repository, utf16, words};
 
 pub const CASE: &str = "// hlslsmith: input source = [4]
 [[vk::binding(0)]] RWStructuredBuffer<uint> result;
@@ -21,16 +20,12 @@ fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
     folder
 }
 
-fn rows(run: &Run) -> Vec<Value> {
-    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
 #[track_caller]
 fn assert_verdicts(target: &str, table: &[(&str, &str)]) {
     let files = table.iter().map(|(case, _)| format!("{case}.hlsl"));
     let run = Run::of(command(&repository("corpus")).args(["check", "--json", "--target", target]).args(files));
     let verdicts: Vec<_> =
-        table.iter().zip(rows(&run)).map(|((case, _), row)| (*case, row["verdict"].clone())).collect();
+        table.iter().zip(run.rows()).map(|((case, _), row)| (*case, row["verdict"].clone())).collect();
     let expected: Vec<_> = table.iter().map(|&(case, verdict)| (case, Value::from(verdict))).collect();
     assert_eq!(verdicts, expected, "{}", run.stderr);
 }
@@ -39,7 +34,7 @@ fn assert_verdicts(target: &str, table: &[(&str, &str)]) {
 fn a_folder_gives_an_object_for_each_case_and_the_worst_status() {
     let undefined = CASE.replace(" = source[0]", "");
     let folder = folder_with(&[("a b.hlsl", CASE.as_bytes()), ("notes.txt", b"?"), ("z.hlsl", undefined.as_bytes())]);
-    let rows = rows(&words(folder.path(), "check . --json").exits(2));
+    let rows = words(folder.path(), "check . --json").exits(2).rows();
     assert_eq!(rows.iter().map(|row| &row["verdict"]).collect::<Vec<_>>(), ["pass", "undefined"]);
     assert_eq!(rows[0].as_object().unwrap().len(), 5);
     assert!(rows[0]["file"].as_str().unwrap().ends_with("a b.hlsl") && rows[0]["target"] == "builtin");
@@ -68,9 +63,6 @@ fn a_job_that_cannot_be_done_says_why() {
 
 #[test]
 fn mistakes_in_the_configuration_are_located_in_any_encoding() {
-    let utf16 = |text: &str| {
-        format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()
-    };
     for (text, message) in [
         (
             "[target.mine]\nkind = 'builtin'\nflgas = []",
@@ -101,7 +93,7 @@ fn a_command_template_is_a_target_and_passes_through_no_shell() {
     let cases = ["copy-across-layouts", "builtin-output", "this-store-to-cbuffer"]
         .map(|case| repository(&format!("corpus/{case}.hlsl")));
     let run = Run::of(command(folder.path()).args(["check", "--json", "--target", "mine"]).args(cases)).exits(0);
-    assert!(rows(&run).iter().all(|row| row["verdict"] == "pass"), "{}", run.stdout);
+    assert!(run.rows().iter().all(|row| row["verdict"] == "pass"), "{}", run.stdout);
     assert!(!folder.path().join("shell").exists());
 }
 
@@ -119,31 +111,25 @@ fn run_shows_values_and_holds_a_module_to_them() {
     assert!(words(here, "validate other.spv case.hlsl").exits(1).stdout.contains("case.hlsl: invalid: binary-form"));
 }
 
-#[test]
+#[needs("glslang")]
 fn glslang_gets_its_known_verdicts() {
-    if needs("glslang", Tool::Glslang.find()).is_some() {
-        assert_verdicts(
-            "glslang",
-            &[
-                ("out-matrix-element", "crash"),
-                ("this-store-to-buffer", "accepts-invalid"),
-                ("this-store-to-cbuffer", "accepts-invalid"),
-                ("this-atomic-on-local", "accepts-invalid"),
-                ("atomic-on-read-only-buffer", "accepts-invalid"),
-                ("this-is-a-reference", "pass"),
-                ("copy-across-layouts", "pass"),
-                ("bitfield-constant-buffer-copy", "unsupported"),
-            ],
-        );
-    }
+    assert_verdicts(
+        "glslang",
+        &[
+            ("out-matrix-element", "crash"),
+            ("this-store-to-buffer", "accepts-invalid"),
+            ("this-store-to-cbuffer", "accepts-invalid"),
+            ("this-atomic-on-local", "accepts-invalid"),
+            ("atomic-on-read-only-buffer", "accepts-invalid"),
+            ("this-is-a-reference", "pass"),
+            ("copy-across-layouts", "pass"),
+            ("bitfield-constant-buffer-copy", "unsupported"),
+        ],
+    );
 }
 
-#[test]
+#[needs("dxc 1.9.2607")]
 fn dxc_1_9_2607_gets_its_known_verdicts() {
-    let is_measured = |path: &Path| Tool::Dxc.version(path).is_some_and(|version| version.contains("1.9.2607"));
-    if !Tool::Dxc.find().is_some_and(|path| is_measured(&path)) {
-        return eprintln!("not run: DXC names no dxc 1.9.2607");
-    }
     assert_verdicts(
         "dxc",
         &[
@@ -165,24 +151,17 @@ fn dxc_1_9_2607_gets_its_known_verdicts() {
     );
 }
 
-#[test]
+#[needs("slangc")]
 fn slang_gets_mutating_marks_and_is_spared_what_it_defines_otherwise() {
-    if needs("Slang", Tool::Slang.find()).is_some() {
-        let table = [
-            ("this-every-space", "pass"),
-            ("this-store-to-cbuffer", "pass"),
-            ("inout-same-variable-twice", "unsupported"),
-        ];
-        assert_verdicts("slang", &table);
-    }
+    let table =
+        [("this-every-space", "pass"), ("this-store-to-cbuffer", "pass"), ("inout-same-variable-twice", "unsupported")];
+    assert_verdicts("slang", &table);
 }
 
-#[test]
+#[needs("clang", "spirv-opt")]
 fn clang_and_spirv_opt_pass_plain_cases() {
-    for (target, tool) in [("clang", Tool::Clang), ("spirv-opt", Tool::SpirvOpt)] {
-        if needs(target, tool.find()).is_some() {
-            assert_verdicts(target, &[("builtin-narrow-types", "pass"), ("builtin-store-to-input", "pass")]);
-        }
+    for target in ["clang", "spirv-opt"] {
+        assert_verdicts(target, &[("builtin-narrow-types", "pass"), ("builtin-store-to-input", "pass")]);
     }
 }
 

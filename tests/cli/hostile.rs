@@ -1,62 +1,13 @@
 //! Outside compilers that misbehave: shell scripts around our own, which go wrong on one word.
-#![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::process::Command;
 
-use serde_json::Value;
-use tempfile::TempDir;
+use hlslsmith_testing::needs;
 
-use crate::check::CASE;
-use crate::support::{Run, command, needs};
-
-/// A stand-in for `dxc` that runs `bug` on a shader with `trigger` in it. There `compile` runs the real compiler, and
-/// `$input` and `$output` are the files. Each run adds a line to `runs`.
-fn write_compiler(path: &Path, bug: &str) {
-    let script = format!(
-        "#!/bin/sh\n[ \"$1\" = --version ] && echo stand-in 1.0 && exit\necho >> runs\n\
-         for word; do case $word in *.hlsl) input=$word;; *.spv) output=$word;; esac; done\n\
-         arguments=$*\ncompile() {{ '{}' compile $arguments; }}\n\
-         if grep -q trigger \"$input\"; then\n{bug}\nelse compile; fi\n",
-        env!("CARGO_BIN_EXE_hlslsmith")
-    );
-    fs::write(path, script).unwrap();
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-}
-
-const MISCOMPILE: &str = "sed 's/+ 3/+ 4/' \"$input\" > \"$input.new\"; mv \"$input.new\" \"$input\"; compile";
-
-struct Bench(TempDir);
-
-impl Bench {
-    fn new(bug: &str) -> Bench {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("case.hlsl"), CASE).unwrap();
-        write_compiler(&folder.path().join("cc"), bug);
-        Bench(folder)
-    }
-
-    fn file(&self, name: &str) -> std::path::PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn run(&self, line: &str) -> Run {
-        Run::of(command(self.0.path()).args(line.split(' ')).env("HLSLSMITH_CACHE", self.file("cache")))
-    }
-
-    #[track_caller]
-    fn gives(&self, more: &str, verdict: &str) -> Value {
-        let run = self.run(format!("check case.hlsl --json --target dxc=./cc {more}").trim_end());
-        assert_eq!(run.json()["verdict"], verdict, "{run:?}");
-        run.exits(i32::from(!["pass", "unsupported"].contains(&verdict))).json()
-    }
-
-    fn runs(&self) -> usize {
-        fs::read(self.file("runs")).unwrap().len()
-    }
-}
+use crate::stand_in::{Bench, MISCOMPILE, await_end_of, write_compiler};
+use crate::support::{Run, command};
 
 #[test]
 fn a_time_out_is_a_hang_only_if_it_repeats() {
@@ -77,14 +28,7 @@ fn endless_output_is_a_hang_and_much_output_is_not() {
 fn a_child_that_is_left_behind_is_ended() {
     let bench = Bench::new("sleep 600 & echo $! > child; compile");
     bench.gives("--flag -O3", "pass");
-    let id = fs::read_to_string(bench.file("child")).unwrap();
-    let state = || fs::read_to_string(format!("/proc/{}/stat", id.trim())).unwrap_or_default();
-    // A killed process ends only when it next runs, which on a busy machine takes a moment.
-    let mut states = (0..600).map(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(50));
-        state()
-    });
-    assert!(states.any(|state| state.is_empty() || state.contains(") Z ")), "{}", state());
+    await_end_of(&bench.read("child"));
 }
 
 #[test]
@@ -121,21 +65,18 @@ fn a_known_bug_fails_no_run() {
     assert_eq!(bench.run("check case.hlsl --json --target dxc=./cc").exits(0).json()["known"], "https://example.org/1");
 }
 
-#[test]
+#[needs("lavapipe")]
 fn a_driver_confirms_wrong_code() {
     let bench = Bench::new(MISCOMPILE);
     let row = bench.gives("", "wrong-code");
     assert_eq!(row["detail"], "result[1]: expected 7, got 8");
-    let has_driver = !bench.run("doctor --target builtin").exits(0).stdout.contains("Vulkan is not available");
-    if needs("a Vulkan driver", has_driver.then_some(())).is_some() {
-        assert!(row["confirmation"].as_str().unwrap().ends_with("result[1]: expected 7, got 8"), "{row}");
-    }
+    assert!(row["confirmation"].as_str().unwrap().ends_with("result[1]: expected 7, got 8"), "{row}");
 }
 
 #[test]
 fn a_flag_that_cannot_be_modelled_rules_out_wrong_code() {
     let bench = Bench::new(&format!("arguments=$(echo $arguments | sed 's/-fvk-invert-y//'); {MISCOMPILE}"));
-    assert_eq!(bench.gives("--flag -fvk-invert-y", "unsupported")["signature"], "-fvk-invert-y");
+    assert_eq!(bench.gives("--flag -fvk-invert-y", "valid")["signature"], "-fvk-invert-y");
 }
 
 #[test]
@@ -143,10 +84,9 @@ fn what_spirv_val_accepts_is_not_held_against_the_compiler() {
     let bench = Bench::new("compile; head -c 100 \"$output\" > cut; mv cut \"$output\"");
     fs::write(bench.file("spirv-val"), "#!/bin/sh\necho SPIRV-Tools v2099.1").unwrap();
     fs::set_permissions(bench.file("spirv-val"), fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", bench.0.path().display(), std::env::var("PATH").unwrap());
-    let run = Run::of(
-        command(bench.0.path()).args(["check", "case.hlsl", "--json", "--target", "dxc=./cc"]).env("PATH", path),
-    );
+    let path = format!("{}:{}", bench.path().display(), std::env::var("PATH").unwrap());
+    let run =
+        Run::of(command(bench.path()).args(["check", "case.hlsl", "--json", "--target", "dxc=./cc"]).env("PATH", path));
     assert_eq!(run.exits(0).json()["confirmation"], "spirv-val accepts the module");
 }
 
@@ -178,16 +118,13 @@ fn a_baseline_excuses_only_what_it_gets_wrong_too() {
     bench.run("check case.hlsl --target dxc=./good --baseline dxc=./cc").exits(0);
 }
 
-#[test]
+#[needs("git")]
 fn git_bisect_finds_the_commit_that_brought_a_finding() {
-    if needs("git", Command::new("git").arg("--version").output().ok()).is_none() {
-        return;
-    }
     let bench = Bench::new("compile");
     let git = |line: &str| {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]);
-        git.args(line.split(' ')).current_dir(&bench.0).env("HLSLSMITH_CACHE", bench.file("cache"));
+        git.args(line.split(' ')).current_dir(bench.path()).env("HLSLSMITH_CACHE", bench.file("cache"));
         Run::of(git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE")).exits(0).stdout
     };
     let (wanted, other) = ("echo 'LLVM ERROR: wanted'; exit 1", "echo 'LLVM ERROR: other'; exit 1");
@@ -197,24 +134,16 @@ fn git_bisect_finds_the_commit_that_brought_a_finding() {
         git("add cc");
         git(&format!("commit -qm change-{number}"));
     }
-    let signature = &bench.gives("", "crash")["signature"];
-    let finding = serde_json::json!({
-        "format": 1, "id": "0", "target": "dxc=./cc", "kind": "dxc", "verdict": "crash", "signature": signature,
-        "needs": [], "detail": "", "standing": "bug", "origin": "generated", "hits": 1, "found": "", "reduced": true,
-        "features": [], "case_digest": "", "flags": [], "reproduce": "", "version": "", "build": "", "evidence": {},
-    });
-    fs::create_dir(bench.file("finding")).unwrap();
-    fs::write(bench.file("finding/finding.json"), finding.to_string()).unwrap();
-    fs::write(bench.file("finding/case.hlsl"), CASE).unwrap();
+    bench.store("finding", &bench.gives("", "crash"), serde_json::json!({}));
 
     git("bisect start HEAD HEAD~6");
-    git(&format!("bisect run {} check finding --bisect", env!("CARGO_BIN_EXE_hlslsmith")));
+    git(&format!("bisect run {} check finding --bisect --target dxc=./cc", env!("CARGO_BIN_EXE_hlslsmith")));
     assert_eq!(git("log -1 --format=%s bisect/bad"), "change-5\n");
 
     write_compiler(&bench.file("cc"), other);
-    bench.run("check finding --bisect").exits(125);
+    bench.run("check finding --bisect --target dxc=./cc").exits(125);
     write_compiler(&bench.file("cc"), "compile");
     assert_eq!(bench.run("check finding --target dxc=./cc --json").exits(0).json()["finding"], "fixed");
     fs::remove_file(bench.file("cc")).unwrap();
-    bench.run("check finding --bisect").exits(125);
+    bench.run("check finding --bisect --target dxc=./cc").exits(125);
 }

@@ -1,14 +1,27 @@
-//! The command line, as a user sees it: a module per subcommand.
+//! The command line, as a user sees it.
 
 mod basics;
 mod check;
 mod compile;
+#[cfg(unix)]
+mod false_alarms;
+#[cfg(unix)]
+mod format_1;
 mod fuzz;
+#[cfg(unix)]
+mod groups;
+#[cfg(unix)]
+mod hidden_bugs;
+#[cfg(unix)]
 mod hostile;
 mod inputs;
 mod library;
 mod real;
 mod reduce;
 mod report;
+#[cfg(unix)]
+mod stand_in;
 mod support;
+#[cfg(unix)]
+mod users_files;
 mod workers;

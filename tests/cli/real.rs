@@ -4,11 +4,12 @@
 use std::path::Path;
 use std::process::Command;
 
-use hlslsmith_harness::tools::Tool;
+use hlslsmith_harness::system::tools::Tool;
+use hlslsmith_testing::needs;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::support::{Run, hlslsmith, needs, words};
+use crate::support::{Run, hlslsmith, words};
 
 /// Runs the commands of a finding's report as they stand, and gives the exit status of the first that fails.
 fn run_report(dir: &Path) -> Option<i32> {
@@ -50,78 +51,63 @@ fn campaign(target: &str, cases: u64, more: &str) -> u64 {
     summary["verdicts"]["pass"].as_u64().unwrap_or(0)
 }
 
-#[test]
+#[needs("glslang")]
 fn glslang() {
-    if needs("glslang", Tool::Glslang.find()).is_some() {
-        assert!(campaign("glslang", 30, "") > 0);
-    }
+    assert!(campaign("glslang", 30, "") > 0);
 }
 
-#[test]
+#[needs("clang")]
 fn clang() {
-    if needs("Clang", Tool::Clang.find()).is_some() {
-        // A campaign of so many cases does not steer, so this keeps away from the shallow crashes itself.
-        let shallow = ["struct", "function", "matrix", "byte-address", "groupshared", "jump", "dimensions"];
-        assert!(campaign("clang", 20, &shallow.map(|feature| format!(" --disable {feature}")).concat()) > 0);
-    }
+    // A campaign of so many cases does not steer, so this keeps away from the shallow crashes itself.
+    let shallow = ["struct", "function", "matrix", "byte-address", "groupshared", "jump", "dimensions"];
+    assert!(campaign("clang", 20, &shallow.map(|feature| format!(" --disable {feature}")).concat()) > 0);
 }
 
-#[test]
+#[needs("slangc")]
 fn slang() {
-    if needs("Slang", Tool::Slang.find()).is_some() {
-        assert!(campaign("slang", 15, "") > 0);
-    }
+    assert!(campaign("slang", 15, "") > 0);
 }
 
-#[test]
+#[needs("slangc")]
 fn slang_is_given_an_array_type_with_its_bounds_in_its_own_order() {
-    if needs("Slang", Tool::Slang.find()).is_some() {
-        let folder = tempdir().unwrap();
-        let case = "// hlslsmith: input words = [1, 2, 3, 4, 5, 6]
+    let folder = tempdir().unwrap();
+    let case = "// hlslsmith: input words = [1, 2, 3, 4, 5, 6]
             [[vk::binding(0)]] ByteAddressBuffer words;
             [[vk::binding(1)]] RWStructuredBuffer<uint> result;
             [numthreads(1, 1, 1)] void main() { result[0] = words.Load<uint[3][2]>(0)[1][0]; }";
-        std::fs::write(folder.path().join("case.hlsl"), case).unwrap();
-        let run = words(folder.path(), "check case.hlsl --target slang");
-        assert!(run.status == Some(0) && run.stdout.contains("slang: pass"), "{run:?}");
-    }
+    std::fs::write(folder.path().join("case.hlsl"), case).unwrap();
+    let run = words(folder.path(), "check case.hlsl --target slang");
+    assert!(run.status == Some(0) && run.stdout.contains("slang: pass"), "{run:?}");
 }
 
-#[test]
+#[needs("spirv-opt")]
 fn spirv_opt() {
-    if needs("spirv-opt", Tool::SpirvOpt.find()).is_some() {
-        assert!(campaign("spirv-opt", 50, "") > 0);
-    }
+    assert!(campaign("spirv-opt", 50, "") > 0);
 }
 
-#[test]
+#[needs("dxc")]
 fn dxc() {
-    match std::env::var_os("DXC") {
-        Some(_) => assert!(campaign("dxc", 30, "") > 0),
-        None => eprintln!("not run: DXC names no compiler"),
-    }
+    assert!(campaign("dxc", 30, "") > 0);
 }
 
-#[test]
+#[needs("lavapipe")]
 fn the_reference_the_executor_and_a_driver_agree() {
     let folder = tempdir().unwrap();
     let run = words(folder.path(), "fuzz --vulkan --cases 40 --seed 1 --json");
-    if needs("a Vulkan driver", (!run.stdout.is_empty()).then_some(())).is_some() {
-        let summary = run.exits(0).json();
-        assert_eq!(summary["verdicts"], json!({ "pass": 40 }));
-        // lavapipe has crashes of its own, such as on a load through a null address that never runs.
-        let is_rare_crash =
-            |case: &Value| case["signature"].to_string().contains("crashed") && case["hits"].as_u64() <= Some(4);
-        assert!(summary["disagreements"].as_array().unwrap().iter().all(is_rare_crash), "{summary}");
-    }
+    let summary = run.exits(0).json();
+    assert_eq!(summary["verdicts"], json!({ "pass": 40 }));
+    // lavapipe has crashes of its own, such as on a load through a null address that never runs.
+    let is_rare_crash =
+        |case: &Value| case["signature"].to_string().contains("crashed") && case["hits"].as_u64() <= Some(4);
+    assert!(summary["disagreements"].as_array().unwrap().iter().all(is_rare_crash), "{summary}");
 }
 
-#[test]
 #[cfg(unix)]
+#[needs("spirv-opt", "spirv-as")]
 fn the_pass_of_spirv_opt_that_fails_is_named_and_its_input_is_in_the_report() {
     use std::os::unix::fs::PermissionsExt;
 
-    let Some(real) = needs("spirv-opt", Tool::SpirvOpt.find()) else { return };
+    let real = Tool::SpirvOpt.find().unwrap();
     let folder = tempdir().unwrap();
     let script = format!(
         "#!/bin/sh\ncase \" $* \" in *' -O '* | *' --ccp '*) echo \"a.cpp:1: Assertion \\`no' failed.\"; exit 134;; esac\n\
@@ -137,11 +123,8 @@ fn the_pass_of_spirv_opt_that_fails_is_named_and_its_input_is_in_the_report() {
     assert_eq!(run_report(&dir), Some(0), "the real spirv-opt takes the module");
 }
 
-#[test]
+#[needs("clang")]
 fn what_our_prelude_lacks_is_not_held_against_clang() {
-    if needs("Clang", Tool::Clang.find()).is_none() {
-        return;
-    }
     let folder = tempdir().unwrap();
     for body in [
         "b[1] = select(int4(b[0].x, 1, 0, 0), 1, 0);",

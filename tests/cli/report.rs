@@ -1,5 +1,6 @@
 //! `report`, and a findings folder of format 1, which every release must go on opening.
 
+use hlslsmith_testing::needs;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -7,24 +8,12 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
-use crate::support::{Run, needs, repository, words};
-
-fn copy(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
-        if from.is_dir() {
-            copy(&from, &to);
-        } else {
-            fs::copy(from, to).unwrap();
-        }
-    }
-}
+use crate::support::{Run, copy_folder, repository, words};
 
 /// A scratch folder with the stored findings in `old`.
 fn with_old_findings() -> TempDir {
     let folder = tempdir().unwrap();
-    copy(&repository("tests/cli/format-1"), &folder.path().join("old"));
+    copy_folder(&repository("tests/cli/format-1"), &folder.path().join("old"));
     folder
 }
 
@@ -70,7 +59,7 @@ fn a_folder_of_format_1_is_merged_replayed_and_added_to() {
 fn a_damaged_finding_is_skipped_and_a_newer_one_is_refused() {
     let folder = with_old_findings();
     edit_a_finding(folder.path(), |_, finding| finding["verdict"] = json!(7));
-    assert!(words(folder.path(), "report old").exits(0).stderr.contains("finding.json` is damaged"));
+    assert!(words(folder.path(), "report old").exits(2).stderr.contains("finding.json` is damaged"));
     edit_a_finding(folder.path(), |_, finding| finding["format"] = json!(2));
     assert!(words(folder.path(), "fuzz --cases 1 --out old").exits(2).stderr.contains("needs a newer hlslsmith"));
 }
@@ -87,12 +76,11 @@ fn the_page_replaces_only_its_like() {
     assert!(words(folder.path(), "report .").exits(2).stderr.contains("not a findings folder"));
 }
 
-#[test]
+#[needs("chromium")]
 fn in_a_browser_the_page_shows_the_findings_and_their_text_stays_text() {
     const MARKUP: &str = "</pre></title><img src=x><script>document.title = 'ran'</script>";
     let names = ["chromium", "chromium-browser", "google-chrome"];
     let browser = names.into_iter().find(|name| Command::new(name).arg("--version").output().is_ok());
-    let Some(browser) = needs("Chromium", browser) else { return };
     let folder = with_old_findings();
     edit_a_finding(folder.path(), |dir, finding| {
         (finding["signature"], finding["evidence"]["output"]) = (json!(MARKUP), json!(MARKUP));
@@ -100,7 +88,7 @@ fn in_a_browser_the_page_shows_the_findings_and_their_text_stays_text() {
     });
     words(folder.path(), "report old").exits(0);
 
-    let mut command = Command::new(browser);
+    let mut command = Command::new(browser.unwrap());
     command.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--dump-dom"]);
     command.args(["--disable-background-networking", "--disable-component-update"]);
     // Chromium does not start as root with its sandbox on.

@@ -32,6 +32,30 @@ impl Run {
         self
     }
 
+    /// Asserts the verdict of `check --json` and the exit status that goes with it, and gives the row.
+    #[track_caller]
+    pub fn has_verdict(self, verdict: &str) -> serde_json::Value {
+        assert_eq!(self.json()["verdict"], verdict, "{self:?}");
+        let status = match verdict {
+            "pass" | "valid" | "unsupported" => 0,
+            "refused" | "undefined" | "bad-case" => 2,
+            _ => 1,
+        };
+        self.exits(status).json()
+    }
+
+    /// Standard output, which must be a JSON value a line.
+    #[track_caller]
+    pub fn rows(&self) -> Vec<serde_json::Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// The findings in the summary of `fuzz --json` or `merge --json`.
+    #[track_caller]
+    pub fn findings(&self) -> Vec<serde_json::Value> {
+        self.json()["findings"].as_array().unwrap().clone()
+    }
+
     /// Standard output, which must be one JSON value.
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
@@ -56,13 +80,28 @@ pub fn words(folder: &Path, line: &str) -> Run {
     Run::of(command(folder).args(line.split(' ')))
 }
 
-/// Passes on an outside tool that was `found`. One that was not fails the test in CI, and is reported elsewhere.
-pub fn needs<T>(what: &str, found: Option<T>) -> Option<T> {
-    if found.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "{what} is missing");
-        eprintln!("not run: {what} is missing");
+/// Runs `check --json` on a shader with this text.
+pub fn check_text(text: &str, target: &str, flags: &[&str]) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("case.hlsl"), text).unwrap();
+    let flags = flags.iter().map(|flag| format!("--flag={flag}"));
+    Run::of(command(folder.path()).args(["check", "case.hlsl", "--json", "--target", target]).args(flags))
+}
+
+pub fn copy_folder(from: &Path, to: &Path) {
+    for entry in walkdir::WalkDir::new(from).into_iter().map(Result::unwrap) {
+        let copy = to.join(entry.path().strip_prefix(from).unwrap());
+        if entry.file_type().is_dir() {
+            std::fs::create_dir_all(copy).unwrap();
+        } else {
+            std::fs::copy(entry.path(), copy).unwrap();
+        }
     }
-    found
+}
+
+/// As Windows' editors save "Unicode".
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 /// A path in the repository.

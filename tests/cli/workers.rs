@@ -4,21 +4,18 @@
 use std::fs;
 use std::path::Path;
 
-use hlslsmith_harness::tools::Tool;
+use hlslsmith_harness::system::tools::Tool;
+use hlslsmith_testing::needs;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
 use crate::check::CASE;
-use crate::support::{Run, command, needs, words};
+use crate::support::{Run, command, words};
 
-#[test]
+#[needs("spirv-val")]
 fn the_library_accepts_valid_modules_and_leaves_the_rest_to_the_command() {
-    let Some(real) = needs("spirv-val", Tool::SpirvVal.find()) else { return };
+    let real = Tool::SpirvVal.find().unwrap();
     let libraries = real.canonicalize().unwrap().parent().unwrap().join("../lib");
-    if needs("the library of SPIRV-Tools", libraries.join("libSPIRV-Tools-shared.so").exists().then_some(())).is_none()
-    {
-        return;
-    }
     // The real library, beside a command that refuses everything.
     let folder = tempdir().unwrap();
     let here = folder.path();
@@ -39,19 +36,14 @@ fn the_library_accepts_valid_modules_and_leaves_the_rest_to_the_command() {
     validate("cut.spv", "").exits(1);
 }
 
-#[test]
+#[needs("dxc")]
 fn a_campaign_on_dxc_gives_the_same_with_workers_and_without() {
-    match std::env::var_os("DXC") {
-        Some(_) => gives_the_same("dxc", 40),
-        None => eprintln!("not run: DXC names no compiler"),
-    }
+    gives_the_same("dxc", 40);
 }
 
-#[test]
+#[needs("slangc")]
 fn a_campaign_on_slang_gives_the_same_with_workers_and_without() {
-    if needs("Slang", Tool::Slang.find()).is_some() {
-        gives_the_same("slang", 12);
-    }
+    gives_the_same("slang", 12);
 }
 
 /// The second campaign finds the probes' results in the cache.
@@ -64,6 +56,7 @@ fn gives_the_same(target: &str, cases: u32) {
             let stored = fs::read(folder.join(finding["dir"].as_str().unwrap()).join("finding.json")).unwrap();
             serde_json::from_slice::<Value>(&stored).unwrap()["evidence"]["spirv_val"].clone()
         };
+        assert!(summary["verdicts"]["pass"].as_u64() > Some(0), "{summary}");
         let findings = summary["findings"].as_array().unwrap().iter();
         let findings: Vec<Value> = findings
             .map(|finding| json!([finding["signature"], finding["hits"], words_of_spirv_val(finding)]))

@@ -97,15 +97,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// Notes what it takes for the module to have such an instruction.
-    fn admit(&mut self, op: Op, operands: &[dr::Operand]) {
+    /// Notes what it takes for the module to have such an instruction, and gives its grammar.
+    fn admit(&mut self, op: Op, operands: &[dr::Operand]) -> &'static rspirv::grammar::Instruction<'static> {
+        let class = grammar(op);
         self.limit(operands.len(), 65_532, "operands of an instruction");
-        self.needs.instruction(grammar(op));
+        self.needs.instruction(class);
+        class
     }
 
     fn make(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: Vec<dr::Operand>) -> dr::Instruction {
-        self.admit(op, &operands);
-        dr::Instruction { class: grammar(op), result_type: ty, result_id: id, operands }
+        dr::Instruction { class: self.admit(op, &operands), result_type: ty, result_id: id, operands }
     }
 
     /// Adds an instruction without a result to its section before the types, unless it is there already.

@@ -2,7 +2,6 @@
 
 use hlslsmith_compiler::{OptLevel, compile};
 use hlslsmith_hlsl::diagnostic::Diagnostic;
-use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::limits::STACK_BYTES;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
@@ -51,7 +50,7 @@ pub fn attempt(source: &str, flags: &str) -> Result<Module, (Diagnostic, String)
         thread.expect("a thread starts").join().expect("nothing panics")
     })?;
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    let is_dense = matches!(options.layout, LayoutRules::DirectX | LayoutRules::Scalar);
+    let is_dense = options.layout.needs_scalar_block_layout();
     let environment = Environment {
         vulkan: VulkanVersion::from_name(options.vulkan.name()).expect("the validator knows each version"),
         layout: if is_dense { BlockLayout::Scalar } else { BlockLayout::Relaxed },

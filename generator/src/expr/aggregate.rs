@@ -9,7 +9,6 @@ use super::{Value, Want, bare};
 use crate::place::{HandleKind, Place, Usage, View};
 use crate::range::Range;
 use crate::state::{Generator, Row, row};
-use crate::swarm::Oddity;
 use crate::types::{Contents, Enumeration, Num, Ty};
 
 const AGGREGATES: &[Row<Ty, Expr>] = &[
@@ -85,12 +84,8 @@ impl Generator {
         Some(build::cast(self.spell(ty), value.expr))
     }
 
-    fn may_drop_scalars(&self) -> bool {
-        self.has(Feature::Truncation) && self.has_oddity(Oddity::LossyFlatCast)
-    }
-
     fn flat_cast(&mut self, ty: &Ty) -> Option<Expr> {
-        let may_drop = self.may_drop_scalars();
+        let may_drop = self.has(LossyFlatCast);
         let is_source = |found: &Ty| !ty.holds(found) && found.facts().scalars > 1 && flattens_to(found, ty, may_drop);
         let place = self.find_in(Usage::Read, is_plain, is_source)?;
         Some(build::cast(self.spell(ty), self.load(&place)))
@@ -98,7 +93,7 @@ impl Generator {
 
     /// A vector or matrix from the leading scalars of a struct or an array, or from the other of the two.
     pub(super) fn flattened(&mut self, want: &Want) -> Option<Value> {
-        let (to, may_drop) = (self.storable(want.num), self.may_drop_scalars());
+        let (to, may_drop) = (self.storable(want.num), self.has(LossyFlatCast));
         let is_source = |found: &Ty| {
             let is_other = found.num().is_some_and(|num| {
                 num.is_matrix() != to.is_matrix() && num.shape.components() == 4 && to.shape.components() == 4
@@ -118,7 +113,7 @@ impl Generator {
         let scalar = self.draw_scalar(Shape::Scalar, |scalar| scalar != Scalar::Bool && facts.hull.fits(scalar))?;
         let range =
             if scalar.is_float() { facts.hull.hull(Range::BYTE) } else { facts.hull.hull(Range::BYTE).bitwise() };
-        let length = facts.scalars - if self.may_drop_scalars() { self.dice.below(facts.scalars) } else { 0 };
+        let length = facts.scalars - if self.has(LossyFlatCast) { self.dice.below(facts.scalars) } else { 0 };
         let ty = Ty::array(Num { scalar, shape: Shape::Scalar, range }.into(), length);
         range.fits(scalar).then(|| (ty.clone(), build::cast(ty.name(), self.load(&place))))
     }

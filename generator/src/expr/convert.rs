@@ -8,7 +8,6 @@ use hlslsmith_hlsl::types::{Scalar, Shape};
 use super::{Value, combine};
 use crate::range::{Range, mask_within};
 use crate::state::Generator;
-use crate::swarm::Oddity;
 use crate::types::{Num, Ty, numeric_name};
 
 /// A whole number of exactly this type.
@@ -142,7 +141,7 @@ impl Generator {
 
     /// Whether to apply a bitwise operator to a whole matrix.
     pub fn wants_matrix_bits(&mut self) -> bool {
-        self.has_all(&[Feature::IntMatrix, Feature::MatrixOperator]) && self.has_oddity(Oddity::MatrixBits)
+        self.has_all(&[Feature::IntMatrix, Feature::MatrixBits])
     }
 
     fn fit_integer(&mut self, value: Value, range: Range) -> Value {

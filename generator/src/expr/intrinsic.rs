@@ -9,7 +9,6 @@ use super::{Value, Want, constant};
 use crate::place::Usage;
 use crate::range::Range;
 use crate::state::{Generator, Row, row};
-use crate::swarm::Oddity;
 use crate::types::{Num, Ty, vector_or_scalar};
 
 const INTRINSICS: &[Row<Want, Value>] = &[
@@ -87,7 +86,7 @@ impl Generator {
     }
 
     fn multiply_add(&mut self, want: &Want) -> Option<Value> {
-        (want.num.scalar.is_float() || self.has_oddity(Oddity::IntegerMad)).then_some(())?;
+        (want.num.scalar.is_float() || self.has(Feature::IntegerMad)).then_some(())?;
         (want.num.scalar != Scalar::Bool).then(|| self.product_plus("mad", want))?
     }
 

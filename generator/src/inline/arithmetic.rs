@@ -8,6 +8,7 @@ use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape, Space};
 use spirv::{Capability, Op};
 
+use super::pointer::index_parameters;
 use super::{Signature, capability, extension, parameter};
 use crate::expr::{Value, Want};
 use crate::place::{Place, Step, StepKind, Usage, View};
@@ -44,7 +45,7 @@ impl Generator {
             build::binary(BinaryOp::Subtract, build::cast(build::ty("int"), index.clone()), build::int(other.into()));
         let [from, to] = [start + 1, end].map(|steps| self.pointer_type(Space::Workgroup, place.type_after(steps)));
         let mut parameters = vec![parameter(from, "pointer"), parameter(build::ty("int"), "distance")];
-        parameters.extend((0..rest.len()).map(|at| parameter(build::ty("uint"), &format!("index{at}"))));
+        parameters.extend(index_parameters(rest));
         let mut signature = Signature::new(Op::PtrAccessChain, "advance", to, parameters, element.facts().level);
         signature.needs = needs();
         Some(self.instruction_call(signature, None, [&[pointer, distance], rest].concat()))

@@ -11,7 +11,6 @@ use hlslsmith_hlsl::types::{Scalar, Shape};
 use spirv::BuiltIn::{self, *};
 use spirv::Op;
 
-use super::pointer::{Passing, Target};
 use super::{Signature, parameter};
 use crate::expr::Value;
 use crate::place::{Rights, Root, Usage, View};
@@ -53,8 +52,7 @@ impl Generator {
             |view: &View| view.handle().is_none() && !view.has_layout() && matches!(view.root, Root::Variable(_));
         let is_number = |ty: &Ty| ty.num().is_some_and(|num| num.range.contains(Range::ZERO));
         let place = self.find_in(Usage::Address, |view| is_variable(view) && view.rights == Rights::Own, is_number)?;
-        let pointer = build::call("vk::addrof", vec![self.lvalue(&place)]);
-        let target = Target { expr: pointer, passing: Passing::Deduced, level: 0 };
+        let target = self.address_operand(&place);
         let null = |g: &mut Generator, ty| {
             g.instruction_call(Signature::new(Op::ConstantNull, "null", ty, Vec::new(), 0), None, Vec::new())
         };

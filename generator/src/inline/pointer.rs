@@ -22,6 +22,10 @@ pub struct Target {
     pub(super) level: usize,
 }
 
+pub(super) fn index_parameters(indices: &[Expr]) -> impl Iterator<Item = Variable> + use<> {
+    (0..indices.len()).map(|at| parameter(build::ty("uint"), &format!("index{at}")))
+}
+
 pub(super) enum Passing {
     /// A pointer of this type.
     Spelled(TypeName),
@@ -177,7 +181,7 @@ impl Generator {
         [start, end]: [usize; 2],
         indices: Vec<Expr>,
     ) -> Expr {
-        let parameters = (0..indices.len()).map(|at| parameter(build::ty("uint"), &format!("index{at}"))).collect();
+        let parameters = index_parameters(&indices).collect();
         let op = if self.dice.chance(80) { Op::AccessChain } else { Op::InBoundsAccessChain };
         let (base, result) =
             (self.pointer_operand(base, place, start), self.pointer_type(place.view.space, place.type_after(end)));
@@ -302,11 +306,14 @@ impl Generator {
         Some(())
     }
 
+    /// `vk::addrof` of `place`, for a template.
+    pub(super) fn address_operand(&mut self, place: &Place) -> Target {
+        Target { expr: build::call("vk::addrof", vec![self.lvalue(place)]), passing: Passing::Deduced, level: 0 }
+    }
+
     /// A mistake, since a logical pointer has no bits.
     pub fn bits_of_pointer(&mut self, place: &Place) -> Expr {
-        let expr = build::call("vk::addrof", vec![self.lvalue(place)]);
-        let (target, op) =
-            (Target { expr, passing: Passing::Deduced, level: 0 }, self.dice.pick(&[Op::Bitcast, Op::ConvertPtrToU]));
+        let (target, op) = (self.address_operand(place), self.dice.pick(&[Op::Bitcast, Op::ConvertPtrToU]));
         self.operate(target, op, "bits", Some(build::ty("uint")), Vec::new(), Vec::new())
     }
 

@@ -101,12 +101,7 @@ pub fn lies_as_alone(part: &Place, options: &Options) -> bool {
             (Parts::Array { element, .. }, _) => layout = element,
             (Parts::Matrix { orientation: Orientation::ColumnMajor, .. }, _) => return part.ty.facts().scalars == 1,
             (_, None) => return true,
-            (_, Some(field)) => {
-                for &member in &field.chain {
-                    let Parts::Struct(members) = &layout.parts else { unreachable!("a layout follows its type") };
-                    layout = &members[member as usize].1;
-                }
-            }
+            (_, Some(_)) => layout = step.field_in(layout).1,
         }
     }
     layout.parts == alone.parts && !may_be_crowded

@@ -81,11 +81,8 @@ impl Place {
             };
             match &step.kind {
                 StepKind::Field(_) => {
-                    for &member in step.field().iter().flat_map(|field| &field.chain) {
-                        let Parts::Struct(members) = &layout.parts else { unreachable!("a layout follows its type") };
-                        let (offset, inner) = &members[member as usize];
-                        (constant, layout) = (constant + offset, inner);
-                    }
+                    let (offset, inner) = step.field_in(layout);
+                    (constant, layout) = (constant + offset, inner);
                 }
                 StepKind::Named(parts, _) => constant += u32::from(parts[0]) * stride,
                 StepKind::Index { expr: Expr { kind: ExprKind::Literal(Literal::Int { value, .. }), .. }, .. } => {

@@ -9,7 +9,6 @@ use hlslsmith_hlsl::types::{Shape, Space};
 use super::{HandleKind, Place, Rights, Root, StepKind, View};
 use crate::dice::mix;
 use crate::state::Generator;
-use crate::swarm::Oddity;
 use crate::types::{Contents, Num, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -155,7 +154,7 @@ impl Generator {
 
     fn search(&mut self, usage: Usage, within: &dyn Fn(&View) -> bool, accepts: &dyn Fn(&Ty) -> bool) -> Option<Place> {
         let hidden = self.frame.hidden;
-        let skips_texels = usage == Usage::Argument && !self.has_oddity(Oddity::TexelArgument);
+        let skips_texels = usage == Usage::Argument && !self.has(Feature::TexelArgument);
         let is_usable = |view: &View| {
             let is_visible = view.weight > 0 && !hidden.meets(view.object | view.through);
             is_visible && usage.suits(view) && !(skips_texels && view.space == Space::Image) && within(view)
@@ -222,7 +221,7 @@ impl Generator {
             _ => true,
         } && (is_read || !is_texel || self.has(Feature::TexelPart));
         let is_closed = (is_pointer && !self.has(Feature::ManualChain)) || kind == Some(HandleKind::Address);
-        let takes_whole = usage != Usage::Address && self.has_oddity(Oddity::WholeConstantBuffer);
+        let takes_whole = usage != Usage::Address && self.has(Feature::WholeConstantBuffer);
         let whole_constants = usize::from(kind == Some(HandleKind::ConstantBuffer) && !takes_whole);
         let moves_whole = matches!(usage, Usage::Read | Usage::Write | Usage::Argument);
         let whole_object = usize::from(matches!(view.root, Root::This) && moves_whole && !self.has(Feature::OwnType));

@@ -11,7 +11,7 @@ mod index;
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 use std::rc::Rc;
 
-use hlslsmith_hlsl::layout::Layout;
+use hlslsmith_hlsl::layout::{Layout, Parts};
 use hlslsmith_hlsl::syntax::ast::{Expr, TypeName};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Shape, Space};
@@ -279,6 +279,15 @@ pub enum StepKind {
 impl Step {
     pub fn field(&self) -> Option<&Field> {
         if let StepKind::Field(position) = self.kind { Some(&self.from.record()?.fields[position]) } else { None }
+    }
+
+    /// Where the field that it names lies in a struct with this layout, and how. Any other step stays where it is.
+    pub fn field_in<'a>(&self, layout: &'a Layout) -> (u32, &'a Layout) {
+        self.field().iter().flat_map(|field| &field.chain).fold((0, layout), |(start, layout), &member| {
+            let Parts::Struct(members) = &layout.parts else { unreachable!("a layout follows its type") };
+            let (offset, inner) = &members[member as usize];
+            (start + offset, inner)
+        })
     }
 
     pub fn is_computed(&self) -> bool {

@@ -12,7 +12,6 @@ use crate::expr::Value;
 use crate::place::{Constness, HandleKind, Objects, Place, StepKind, Usage, View};
 use crate::range::Range;
 use crate::state::Generator;
-use crate::swarm::Oddity;
 use crate::types::{Contents, Num, Ty};
 
 impl Generator {
@@ -37,7 +36,7 @@ impl Generator {
     /// The type of something in scope, so that it can be copied, or any other.
     pub fn draw_local_type(&mut self) -> Ty {
         let (level, most) =
-            (self.frame.level, if self.has_oddity(Oddity::LongArray) { u32::MAX } else { self.most_scalars() });
+            (self.frame.level, if self.has(Feature::LongArray) { u32::MAX } else { self.most_scalars() });
         let is_usable = |ty: &Ty| ty.is_aggregate() && ty.facts().level <= level && ty.facts().scalars <= most;
         let found = self.dice.chance(45).then(|| self.find(Usage::Read, is_usable)).flatten();
         let ty = found.map(|place| place.ty).or_else(|| self.draw_type(25, Generator::sees));

@@ -12,7 +12,6 @@ use super::{Contents, Enumeration, Num, Record, Ty};
 use crate::module::{in_namespace, qualified};
 use crate::range::Range;
 use crate::state::Generator;
-use crate::swarm::Oddity;
 
 /// Each scalar type, its weight, and the feature that it needs.
 const SCALARS: [(Scalar, u32, Option<Feature>); 10] = [
@@ -167,8 +166,8 @@ impl Generator {
                 }
                 ty = Ty::array(ty, length);
             }
-            let is_long = self.has_oddity(Oddity::LongArray) && self.has(Feature::InitializerList) && !ty.is_array();
-            if is_long && self.wants(Feature::Array, 40) && ty.facts().scalars <= 4 {
+            let is_long = self.has_all(&[Feature::LongArray, Feature::InitializerList]) && !ty.is_array();
+            if is_long && self.wants(Feature::LongArray, 40) && ty.facts().scalars <= 4 {
                 let length = LONG.div_ceil(ty.record().map_or(1, |record| record.fields.len() as u32));
                 ty = if ty.facts().scalars * length <= 2 * LONG { Ty::array(ty, length) } else { ty };
             }

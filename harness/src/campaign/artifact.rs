@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Recipe, Selection};
-use crate::judge::{Judge, JudgeError};
+use super::{Generated, Selection};
+use crate::model::Error;
+use crate::probe::ProbedTarget;
 
 /// How libFuzzer's names for its artifacts start.
 const PREFIXES: [&str; 6] = ["crash-", "timeout-", "oom-", "leak-", "slow-unit-", "minimized-from-"];
@@ -20,19 +21,19 @@ pub fn is_artifact(path: &Path) -> bool {
     (is_hash || is_named) && !RAW_TARGETS.contains(&folder.as_str())
 }
 
-/// The case that the artifact at `path` stands for when `judge`'s target is fuzzed; `None` for any other file.
-pub fn case_text(path: &Path, judge: &Judge) -> Result<Option<String>, JudgeError> {
+/// The case that the artifact at `path` stands for when `target`'s target is fuzzed; `None` for any other file.
+pub fn case_text(path: &Path, target: &ProbedTarget) -> Result<Option<String>, Error> {
     if !is_artifact(path) {
         return Ok(None);
     }
     let bytes = std::fs::read(path);
-    let bytes = bytes.map_err(|error| JudgeError::Failed(format!("cannot read `{}`: {error}", path.display())))?;
-    Ok(Some(recipe(judge)?.case_from_bytes(&bytes)))
+    let bytes = bytes.map_err(|error| Error::Failed(format!("cannot read `{}`: {error}", path.display())))?;
+    Ok(Some(generator(target)?.case_from_bytes(&bytes)))
 }
 
 /// What a fuzz target makes its cases with, so that [`case_text`] makes the same ones.
-pub fn recipe(judge: &Judge) -> Result<Recipe, JudgeError> {
+pub fn generator(target: &ProbedTarget) -> Result<Generated, Error> {
     // The built-in compiler is held to the whole language, whatever its probes say.
-    let judges = if judge.name() == "builtin" { &[] } else { std::slice::from_ref(judge) };
-    Recipe::new(Selection::default(), judges).map_err(|error| JudgeError::Failed(error.to_string()))
+    let targets = if target.evaluator.dialect().is_complete { &[] } else { std::slice::from_ref(target) };
+    Generated::new(Selection::default(), targets)
 }

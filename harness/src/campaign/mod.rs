@@ -1,38 +1,40 @@
-//! Campaigns: many generated cases, taken to their verdicts on all cores, with one stored finding for each bug.
+//! Campaigns: many cases, taken to their verdicts on all cores, with one stored finding for each bug.
 //!
 //! A campaign of so many cases is *exact*: case *k* depends on the seed, the probes and the [`Plan`] alone, and its
 //! counts and findings are the same for any number of jobs, and however often it is stopped and started again. One
 //! that is limited by time gives that up, to steer around the bugs that it knows.
 
 pub mod artifact;
-mod attribution;
-mod books;
-mod broken;
 mod draft;
+mod generated;
 mod investigate;
-mod lineup;
-mod recipe;
+mod queue;
+mod replay;
 mod resume;
 mod schedule;
-mod shard;
+mod source;
+mod state;
 mod steering;
+mod targets;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use books::Books;
+pub use generated::{Generated, Selection};
 use hlslsmith_hlsl::limits::STACK_BYTES;
-pub use lineup::Lineup;
-pub use recipe::{Recipe, Selection};
 pub use resume::random_seed;
 use schedule::Schedule;
-pub use shard::Shard;
+pub use source::{CaseSource, Cases, Drawn};
+use state::CampaignState;
+use steering::Turned;
+pub use targets::Targets;
 
 use crate::config::Config;
-use crate::findings::{Run, Standing, Store, StoreError, Summary, TurnedDown};
-use crate::judge::JudgeError;
-use crate::verdict::Verdict;
+use crate::model::{Error, Shard, Standing, Verdict};
+use crate::report::{Listing, Summary, markdown};
+use crate::store::{self, Run, Store, StoreError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {
@@ -43,30 +45,30 @@ pub enum Length {
 }
 
 /// What the user asks of a campaign.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Plan {
     pub length: Length,
     /// Without one: that of the same campaign if it is unfinished in `out`, else 0 for a shard, else a random one.
     pub seed: Option<u64>,
     /// At least 1.
     pub jobs: usize,
-    pub selection: Selection,
+    pub source: Arc<dyn CaseSource>,
     pub shard: Shard,
     pub out: PathBuf,
     pub reduce: bool,
-    /// The flags that the judges were opened with, and whether they run every module on a driver.
+    /// The flags that the targets were opened with, and whether they run every module on a driver.
     pub flags: Vec<String>,
     pub vulkan: bool,
 }
 
 impl Plan {
-    /// Every feature, on all cores, with reduction.
+    /// Generated cases with every feature, on all cores, with reduction.
     pub fn new(length: Length, out: impl Into<PathBuf>) -> Plan {
         Plan {
             length,
             seed: None,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
-            selection: Selection::default(),
+            source: Arc::new(Selection::default()),
             shard: Shard::default(),
             out: out.into(),
             reduce: true,
@@ -111,10 +113,8 @@ pub struct Progress {
 
 #[derive(Debug, thiserror::Error)]
 pub enum CampaignError {
-    #[error("{0}")]
-    Selection(String),
     #[error(transparent)]
-    Judge(#[from] JudgeError),
+    Evaluation(#[from] Error),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error("cannot start the threads: {0}")]
@@ -126,35 +126,36 @@ pub enum CampaignError {
 /// What stays the same for as long as no target is rebuilt.
 struct Context<'a> {
     plan: &'a Plan,
-    lineup: &'a Lineup,
+    targets: &'a Targets,
     seed: u64,
 }
 
 /// Runs a campaign until it is over or `stop` is set. `config` tells which bugs are known.
 pub fn run(
     plan: &Plan,
-    mut lineup: Lineup,
+    mut targets: Targets,
     config: &Config,
     stop: &AtomicBool,
     observe: &mut dyn FnMut(Event),
 ) -> Result<Summary, CampaignError> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(plan.jobs).stack_size(STACK_BYTES).build()?;
-    Recipe::new(plan.selection, &[])?;
-    let mut store = Store::open(&plan.out)?;
-    for judge in lineup.all() {
-        observe(Event::Probing { target: judge.name().into(), version: judge.version().into() });
-        judge.warnings().into_iter().map(Event::Warning).for_each(&mut *observe);
-        pool.install(|| judge.support().map(drop))?;
+    plan.source.open(&[])?;
+    let mut store = Store::open(&plan.out, markdown)?;
+    for target in targets.all() {
+        observe(Event::Probing { target: target.name().into(), version: target.evaluator.version().into() });
+        target.evaluator.warnings().into_iter().map(Event::Warning).for_each(&mut *observe);
+        pool.install(|| target.support().map(drop))?;
     }
-    let mut run = resume::run_for(plan, &lineup, &store);
+    let mut run = resume::run_for(plan, &targets, &store);
     observe(Event::Started { seed: run.seed, done: run.cases });
 
     let mut rebuilds = Vec::new();
     loop {
-        let context = Context { plan, lineup: &lineup, seed: run.seed };
+        let context = Context { plan, targets: &targets, seed: run.seed };
         match context.run_one_build(&mut store, &mut run, &pool, stop, observe)? {
             Ending::Over(steering) => {
-                let mut summary = Summary { steering, ..Summary::new(&store, &[&run], run.hit_ids(), config) };
+                let mut summary = Summary::new(&Listing::new(&store, config), &[&run], run.hit_keys());
+                summary.steering = steering.into_iter().map(|turned| turned.listed(&summary)).collect();
                 summary.warnings.extend(rebuilds);
                 return Ok(summary);
             }
@@ -162,15 +163,24 @@ pub fn run(
                 rebuilds
                     .push(format!("`{target}` was rebuilt after {} cases; each finding names its build", run.cases));
                 observe(Event::Rebuilt(target));
-                lineup = lineup.reopen()?;
+                targets = targets.reopen()?;
                 run.probed = false;
             }
         }
     }
 }
 
+/// Adds the findings and campaigns of `folders` to `out`, and sums up those of `folders`.
+pub fn merge(folders: &[PathBuf], out: &Path, config: &Config) -> Result<Summary, StoreError> {
+    let merged = store::merge(folders, out, markdown)?;
+    let mut summary =
+        Summary::new(&Listing::new(&merged.store, config), &Vec::from_iter(&merged.runs), merged.keys.iter());
+    summary.warnings.extend(merged.warnings);
+    Ok(summary)
+}
+
 enum Ending {
-    Over(Vec<TurnedDown>),
+    Over(Vec<Turned>),
     Rebuilt(String),
 }
 
@@ -183,25 +193,26 @@ impl Context<'_> {
         stop: &AtomicBool,
         observe: &mut dyn FnMut(Event),
     ) -> Result<Ending, CampaignError> {
-        let probe = || self.lineup.all().try_for_each(|judge| judge.support().map(drop)).map_err(CampaignError::from);
-        let mut books = match pool.install(|| probe().and_then(|()| Books::open(self, store, run))) {
-            Err(CampaignError::Judge(JudgeError::Rebuilt(target))) => return Ok(Ending::Rebuilt(target)),
-            books => books?,
+        let probe =
+            || self.targets.all().try_for_each(|target| target.support().map(drop)).map_err(CampaignError::from);
+        let mut state = match pool.install(|| probe().and_then(|()| CampaignState::open(self, store, run))) {
+            Err(CampaignError::Evaluation(Error::Rebuilt(target))) => return Ok(Ending::Rebuilt(target)),
+            state => state?,
         };
-        books.save()?;
-        let (mut books, error) = Schedule::run(self, books, pool, stop, observe);
+        state.save()?;
+        let (mut state, error) = Schedule::run(self, state, pool, stop, observe);
         let ending = match error {
-            // The books may be half-way through a case. The ledger on disk is not.
+            // The state may be half-way through a case. The ledger on disk is not.
             Some(error @ (CampaignError::Store(_) | CampaignError::Internal(_))) => return Err(error),
-            None | Some(CampaignError::Judge(JudgeError::Interrupted)) => Ok(Ending::Over(books.turned_down())),
-            Some(CampaignError::Judge(JudgeError::Rebuilt(target))) => Ok(Ending::Rebuilt(target)),
+            None | Some(CampaignError::Evaluation(Error::Interrupted)) => Ok(Ending::Over(state.turned_down())),
+            Some(CampaignError::Evaluation(Error::Rebuilt(target))) => Ok(Ending::Rebuilt(target)),
             Some(error) => Err(error),
         };
         if !self.plan.is_exact() || matches!(ending, Ok(Ending::Rebuilt(_))) {
-            books.give_up_waiting()?;
+            state.give_up_waiting()?;
         }
-        books.save()?;
-        books.publish_hits()?;
+        state.save()?;
+        state.publish_hits()?;
         ending
     }
 }

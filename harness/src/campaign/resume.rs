@@ -3,16 +3,17 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;
 
-use super::{Length, Lineup, Plan};
-use crate::findings::{Run, Store, digest};
-use crate::judge::Judge;
+use super::{Length, Plan, Targets};
+use crate::probe::ProbedTarget;
 use crate::report::without_local_folders;
+use crate::store::{Run, Store};
+use crate::system::digest;
 
 /// A campaign of so many cases goes on with the run of the same setup, seed and shard. If that run is complete but was
 /// made with another build, it is done again and replaced. A campaign that is limited by time is always a new run, which
 /// starts where those ended.
-pub(super) fn run_for(plan: &Plan, lineup: &Lineup, store: &Store) -> Run {
-    let (setup, builds, shard) = (setup(plan, lineup), builds(lineup), plan.shard);
+pub(super) fn run_for(plan: &Plan, targets: &Targets, store: &Store) -> Run {
+    let (setup, builds, shard) = (setup(plan, targets), builds(targets), plan.shard);
     let limit = match plan.length {
         Length::Cases(limit) => Some(limit),
         Length::Time(_) => None,
@@ -34,10 +35,11 @@ pub(super) fn run_for(plan: &Plan, lineup: &Lineup, store: &Store) -> Run {
         None if limit.is_some() => (new_id(earlier().count().to_string()), 0),
         None => {
             let ends = earlier().filter(|run| run.builds == builds).map(|run| run.numbers.end);
-            (new_id(format!("{now:?}")), ends.max().unwrap_or(0))
+            (new_id(humantime::format_rfc3339_nanos(now).to_string()), ends.max().unwrap_or(0))
         }
     };
-    let targets = lineup.targets.iter().map(|judge| (judge.kind().into(), without_local_folders(judge.version())));
+    let versions =
+        targets.tested.iter().map(|target| (target.kind().into(), without_local_folders(target.evaluator.version())));
     let started = humantime::format_rfc3339_seconds(now).to_string();
     Run {
         id,
@@ -48,7 +50,7 @@ pub(super) fn run_for(plan: &Plan, lineup: &Lineup, store: &Store) -> Run {
         limit,
         numbers: start..start,
         started,
-        targets: targets.collect(),
+        targets: versions.collect(),
         ..Run::default()
     }
 }
@@ -58,13 +60,20 @@ pub fn random_seed() -> u64 {
     RandomState::new().hash_one(()) % 1_000_000_000
 }
 
-fn setup(plan: &Plan, lineup: &Lineup) -> String {
-    let choices = format!("{:?}", (plan.selection, plan.reduce, plan.vulkan, &plan.flags, lineup.targets.len()));
-    digest(&lineup.all().map(Judge::name).chain([choices.as_str()]).collect::<Vec<_>>())
+/// Stored runs are found by this, so the form of what is hashed never changes.
+fn setup(plan: &Plan, targets: &Targets) -> String {
+    let flags: Vec<String> = plan.flags.iter().map(|flag| serde_json::Value::from(flag.as_str()).to_string()).collect();
+    let (source, count) = (plan.source.identity(), targets.tested.len());
+    let choices = format!("({source}, {}, {}, [{}], {count})", plan.reduce, plan.vulkan, flags.join(", "));
+    digest(&targets.all().map(ProbedTarget::name).chain([choices.as_str()]).collect::<Vec<_>>())
 }
 
 /// Our own program counts, since it holds the generator and any compiler that runs in this process.
-fn builds(lineup: &Lineup) -> String {
-    let program = std::env::current_exe().and_then(std::fs::metadata).map(|file| (file.len(), file.modified().ok()));
-    digest(&lineup.all().map(Judge::build).chain([format!("{:?}", program.ok()).as_str()]).collect::<Vec<_>>())
+fn builds(targets: &Targets) -> String {
+    let describe = |file: std::fs::Metadata| {
+        let age = file.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        format!("{} {}", file.len(), age.unwrap_or_default().as_nanos())
+    };
+    let program = std::env::current_exe().and_then(std::fs::metadata).map(describe).unwrap_or_default();
+    digest(&targets.all().map(|target| target.evaluator.build()).chain([program.as_str()]).collect::<Vec<_>>())
 }

@@ -6,10 +6,11 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::books::{Books, JobState};
-use super::lineup::{Failure, guarded};
-use super::{CampaignError, Context, Event, Length, Progress, Recipe};
-use crate::platform;
+use super::queue::JobState;
+use super::state::CampaignState;
+use super::targets::{FailingCase, guarded};
+use super::{CampaignError, Cases, Context, Event, Length, Progress};
+use crate::system::{lock, platform};
 
 const TICK: Duration = Duration::from_millis(100);
 const TICKS_PER_SAVE: u32 = 10;
@@ -25,8 +26,8 @@ const REDUCTION_SHARE: f64 = 0.45;
 const AUDIT_SHARE: f64 = 0.25;
 
 enum Work {
-    Test(u64, Arc<Recipe>),
-    Investigate(Arc<Failure>),
+    Test(u64, Arc<dyn Cases>),
+    Investigate(Arc<FailingCase>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,8 +54,8 @@ impl Phase {
     }
 }
 
-struct State<'a> {
-    books: Books<'a>,
+struct Shared<'a> {
+    campaign: CampaignState<'a>,
     phase: Phase,
     /// Workers that have work.
     active: usize,
@@ -66,22 +67,22 @@ struct State<'a> {
     error: Option<CampaignError>,
 }
 
-impl State<'_> {
+impl Shared<'_> {
     fn reducing_share(&self) -> f64 {
         self.reduced as f64 / self.worked.max(1) as f64
     }
 
     fn reducing(&self) -> usize {
-        self.books.jobs.iter().filter(|job| job.state == JobState::Busy).count()
+        self.campaign.jobs.iter().filter(|job| job.state == JobState::Busy).count()
     }
 
     fn backlog(&self, workers: usize) -> Duration {
-        TICK.mul_f64((self.reduced * self.books.jobs.len()) as f64 / (self.started.max(1) * workers) as f64)
+        TICK.mul_f64((self.reduced * self.campaign.jobs.len()) as f64 / (self.started.max(1) * workers) as f64)
     }
 
     /// Whether one more worker should reduce, though there are cases to test.
     fn can_afford_reducing(&self, workers: usize) -> bool {
-        self.books.run.limit.is_some()
+        self.campaign.run.limit.is_some()
             || self.phase > Phase::Fuzzing
             || self.reducing() < workers / 2
             || self.worked > 0 && self.reducing_share() < REDUCTION_SHARE
@@ -89,19 +90,19 @@ impl State<'_> {
 
     fn take_work(&mut self, workers: usize) -> Option<Work> {
         let may_test = self.phase < Phase::Draining
-            && self.books.run.limit.is_none_or(|limit| self.books.next < limit)
-            && self.books.jobs.len() < MOST_JOBS
-            && self.books.early.len() < MOST_EARLY;
+            && self.campaign.run.limit.is_none_or(|limit| self.campaign.next < limit)
+            && self.campaign.jobs.len() < MOST_JOBS
+            && self.campaign.early.len() < MOST_EARLY;
         if (!may_test || self.can_afford_reducing(workers))
-            && let Some(failure) = self.books.start_job()
+            && let Some(failure) = self.campaign.start_job()
         {
             self.started += 1;
             return Some(Work::Investigate(failure));
         }
         may_test.then(|| {
-            let number = self.books.next;
-            self.books.next = number.saturating_add(self.books.run.shard.count());
-            Work::Test(number, self.books.recipe.clone())
+            let number = self.campaign.next;
+            self.campaign.next = number.saturating_add(self.campaign.run.shard.count());
+            Work::Test(number, self.campaign.cases.clone())
         })
     }
 
@@ -111,7 +112,7 @@ impl State<'_> {
     }
 
     fn progress(&self) -> Progress {
-        let run = &self.books.run;
+        let run = &self.campaign.run;
         Progress {
             cases: run.cases,
             total: run.limit.map(|limit| run.shard.share_of(limit)),
@@ -122,7 +123,7 @@ impl State<'_> {
                 .map(|(&verdict, &count)| (verdict, count))
                 .filter(|&(_, count)| count > 0)
                 .collect(),
-            findings: self.books.findings(),
+            findings: self.campaign.findings(),
             reducing: self.reducing(),
         }
     }
@@ -130,22 +131,23 @@ impl State<'_> {
 
 pub(super) struct Schedule<'a> {
     context: &'a Context<'a>,
-    state: Mutex<State<'a>>,
+    state: Mutex<Shared<'a>>,
     changed: Condvar,
     /// Tells reductions to hand in what they have.
     cut_short: AtomicBool,
 }
 
 impl<'a> Schedule<'a> {
-    /// Works until the campaign is over or `stop` is set, and gives back the books with what ended it early.
+    /// Works until the campaign is over or `stop` is set, and gives back the state with what ended it early.
     pub fn run(
         context: &'a Context<'a>,
-        books: Books<'a>,
+        campaign: CampaignState<'a>,
         pool: &rayon::ThreadPool,
         stop: &AtomicBool,
         observe: &mut dyn FnMut(Event),
-    ) -> (Books<'a>, Option<CampaignError>) {
-        let state = State { books, phase: Phase::Fuzzing, active: 0, worked: 0, reduced: 0, started: 0, error: None };
+    ) -> (CampaignState<'a>, Option<CampaignError>) {
+        let state =
+            Shared { campaign, phase: Phase::Fuzzing, active: 0, worked: 0, reduced: 0, started: 0, error: None };
         let schedule = Schedule { context, state: Mutex::new(state), changed: Condvar::new(), cut_short: false.into() };
         let (alive, all_gone) = mpsc::channel::<()>();
         pool.in_place_scope(|scope| {
@@ -174,11 +176,11 @@ impl<'a> Schedule<'a> {
             }
         });
         let state = schedule.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        (state.books, state.error)
+        (state.campaign, state.error)
     }
 
-    fn lock(&self) -> MutexGuard<'_, State<'a>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Shared<'a>> {
+        lock(&self.state)
     }
 
     fn work(&self) {
@@ -200,27 +202,34 @@ impl<'a> Schedule<'a> {
     }
 
     /// Does `work` without the lock, and takes the lock to enter the result.
-    fn perform(&self, work: Work) -> MutexGuard<'_, State<'a>> {
+    fn perform(&self, work: Work) -> MutexGuard<'_, Shared<'a>> {
         match work {
-            Work::Test(number, recipe) => {
-                let tested = self.context.lineup.test(&recipe, self.context.seed, number);
-                self.enter(|books| Ok(books.enter_case(number, tested?)?))
+            Work::Test(number, cases) => {
+                let seed = self.context.seed;
+                let tested =
+                    self.context.targets.test(guarded("the generator", || cases.draw(seed, number)), seed, number);
+                self.enter(|campaign| Ok(campaign.enter_case(number, tested?)?))
             }
             Work::Investigate(failure) => {
                 let investigation = self.context.investigate(&failure, &self.cut_short);
                 // A campaign of so many cases does the whole reduction when it goes on.
                 let is_void = self.context.plan.is_exact() && self.cut_short.load(Ordering::SeqCst);
                 self.enter(
-                    |books| if is_void { Ok(()) } else { Ok(books.enter_investigation(&failure, investigation?)?) },
+                    |campaign| {
+                        if is_void { Ok(()) } else { Ok(campaign.enter_investigation(&failure, investigation?)?) }
+                    },
                 )
             }
         }
     }
 
-    fn enter(&self, change: impl FnOnce(&mut Books) -> Result<(), CampaignError>) -> MutexGuard<'_, State<'a>> {
+    fn enter(
+        &self,
+        change: impl FnOnce(&mut CampaignState) -> Result<(), CampaignError>,
+    ) -> MutexGuard<'_, Shared<'a>> {
         let mut state = self.lock();
-        if let Err(error) = change(&mut state.books) {
-            // What went wrong with the books matters more than why the campaign was ending anyway.
+        if let Err(error) = change(&mut state.campaign) {
+            // What went wrong with the store matters more than why the campaign was ending anyway.
             state.error.take_if(|_| matches!(error, CampaignError::Store(_)));
             state.fail(error);
         }
@@ -229,29 +238,30 @@ impl<'a> Schedule<'a> {
 
     fn tick(&self, tick: u32, passed: Duration, stop: &AtomicBool) -> Vec<Event> {
         let mut state = self.lock();
-        state.books.run.seconds += passed.as_secs_f64();
+        state.campaign.run.seconds += passed.as_secs_f64();
         let (elapsed, backlog) =
-            (Duration::from_secs_f64(state.books.run.seconds), state.backlog(self.context.plan.jobs));
+            (Duration::from_secs_f64(state.campaign.run.seconds), state.backlog(self.context.plan.jobs));
         let by_clock = Phase::at(elapsed, self.context.plan.length, backlog);
-        let is_drained = by_clock == Phase::Draining && !state.books.jobs.is_empty() && state.books.has_only_audits();
+        let is_drained =
+            by_clock == Phase::Draining && !state.campaign.jobs.is_empty() && state.campaign.has_only_audits();
         let is_stopped = state.phase == Phase::Stopped || is_drained || stop.load(Ordering::SeqCst);
         state.phase = if is_stopped { Phase::Stopped } else { by_clock };
 
         state.reduced += state.reducing();
         state.worked += state.active;
-        state.books.may_audit = state.phase == Phase::Fuzzing && state.reducing_share() < AUDIT_SHARE;
+        state.campaign.may_audit = state.phase == Phase::Fuzzing && state.reducing_share() < AUDIT_SHARE;
 
         if tick.is_multiple_of(TICKS_PER_SAVE) && state.error.is_none() {
-            let publish = |books: &mut Books| {
-                if tick.is_multiple_of(TICKS_PER_PUBLICATION) { books.publish_hits() } else { Ok(()) }
+            let publish = |campaign: &mut CampaignState| {
+                if tick.is_multiple_of(TICKS_PER_PUBLICATION) { campaign.publish_hits() } else { Ok(()) }
             };
-            if let Err(error) = state.books.save().and_then(|()| publish(&mut state.books)) {
+            if let Err(error) = state.campaign.save().and_then(|()| publish(&mut state.campaign)) {
                 state.fail(error.into());
             }
         }
         self.cut_short.store(state.phase == Phase::Stopped, Ordering::SeqCst);
         self.changed.notify_all();
         let progress = Event::Progress(state.progress());
-        state.books.events.drain(..).chain([progress]).collect()
+        state.campaign.events.drain(..).chain([progress]).collect()
     }
 }

@@ -11,8 +11,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use hlslsmith_generator::Weights;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 
-use crate::findings::{Id, TurnedDown, key_features};
-use crate::verdict::Verdict;
+use crate::model::Verdict;
+use crate::report::{Summary, TurnedDown};
+use crate::triage::{Key, key_features};
 
 /// A bug is left alone while fewer of the cases than this hit it.
 const TOLERATED_SHARE: f32 = 0.02;
@@ -36,13 +37,13 @@ const USES_OF_BROKEN: u32 = 3;
 /// The steering of one target.
 pub(super) struct Steering {
     weights: Weights,
-    causes: BTreeMap<Feature, BTreeSet<Id>>,
+    causes: BTreeMap<Feature, BTreeSet<Key>>,
     /// The share of recent cases with each feature.
     shares: [f32; Feature::COUNT],
     cases: f32,
     /// How many cases had been drawn when the steering began.
     start: u64,
-    watches: BTreeMap<Id, Watch>,
+    watches: BTreeMap<Key, Watch>,
     /// For each feature whose probe fails, the cases that have used it, and those of them that failed.
     broken: BTreeMap<Feature, (u32, u32)>,
 }
@@ -62,7 +63,7 @@ impl Watch {
 
 /// A hit on a finding. Cases are counted in the order in which they are drawn.
 pub(super) struct Hit<'a> {
-    pub finding: &'a Id,
+    pub finding: &'a Key,
     /// What the finding's case uses, once it is reduced.
     pub triggers: Option<FeatureSet>,
     pub features: FeatureSet,
@@ -102,7 +103,7 @@ impl Steering {
             *share += (f32::from(features.contains(feature)) - *share) / self.cases;
         }
         let fails = hides_others(verdict);
-        if !fails && verdict != Verdict::Pass {
+        if !fails && !verdict.is_good() {
             return false;
         }
         let before = self.weights.size;
@@ -118,7 +119,7 @@ impl Steering {
     }
 
     /// Notes a probe's finding as the reason why those of its `features` that are broken start low.
-    pub fn see_probe(&mut self, finding: &Id, features: FeatureSet) {
+    pub fn see_probe(&mut self, finding: &Key, features: FeatureSet) {
         for feature in features.iter().filter(|feature| self.broken.contains_key(feature)) {
             self.causes.entry(feature).or_default().insert(finding.clone());
         }
@@ -168,17 +169,28 @@ impl Steering {
         best.filter(|&feature| excess(feature) > 0.1)
     }
 
-    pub fn turned_down(&self, target: &str) -> Vec<TurnedDown> {
-        let row = |(&feature, causes): (&Feature, &BTreeSet<Id>)| TurnedDown {
-            target: target.into(),
-            feature: feature.name(),
-            weight: self.weights.get(feature),
-            findings: causes.iter().cloned().collect(),
+    pub fn turned_down(&self, target: &str) -> Vec<Turned> {
+        let row = |feature, weight, causes| Turned {
+            row: TurnedDown { target: target.into(), feature, weight, findings: Vec::new() },
+            causes,
         };
+        let features =
+            self.causes.iter().map(|(&feature, causes)| row(feature.name(), self.weights.get(feature), causes.clone()));
         let size = self.weights.size;
-        let shrunk =
-            TurnedDown { target: target.into(), feature: TurnedDown::SIZE, weight: size, findings: Vec::new() };
-        self.causes.iter().map(row).chain((size < SHRINK.powi(4)).then_some(shrunk)).collect()
+        features.chain((size < SHRINK.powi(4)).then(|| row(TurnedDown::SIZE, size, BTreeSet::new()))).collect()
+    }
+}
+
+/// A row of the summary, before the records that caused it are seen in their final groups.
+pub(super) struct Turned {
+    row: TurnedDown,
+    causes: BTreeSet<Key>,
+}
+
+impl Turned {
+    pub fn listed(self, summary: &Summary) -> TurnedDown {
+        let findings: BTreeSet<_> = self.causes.iter().filter_map(|key| summary.id_of(key)).collect();
+        TurnedDown { findings: findings.into_iter().cloned().collect(), ..self.row }
     }
 }
 
@@ -188,7 +200,7 @@ mod tests {
 
     /// The weights after 2,000 cases, of which each `period`th hits a bug that needs structs and bit-fields.
     fn steer(period: u64, is_reduced: bool) -> Weights {
-        let (mut steering, id) = (Steering::new(FeatureSet::default(), 0), Id::default());
+        let (mut steering, id) = (Steering::new(FeatureSet::default(), 0), Key::default());
         let triggers = FeatureSet::from_iter([Feature::Struct, Feature::BitField]);
         for position in 1..=2000 {
             let is_hit = position % period == 0 && steering.weights.get(Feature::BitField) == 1.0;

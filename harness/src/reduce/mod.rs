@@ -1,23 +1,28 @@
 //! Reduction against a real compiler: what counts as the same bug, for a target, a pasted command or a script.
 //!
-//! The shrinking itself is [`hlslsmith_reducer`]'s. Each kind of test here remembers how the original failed, and finds
-//! a candidate interesting only if it fails in the same way.
+//! The shrinking itself is [`hlslsmith_reducer`]'s. For a target and a command, [`fails_alike`] says whether a candidate
+//! is interesting. A script says so itself.
 
+mod case;
+mod challenge;
 mod command;
-mod finding;
 mod fold;
+mod same;
 mod script;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Instant;
 
+pub use case::{Contrast, contrast, reduce_case, reduce_finding};
+pub use challenge::examine_with_challenge;
 pub use command::reduce_command;
-pub use finding::{Contrast, contrast, reduce_case, reduce_finding};
 use hlslsmith_reducer::{self as reducer, Answer};
+pub use same::fails_alike;
 pub use script::reduce_script;
 
-use crate::judge::JudgeError;
+use crate::model::{Error, Evaluation};
+use crate::system::lock;
 
 /// When to give up and keep the best so far. The default is never.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,14 +58,19 @@ pub enum Event<'a> {
 #[derive(Default)]
 struct Tally {
     runs: AtomicU32,
-    error: Mutex<Option<JudgeError>>,
+    error: Mutex<Option<Error>>,
 }
 
-type Test<'a> = &'a (dyn Fn(&str) -> Result<bool, JudgeError> + Sync);
+type Test<'a> = &'a (dyn Fn(&str) -> Result<bool, Error> + Sync);
 
 impl Tally {
     fn count(&self, runs: u32) {
         self.runs.fetch_add(runs, Ordering::Relaxed);
+    }
+
+    /// Counts the runs that an evaluation took.
+    fn counted(&self, evaluation: Result<Evaluation, Error>) -> Result<Evaluation, Error> {
+        evaluation.inspect(|evaluation| self.count(evaluation.compiles))
     }
 
     fn runs(&self) -> u32 {
@@ -75,8 +85,8 @@ impl Tally {
         settings: &reducer::Settings,
         budget: &Budget,
         tell: &dyn Fn(Event),
-    ) -> Result<Reduction, JudgeError> {
-        let error = || self.error.lock().unwrap_or_else(|poison| poison.into_inner());
+    ) -> Result<Reduction, Error> {
+        let error = || lock(&self.error);
         let answer = |candidate: &str| match test(candidate) {
             Ok(true) => Answer::Interesting,
             Ok(false) => Answer::Boring,
@@ -92,19 +102,8 @@ impl Tally {
         let reduced = reducer::reduce(text, &answer, &settings);
         match error().take() {
             // An error in a test that was only run ahead harms nothing.
-            Some(cause) if cause != JudgeError::Interrupted && !reduced.is_minimal => Err(cause),
+            Some(cause) if cause != Error::Interrupted && !reduced.is_minimal => Err(cause),
             _ => Ok(Reduction { text: reduced.text, tests: self.runs(), is_minimal: reduced.is_minimal }),
         }
-    }
-}
-
-fn failed(message: impl Into<String>) -> JudgeError {
-    JudgeError::Failed(message.into())
-}
-
-fn io_error(what: &str, error: std::io::Error) -> JudgeError {
-    match error.kind() {
-        std::io::ErrorKind::Interrupted => JudgeError::Interrupted,
-        _ => failed(format!("{what}: {error}")),
     }
 }

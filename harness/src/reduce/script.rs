@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use hlslsmith_reducer as reducer;
 
-use super::{Budget, Event, Reduction, Tally, failed, io_error};
-use crate::judge::JudgeError;
-use crate::process::{self, Exit, Finished, Limits};
+use super::{Budget, Event, Reduction, Tally};
+use crate::model::{Error, Termination};
+use crate::system::process::{self, Exit, Finished, Limits};
 
 /// As in C-Reduce.
 const TIMEOUT: Duration = Duration::from_secs(300);
@@ -21,14 +21,14 @@ pub fn reduce_script(
     timeout: Option<Duration>,
     budget: &Budget,
     tell: &dyn Fn(Event),
-) -> Result<Reduction, JudgeError> {
-    let cannot_run = |error| io_error(&format!("cannot run `{}`", script.display()), error);
+) -> Result<Reduction, Error> {
+    let cannot_run = |error| Error::io(format!("cannot run `{}`", script.display()), error);
     let on_path = || which::which(script).ok().filter(|_| !script.exists());
     let program = on_path().map_or_else(|| std::path::absolute(script), Ok).map_err(cannot_run)?;
-    let name = file.file_name().ok_or_else(|| failed(format!("`{}` is no file", file.display())))?;
+    let name = file.file_name().ok_or_else(|| Error::Failed(format!("`{}` is no file", file.display())))?;
     let tally = Tally::default();
-    let run = |candidate: &str| -> Result<Finished, JudgeError> {
-        let cannot_write = |error| io_error("cannot write a temporary file", error);
+    let run = |candidate: &str| -> Result<Finished, Error> {
+        let cannot_write = |error| Error::io("cannot write a temporary file", error);
         let folder = tempfile::Builder::new().prefix("hlslsmith-").tempdir().map_err(cannot_write)?;
         std::fs::write(folder.path().join(name), candidate).map_err(cannot_write)?;
         tally.count(1);
@@ -36,7 +36,7 @@ pub fn reduce_script(
     };
     let first = run(text)?;
     if !first.succeeded() {
-        return Err(failed(not_interesting(script, file, &first)));
+        return Err(Error::Failed(not_interesting(script, file, &first)));
     }
     tell(Event::Failure(&format!("`{}` exits with 0", script.display())));
     let name = file.to_string_lossy();
@@ -48,10 +48,13 @@ pub fn reduce_script(
 fn run_in(program: &Path, folder: &Path, limits: Limits) -> std::io::Result<Finished> {
     /// `ENOEXEC`.
     const NOT_A_PROGRAM: i32 = 8;
-    match process::run(Command::new(program).current_dir(folder), limits) {
-        Err(error) if cfg!(unix) && error.raw_os_error() == Some(NOT_A_PROGRAM) => {
-            process::run(Command::new("sh").arg(program).current_dir(folder), limits)
-        }
+    let run = |program: &Path, argument: Option<&Path>| {
+        let mut command = Command::new(program);
+        command.args(argument).current_dir(folder);
+        process::run(command, limits)
+    };
+    match run(program, None) {
+        Err(error) if cfg!(unix) && error.raw_os_error() == Some(NOT_A_PROGRAM) => run(Path::new("sh"), Some(program)),
         result => result,
     }
 }
@@ -59,9 +62,9 @@ fn run_in(program: &Path, folder: &Path, limits: Limits) -> std::io::Result<Fini
 fn not_interesting(script: &Path, file: &Path, finished: &Finished) -> String {
     let ending = match &finished.exit {
         Exit::Code(code) => format!("exits with {code}"),
-        Exit::Killed(signal) => format!("dies of {signal}"),
+        Exit::Died(Termination::MemoryCap) => "runs out of memory".into(),
+        Exit::Died(signal) => format!("dies of {signal}"),
         Exit::TimedOut | Exit::EndlessOutput => "does not end".into(),
-        Exit::OutOfMemory => "runs out of memory".into(),
     };
     let output = finished.output();
     let lines: Vec<&str> = output.lines().collect();

@@ -2,9 +2,11 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use hlslsmith_hlsl::options::Vulkan;
 use serde_json::json;
 
-use crate::findings::Finding;
+use crate::store::Finding;
+use crate::target::Descriptor;
 
 /// Web servers refuse much longer addresses.
 const LONGEST: usize = 7_500;
@@ -12,40 +14,35 @@ const LONGEST: usize = 7_500;
 /// A link that opens `shader` on the site's newest build of the finding's compiler. For a compiler that the site
 /// lacks it opens on DXC, for comparison; the second value says whether the compiler is the finding's own.
 pub(super) fn link(finding: &Finding, shader: &str) -> Option<(String, bool)> {
-    let own = match finding.kind.as_str() {
-        "dxc" => Some(("hlsl", "dxc_trunk")),
-        "clang" => Some(("hlsl", "hlsl_clang_trunk")),
-        "slang" => Some(("slang", "slangc")),
-        "glslang" => Some(("glsl", "glslang-validator-trunk")),
-        _ => None,
+    let own = Descriptor::of_kind(&finding.kind).explorer;
+    let (site, command) = (own.or(Descriptor::STANDARD.explorer)?, &finding.evidence.command);
+    let options = if own.is_some() {
+        without(command.get(1..).unwrap_or_default(), site.supplied)
+    } else {
+        standard_options(shader)
     };
-    let (language, compiler) = own.unwrap_or(("hlsl", "dxc_trunk"));
-    let options = if own.is_some() { site_options(&finding.evidence.command) } else { dxc_options(shader) };
-    let compilers = json!([{ "id": compiler, "options": options }]);
+    let (language, compilers) = (site.language, json!([{ "id": site.id, "options": options }]));
     let state = json!({ "sessions": [{ "id": 1, "language": language, "source": shader, "compilers": compilers }] });
     let link = format!("https://godbolt.org/clientstate/{}", STANDARD.encode(plain_ascii(&state.to_string())));
     (link.len() <= LONGEST).then_some((link, own.is_some()))
 }
 
-/// The command without what the site supplies itself: the program, the files, and the standard header.
-fn site_options(command: &[String]) -> String {
+/// `words` as a line, without the `supplied` runs of them.
+fn without(mut words: &[String], supplied: &[&[&str]]) -> String {
     let mut kept = Vec::new();
-    let mut words = command.iter().skip(1).map(String::as_str).peekable();
-    while let Some(word) = words.next() {
-        match word {
-            "-Fo" | "-o" => drop(words.next()),
-            "-Xclang" if words.peek() == Some(&"-include") => drop(words.nth(2)),
-            "case.hlsl" | "-hlsl-no-stdinc" | "--no-default-config" | "--driver-mode=dxc" => {}
-            _ => kept.push(word),
-        }
+    while let Some(first) = words.first() {
+        let run = supplied.iter().find(|run| words.get(..run.len()).is_some_and(|start| start == **run));
+        kept.extend(run.is_none().then_some(first));
+        words = &words[run.map_or(1, |run| run.len())..];
     }
     super::shell_line(&kept)
 }
 
-fn dxc_options(shader: &str) -> String {
+fn standard_options(shader: &str) -> String {
     let header = hlslsmith_hlsl::case::Header::parse(shader).unwrap_or_default();
     let profile = format!("{}_6_6", header.stage.unwrap_or_default().prefix());
-    let mut words = vec!["-T", &profile, "-E", "main", "-spirv", "-fspv-target-env=vulkan1.3"];
+    let environment = Vulkan::default().flag();
+    let mut words = vec!["-T", &profile, "-E", "main", "-spirv", &environment];
     words.extend(header.flags.iter().map(String::as_str));
     super::shell_line(&words)
 }
@@ -62,11 +59,10 @@ fn plain_ascii(json: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::verdict::Verdict;
 
     #[test]
     fn a_link_holds_the_shader_and_the_flags() {
-        let mut finding = Finding::new("dxc", Verdict::Crash, "x");
+        let mut finding = Finding { kind: "dxc".into(), ..Finding::default() };
         finding.evidence.command = "dxc -T cs_6_6 -spirv case.hlsl -Fo case.spv".split(' ').map(Into::into).collect();
         let shader = "uint f(uint a) { return a >>> 1 ??? ~~~a; } // \u{e9}\u{1f600}\n";
         let (link, _) = link(&finding, shader).unwrap();

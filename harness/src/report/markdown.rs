@@ -2,36 +2,10 @@
 //! written once and is the user's from then on.
 
 use super::explorer;
-use super::text::{block, prose, shell_line, shell_lines, span};
-use crate::findings::{Finding, Standing};
-use crate::verdict::Verdict;
-
-/// How a project wants its reports.
-struct Tracker {
-    compiler: &'static str,
-    /// What its titles start with.
-    tags: &'static str,
-    /// Its headings for the description, the steps, the expected and the actual behaviour, and the environment.
-    headings: [&'static str; 5],
-}
-
-impl Tracker {
-    fn of(kind: &str) -> Tracker {
-        let mut headings = ["Description", "Steps to Reproduce", "Expected Behavior", "Actual Behavior", "Environment"];
-        let (compiler, tags) = match kind {
-            "dxc" => ("DXC", "[SPIR-V] "),
-            "clang" => ("Clang", "[HLSL][SPIR-V] "),
-            "glslang" => ("glslang", "HLSL: "),
-            "spirv-opt" => ("spirv-opt", "spirv-opt: "),
-            "slang" => {
-                headings[..2].copy_from_slice(&["Issue Description", "Reproducer Code"]);
-                ("Slang", "")
-            }
-            _ => ("The compiler", ""),
-        };
-        Tracker { compiler, tags, headings }
-    }
-}
+use super::text::{block, inert, prose, shell_line, shell_lines, span};
+use crate::model::{Standing, Verdict};
+use crate::store::Finding;
+use crate::target::Descriptor;
 
 /// What happened, as the start of a title and as the end of a sentence about the compiler; and what should have.
 fn wording(finding: &Finding) -> [&'static str; 3] {
@@ -62,7 +36,12 @@ fn wording(finding: &Finding) -> [&'static str; 3] {
             LOCATED,
         ],
         Verdict::RejectsValid => ["Valid shader is rejected", "refuses this well-formed shader.", VALID],
-        Verdict::Pass | Verdict::Unsupported | Verdict::Undefined | Verdict::BadCase => [
+        Verdict::Pass
+        | Verdict::Valid
+        | Verdict::Unsupported
+        | Verdict::Refused
+        | Verdict::Undefined
+        | Verdict::BadCase => [
             "Bug in hlslsmith",
             "is not at fault: hlslsmith cannot stand by this case of its own.",
             "Every generated case is well-formed and has no undefined behavior.",
@@ -72,7 +51,7 @@ fn wording(finding: &Finding) -> [&'static str; 3] {
 
 /// The report on `finding`, whose shader is `case`.
 pub(crate) fn markdown(finding: &Finding, case: &str) -> String {
-    let tracker = Tracker::of(&finding.kind);
+    let tracker = Descriptor::of_kind(&finding.kind).tracker;
     let [title, what, expected] = wording(finding);
     let shader = finding.evidence.rewritten.as_deref().unwrap_or(case);
     let sections = [
@@ -88,7 +67,7 @@ pub(crate) fn markdown(finding: &Finding, case: &str) -> String {
         paragraphs.extend(section);
     }
     paragraphs.extend(appendix(finding));
-    paragraphs.join("\n\n") + "\n"
+    inert(&paragraphs.join("\n\n")) + "\n"
 }
 
 fn description(finding: &Finding, sentence: &str) -> Vec<String> {

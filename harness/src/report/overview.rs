@@ -1,7 +1,7 @@
 //! A summary in Markdown, for the page of a CI job.
 
-use super::text::{prose, span};
-use crate::findings::{Listed, Summary};
+use super::text::{inert, prose, span};
+use super::{Listed, Summary};
 
 /// GitHub shows no summary at all if it is very long.
 const MOST_ROWS: usize = 200;
@@ -14,6 +14,7 @@ pub fn overview(summary: &Summary) -> String {
         format!("## hlslsmith: {} findings, {new} new", summary.findings.len()),
         format!("{} cases in {:.0} s: {}.", summary.cases, summary.seconds, verdicts.join(", ")),
     ];
+    paragraphs.extend(summary.lines_on_features_off().map(|line| prose(&line) + "."));
     let lists = [
         ("Findings", &summary.findings),
         ("Disagreements between tools", &summary.disagreements),
@@ -24,7 +25,7 @@ pub fn overview(summary: &Summary) -> String {
         paragraphs.push(table(list));
     }
     paragraphs.extend(summary.warnings.iter().map(|warning| format!("**Warning:** {}", prose(warning))));
-    paragraphs.join("\n\n") + "\n"
+    inert(&paragraphs.join("\n\n")) + "\n"
 }
 
 fn table(list: &[Listed]) -> String {
@@ -39,7 +40,8 @@ fn table(list: &[Listed]) -> String {
         };
         let cell = |text: &str| span(text).replace('|', r"\|");
         let target = cell(finding.target.split('=').next().unwrap_or_default());
-        let (signature, id) = (cell(&finding.signature), cell(&finding.id.to_string()));
+        let others = finding.members[1..].iter().map(|member| format!("<br>with {}", cell(&member.signature)));
+        let (signature, id) = (cell(&finding.signature) + &others.collect::<String>(), cell(&finding.id.to_string()));
         rows.push(format!("| {state} | {target} | {} | {signature} | {} | {id} |", finding.verdict, finding.hits));
     }
     rows.extend((list.len() > MOST_ROWS).then(|| format!("| and {} more | | | | | |", list.len() - MOST_ROWS)));

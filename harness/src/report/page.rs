@@ -8,37 +8,39 @@ use std::time::SystemTime;
 use hlslsmith_hlsl::features::Feature;
 use minijinja::{Environment, Value, context};
 
-use super::explorer;
-use super::text::shell_lines;
+use super::text::{inert, shell_lines};
+use super::{Listed, Listing, Summary, explorer, markdown};
 use crate::config::Config;
-use crate::findings::{Crossings, Listed, Run, Store, StoreError, Summary, write_atomically};
-use crate::verdict::Verdict;
+use crate::model::Verdict;
+use crate::store::{Entry, FeatureCounts, Run, Store, StoreError};
+use crate::system::files::write_atomically;
 
 /// In the head of every page that we write, and so may write again.
 const MARK: &str = r#"<meta name="generator" content="hlslsmith">"#;
 
-/// Writes the page about `folder` to `path`, and returns a sentence for each finding that could not be read.
-pub fn write_page(folder: &Path, path: &Path, config: &Config) -> Result<Vec<String>, StoreError> {
-    let store = Store::read(folder)?;
+/// Writes the page about `folder` to `path`, and returns its summary.
+pub fn write_page(folder: &Path, path: &Path, config: &Config) -> Result<Summary, StoreError> {
+    let store = Store::read(folder, markdown)?;
     let is_foreign = |old: Vec<u8>| !old.is_empty() && !String::from_utf8_lossy(&old).contains(MARK);
     if path.exists() && (!path.is_file() || std::fs::read(path).map_or(true, is_foreign)) {
         return Err(StoreError::Foreign(path.to_owned()));
     }
     let mut environment = Environment::new();
     environment.set_trim_blocks(true);
-    let page = environment.render_named_str("page.html", include_str!("page.html"), values(&store, config));
-    write_atomically(path, page.expect("the template takes any values").as_bytes())?;
-    Ok(store.warnings)
+    let runs: Vec<&Run> = store.runs().collect();
+    let summary = Summary::new(&Listing::new(&store, config), &runs, store.entries().map(Entry::key));
+    let page = environment.render_named_str("page.html", include_str!("page.html"), values(&store, &runs, &summary));
+    write_atomically(path, inert(&page.expect("the template takes any values")).as_bytes())
+        .map_err(StoreError::io("write", path))?;
+    Ok(summary)
 }
 
-fn values(store: &Store, config: &Config) -> Value {
-    let runs: Vec<&Run> = store.runs().collect();
-    let summary = Summary::new(store, &runs, store.entries().map(|entry| &entry.finding.id), config);
+fn values(store: &Store, runs: &[&Run], summary: &Summary) -> Value {
     let mut groups: BTreeMap<&str, BTreeMap<Verdict, Vec<Value>>> = BTreeMap::new();
     let mut findings: Vec<&Listed> = summary.findings.iter().collect();
     findings.sort_by_key(|listed| (listed.known, !listed.reduced, Reverse(listed.hits)));
     for listed in findings {
-        let Some(entry) = store.get(&listed.id) else { continue };
+        let Some(entry) = store.get(&listed.members[0].key) else { continue };
         groups.entry(&entry.finding.kind).or_default().entry(listed.verdict).or_default().push(card(store, listed));
     }
     let targets: Vec<Value> =
@@ -50,12 +52,13 @@ fn values(store: &Store, config: &Config) -> Value {
         verdicts => Vec::from_iter(summary.verdicts.clone()),
         count => summary.findings.len(),
         versions => runs.iter().flat_map(|run| &run.targets).collect::<BTreeSet<_>>(),
+        features_off => Vec::from_iter(summary.features_off.iter()),
         targets,
         disagreements => cards(&summary.disagreements),
         own_faults => cards(&summary.own_faults),
         timeline => timeline(store, &summary.findings),
-        spaces => Crossings::SPACES.map(Feature::name),
-        crossings => crossings(&runs),
+        spaces => Vec::from_iter(Feature::spaces().iter().map(|space| space.name())),
+        feature_rows => feature_rows(runs),
     }
 }
 
@@ -64,15 +67,16 @@ fn whole_seconds(seconds: f64) -> std::time::Duration {
 }
 
 fn card(store: &Store, listed: &Listed) -> Value {
-    let mut family = store.family(&listed.id).map(|entry| {
+    let mut members = listed.members.iter().filter_map(|member| {
+        let entry = store.get(&member.key)?;
         let case = entry.case().unwrap_or_else(|_| "// case.hlsl cannot be read".into());
-        (&entry.finding, entry.finding.evidence.rewritten.clone().unwrap_or(case))
+        Some((member, &entry.finding, entry.finding.evidence.rewritten.clone().unwrap_or(case)))
     });
-    let Some((finding, shader)) = family.next() else { return Value::UNDEFINED };
+    let Some((_, finding, shader)) = members.next() else { return Value::UNDEFINED };
     context! {
-        id => finding.id,
+        id => listed.id,
         verdict => finding.verdict,
-        signature => finding.signature,
+        signature => listed.signature,
         detail => finding.detail,
         found => finding.found,
         reduced => finding.reduced,
@@ -83,7 +87,8 @@ fn card(store: &Store, listed: &Listed) -> Value {
         tracker => listed.link.as_ref().filter(|link| link.starts_with("https://") || link.starts_with("http://")),
         command => shell_lines(&finding.evidence.command),
         explorer => explorer::link(finding, &shader).map(|(link, _)| link),
-        variants => family.map(|(variant, shader)| (&variant.signature, shader)).collect::<Vec<_>>(),
+        reason => listed.reason,
+        others => members.map(|(member, _, shader)| (&member.signature, member.known, shader)).collect::<Vec<_>>(),
         shader,
     }
 }
@@ -91,7 +96,8 @@ fn card(store: &Store, listed: &Listed) -> Value {
 /// The count of findings against time, as points on a scale of 0 to 100 each way.
 fn timeline(store: &Store, findings: &[Listed]) -> Option<Value> {
     let parse = |text: &str| humantime::parse_rfc3339(text).ok();
-    let dated = findings.iter().filter_map(|listed| Some((parse(&store.get(&listed.id)?.finding.found)?, listed)));
+    let dated =
+        findings.iter().filter_map(|listed| Some((parse(&store.get(&listed.members[0].key)?.finding.found)?, listed)));
     let mut dated: Vec<(SystemTime, &Listed)> = dated.collect();
     dated.sort_by_key(|(time, _)| *time);
     let ends = store.runs().filter_map(|run| {
@@ -112,12 +118,12 @@ fn timeline(store: &Store, findings: &[Listed]) -> Option<Value> {
 }
 
 /// A row for each feature that was generated, with a count and a shade from 0 to 1 for each address space.
-fn crossings(runs: &[&Run]) -> Vec<Value> {
-    let mut sum = Crossings::default();
-    runs.iter().for_each(|run| sum.add(&run.crossings));
-    let most = Crossings::SPACES.into_iter().map(|space| sum.cases(space)).max().unwrap_or(0).max(1);
+fn feature_rows(runs: &[&Run]) -> Vec<Value> {
+    let mut sum = FeatureCounts::default();
+    runs.iter().for_each(|run| sum.add(&run.feature_counts));
+    let most = Feature::spaces().iter().map(|&space| sum.cases(space)).max().unwrap_or(0).max(1);
     let row = |feature: Feature| {
-        let counts = (0..Crossings::SPACES.len()).map(|space| sum.crossed(feature, space));
+        let counts = (0..Feature::spaces().len()).map(|space| sum.with_space(feature, space));
         let cells: Vec<_> =
             counts.map(|count| (count, format!("{:.2}", (count as f64 / most as f64).sqrt()))).collect();
         context! { name => feature.name(), summary => feature.summary(), cases => sum.cases(feature), cells }

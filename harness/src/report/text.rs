@@ -1,16 +1,18 @@
 //! Foreign text, made fit for a shell, for Markdown and for other people's eyes.
 
+use std::borrow::Cow;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::system::process::without_escapes;
+
 /// `words` as a POSIX shell would need them typed.
-pub(crate) fn shell_line<S: AsRef<str>>(words: &[S]) -> String {
-    let quote = |word: &S| {
-        let word = word.as_ref();
-        let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:,+@".contains(c));
-        if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+pub fn shell_line<S: AsRef<str>>(words: &[S]) -> String {
+    // The library also quotes `=`, which only matters in a command's first word, and would clutter most flags.
+    let quote = |word: &S| match shell_words::quote(&word.as_ref().replace('=', "-")) {
+        Cow::Borrowed(_) => word.as_ref().to_owned(),
+        _ => shell_words::quote(word.as_ref()).into_owned(),
     };
     words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
@@ -20,16 +22,51 @@ pub(super) fn shell_lines(words: &[String]) -> String {
     words.split(|word| word == "&&").map(shell_line).collect::<Vec<_>>().join("\n")
 }
 
-/// `text` with a space for each control character, so that it can neither break a line nor drive a terminal.
+/// The first character of what a CI service takes for a command when it sees it in a log, and what comes before it.
+fn ci_command() -> &'static Regex {
+    pattern!(
+        r"(?i)(?<before>^|[^\w:>)\]]|\\n):(?<rest>:(?:error|warning|notice|debug|group|endgroup|echo|stop-commands|(?:add|set|save|remove)-\w+)(?:::| .*::))|#(?<tail>#(?:vso|teamcity)?\[)"
+    )
+}
+
+/// Characters that change the order in which text is shown.
+fn is_bidirectional(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` with nothing left that drives a terminal or a CI service.
+pub fn inert(text: &str) -> String {
+    let mut text = without_escapes(text).replace(is_bidirectional, " ");
+    let apart = |found: &Captures| match found.name("rest") {
+        Some(rest) => format!("{}: {}", &found["before"], rest.as_str()),
+        None => format!("# {}", &found["tail"]),
+    };
+    // One command may hold another.
+    while let Cow::Owned(changed) = ci_command().replace_all(&text, apart) {
+        text = changed;
+    }
+    text
+}
+
+/// The same JSON value, spelled so that it drives neither.
+pub fn inert_json(json: &str) -> String {
+    let escaped = |found: &Captures| match found.name("rest") {
+        Some(rest) => format!(r"{}\u003a{}", &found["before"], rest.as_str().replace("::", r":\u003a")),
+        None => format!(r"\u0023{}", &found["tail"]),
+    };
+    let is_hidden = |c: char| c.is_control() || is_bidirectional(c);
+    let spell = |c: char| if is_hidden(c) { format!(r"\u{:04x}", c as u32) } else { c.into() };
+    ci_command().replace_all(json, escaped).replace("##[", r"#\u0023[").chars().map(spell).collect()
+}
+
+/// `text` as a single inert line.
 pub fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    inert(text).replace(char::is_control, " ")
 }
 
 /// Cuts each path on this machine down to its last part. Paths of the machine that built the compiler stay.
 pub(crate) fn without_local_folders(text: &str) -> String {
-    static PATH: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)(^|[\s"'`(\[<=,:]|-[A-Za-z])((?:/|[A-Za-z]:[\\/])[^\s"'`()\[\]<>:,]+)"#).expect("it is valid")
-    });
+    let absolute = pattern!(r#"(?m)(^|[\s"'`(\[<=,:]|-[A-Za-z])((?:/|[A-Za-z]:[\\/])[^\s"'`()\[\]<>:,]+)"#);
     // These may have spaces in their names, which would end a match of the pattern.
     let mut text = text.to_owned();
     for folder in [std::env::current_dir().ok(), std::env::home_dir()].into_iter().flatten() {
@@ -47,7 +84,7 @@ pub(crate) fn without_local_folders(text: &str) -> String {
             None => found[0].to_owned(),
         }
     };
-    PATH.replace_all(&text, shorten).into_owned()
+    absolute.replace_all(&text, shorten).into_owned()
 }
 
 /// A run of backticks that is longer than any in `text`.
@@ -98,6 +135,16 @@ mod tests {
         assert_eq!(block("", "a\n```\n<b>\n"), "````\na\n```\n<b>\n````");
         assert_eq!(span("`x' failed\n# y"), "`` `x' failed # y ``");
         assert_eq!(prose("<i> [a](b) `<c>` @d"), r"&lt;i> \[a\](b) `<c>` \@d");
+    }
+
+    #[test]
+    fn nothing_drives_a_terminal_or_a_ci_service() {
+        let text =
+            "\x1b]0;title\x07\x1b[2Ja\0b\u{202e}\n::error file=x::y ::warning::z\n##[group] llvm::error::make ::g = 1;";
+        assert_eq!(inert(text), "a b \n: :error file=x::y : :warning::z\n# #[group] llvm::error::make ::g = 1;");
+        let json = inert_json(&serde_json::json!({ "detail": text }).to_string());
+        assert!(json.is_ascii() && !json.contains("::error ") && !json.contains("##["), "{json}");
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["detail"], text);
     }
 
     #[test]

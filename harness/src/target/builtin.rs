@@ -1,13 +1,21 @@
 //! Our own compiler, in this process.
 
-use std::sync::PoisonError;
-
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
 use hlslsmith_hlsl::source::Sources;
 
-use super::{Compilation, Ending, Job, Level, MODULE, SHADER, Target, level_flag};
-use crate::dialect::Dialect;
-use crate::flags::dxc_flags;
+use super::descriptor::UNKNOWN;
+use super::dialect::Dialect;
+use super::flags::dxc_flags;
+use super::{Compilation, Descriptor, Ending, Job, Target};
+use crate::model::{Level, MODULE, SHADER};
+use crate::system::lock;
+
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "builtin",
+    dialect: Dialect { is_complete: true, ..Dialect::PLAIN },
+    is_independent: false,
+    ..UNKNOWN
+};
 
 /// The built-in compiler. To plant a bug for a test, wrap it and change the module or the source.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,17 +23,16 @@ pub struct Builtin;
 
 impl Target for Builtin {
     fn name(&self) -> &str {
-        "builtin"
+        DESCRIPTOR.name
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
-        let levels = || job.levels.lock().unwrap_or_else(PoisonError::into_inner);
-        let checked = job.program.and_then(|program| levels().compile(program, job.level).ok());
+        let checked = job.program.and_then(|program| lock(job.levels).compile(program, job.level).ok());
         let mut compilation = checked.map_or_else(|| from_text(job), |words| Compilation::module(&words));
         let start = ["hlslsmith", "compile", "-T", job.profile, "-E", &job.options.entry, "-spirv"];
         compilation.command.extend(start.map(String::from));
         compilation.command.extend(dxc_flags(job.options).into_iter().chain(job.preprocessor_flags()));
-        compilation.command.extend([level_flag(job.level), SHADER, "-Fo", MODULE].map(String::from));
+        compilation.command.extend([job.level.flag(), SHADER, "-Fo", MODULE].map(String::from));
         compilation
     }
 
@@ -33,12 +40,8 @@ impl Target for Builtin {
         vec![Level::O0, Level::O3]
     }
 
-    fn version(&self) -> String {
-        concat!("hlslsmith ", env!("CARGO_PKG_VERSION")).into()
-    }
-
-    fn dialect(&self) -> &Dialect {
-        &Dialect { is_complete: true, ..Dialect::PLAIN }
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
     }
 }
 

@@ -1,26 +1,98 @@
 //! Clang's HLSL front end with LLVM's SPIR-V back end.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::flags::{Flag, Role, Takes};
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Language, Options, Vulkan};
 use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
+use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
+use super::dialect::Dialect;
 use super::executable::{Executable, scratch};
-use super::{Companion, Compilation, Ending, Job, Level, MODULE, SHADER, Target, Trial, first_failing, level_flag};
-use crate::dialect::Dialect;
-use crate::signature::pattern;
-use crate::verdict::Blame;
+use super::flags::binding_flag;
+use super::{Companion, Compilation, Descriptor, Ending, Job, Target, Trial, dxc, first_failing};
+use crate::diagnose::Phrases;
+use crate::model::{Blame, Frame, Level, MODULE, SHADER};
+use crate::system::lock;
+use crate::system::tools::Tool;
+
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "clang",
+    program: Some((Tool::Clang, |executable| Arc::new(Clang::new(executable)))),
+    dialect: DIALECT,
+    command_line: CommandLine {
+        flags: FLAGS,
+        preprocess: |arguments| match arguments.iter().any(|argument| argument.name == "-T") {
+            true => &[&["-Xclang", "-E", "-Vd", "-Fo", CommandLine::TEXT]],
+            false => &[&["-E"]],
+        },
+        ..dxc::DESCRIPTOR.command_line
+    },
+    phrases: PHRASES,
+    is_helper,
+    family,
+    tracker: Tracker::usual("Clang", "[HLSL][SPIR-V] "),
+    explorer: Some(Explorer {
+        language: "hlsl",
+        id: "hlsl_clang_trunk",
+        supplied: &[
+            &[SHADER],
+            &["-Fo", MODULE],
+            &["--no-default-config", "--driver-mode=dxc"],
+            &["-hlsl-no-stdinc", "-Xclang", "-include", "-Xclang", PRELUDE_FILE],
+        ],
+    }),
+    ..UNKNOWN
+};
+
+const FLAGS: &[Flag] = &[
+    Flag::new(&["-fhlsl-strict-availability", "-fno-crash-diagnostics"], Takes::Nothing, Role::Tuning),
+    Flag::new(&["-MJ"], Takes::RestOrWord, Role::Output),
+    Flag::new(&["--serialize-diagnostics", "-serialize-diagnostics"], Takes::Words(1), Role::Output),
+    Flag::new(&["-foptimization-record-file="], Takes::Rest, Role::Output),
+    Flag::new(&["-emit-llvm", "-###"], Takes::Nothing, Role::NoModule),
+];
+
+/// LLVM's, of which DXC holds an old copy.
+const PHRASES: Phrases = Phrases {
+    assertions: &[
+        r"(?m)(?:^(?<condition>.*)\n)?(?<unreachable>UNREACHABLE executed)(?: at (?<file>\S+?):(?<line>\d+))?",
+    ],
+    internal_errors: &[r"(?:LLVM ERROR|error in backend): .+"],
+    // It prints a whole machine instruction that it cannot handle. Only the opcode is the same from case to case.
+    noise: &[
+        (
+            r"(cannot select|unable to legalize instruction|unable to translate instruction): (?:[^=]+ = )?(?:(?:n[su]w|nnan|ninf|nsz|arcp|contract|afn|reassoc|exact|disjoint|nneg|samesign) )*(\w+(?: intrinsic\(@[\w.]+\))?).*",
+            "$1: $2",
+        ),
+        (r" \(in function: .*", ""),
+    ],
+    handler: &["(?m)^Stack dump:"],
+    last_words: &["(?m)^PLEASE submit a bug report|command failed due to signal"],
+    running_pass: &[r#"Running pass ['"]([^'"<]+)"#],
+    ..Phrases::NONE
+};
+
+/// A pass that follows one bad pointer lands now in one of these, now in another.
+fn is_helper(Frame { function }: &Frame) -> bool {
+    function.starts_with("llvm::") && !["SPIRV", "Pass"].iter().any(|word| function.contains(word))
+}
+
+/// LLVM holds a matrix as one vector, too long for SPIR-V, and its back end stops at whichever instruction has it first.
+fn family(output: &str) -> Option<&'static str> {
+    let long = pattern!(r"unable to legalize instruction: .*<([5-9]|\d\d+) x ");
+    long.is_match(output).then_some("a long vector is not legalised")
+}
 
 /// Stands in for `hlsl.h`, which packaged builds leave out.
 const PRELUDE: &str = include_str!("prelude.hlsli");
 const PRELUDE_FILE: &str = "prelude.hlsli";
 
-pub(super) static DIALECT: Dialect = Dialect {
+const DIALECT: Dialect = Dialect {
     adapt,
     differs: &[(
         &[Feature::Instruction, Feature::Decorate, Feature::ExplicitOffset],
@@ -41,8 +113,8 @@ pub(super) static DIALECT: Dialect = Dialect {
 
 fn adapt(options: &mut Options) -> Result<(), &'static str> {
     let unmatched = [
-        (options.layout == LayoutRules::Gl).then_some("-fvk-use-gl-layout"),
-        (options.layout == LayoutRules::Scalar).then_some("-fvk-use-scalar-layout"),
+        options.layout.flag().filter(|_| options.layout != LayoutRules::DirectX),
+        binding_flag(options),
         options.legacy_buffer_matrix_order.then_some("-fspv-use-legacy-buffer-matrix-order"),
         (options.vulkan < Vulkan::V1_2).then_some("-fspv-target-env before vulkan1.2"),
     ];
@@ -78,7 +150,7 @@ fn cut_down_call(source: &str, output: &str) -> Option<&'static str> {
     })
 }
 
-pub(super) struct Clang {
+struct Clang {
     executable: Executable,
     /// Known after the first run.
     needs_prelude: OnceLock<bool>,
@@ -87,7 +159,7 @@ pub(super) struct Clang {
 }
 
 impl Clang {
-    pub fn new(executable: Executable) -> Self {
+    fn new(executable: Executable) -> Self {
         Clang { executable, needs_prelude: OnceLock::new(), named_stacks: Mutex::default() }
     }
 
@@ -97,8 +169,8 @@ impl Clang {
 
     fn run(&self, job: &Job<'_>, with_prelude: bool, extra: &[String]) -> Compilation {
         let mut words = vec!["--no-default-config", "--driver-mode=dxc", "-T", job.profile, "-E", &job.options.entry];
-        let environment = format!("-fspv-target-env={}", job.options.vulkan.name());
-        let level = if job.level == Level::O0 { "-Od" } else { level_flag(job.level) };
+        let environment = job.options.vulkan.flag();
+        let level = if job.level == Level::O0 { "-Od" } else { job.level.flag() };
         words.extend(["-spirv", &environment, "-Vd", level, "-fno-crash-diagnostics"]);
         // Left to itself, Clang uses extensions that few drivers have.
         let chooses_extensions = job.flags.iter().any(|flag| flag.starts_with("-fspv-extension"));
@@ -126,7 +198,7 @@ impl Clang {
         let Some(start) = quick.output.find("Stack dump without symbol names").filter(|_| !key.is_empty()) else {
             return quick;
         };
-        let stacks = || self.named_stacks.lock().unwrap_or_else(|poison| poison.into_inner());
+        let stacks = || lock(&self.named_stacks);
         if let Some(stack) = stacks().get(&key) {
             quick.output.replace_range(start.., stack);
             return quick;
@@ -155,8 +227,12 @@ impl Target for Clang {
         &self.executable.name
     }
 
-    fn kind(&self) -> &str {
-        "clang"
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
+    }
+
+    fn executable(&self) -> Option<&Executable> {
+        Some(&self.executable)
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
@@ -178,18 +254,6 @@ impl Target for Clang {
             compilation.ending = Ending::Lacks(format!("our stand-in for hlsl.h may lack this form of '{name}'"));
         }
         compilation
-    }
-
-    fn version(&self) -> String {
-        self.executable.version()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.executable.files()
-    }
-
-    fn dialect(&self) -> &Dialect {
-        &DIALECT
     }
 
     /// LLVM can skip every optional pass after the first few. Its back end needs some of them, so only a failure that

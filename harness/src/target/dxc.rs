@@ -1,22 +1,52 @@
 //! The DirectX Shader Compiler, and anything that takes its flags.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::layout::LayoutRules;
+use hlslsmith_hlsl::program::Program;
+use hlslsmith_spirv::Rule;
 
+use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
+use super::dialect::{Dialect, FormerLayout, Repair};
 use super::executable::{Executable, scratch};
+use super::flags::dxc_flags;
 use super::shortcut::{self, Shortcut};
-use super::{Compilation, Ending, Job, Level, MODULE, SHADER, Target, Trial, level_flag};
-use crate::dialect::Dialect;
-use crate::flags::dxc_flags;
-use crate::verdict::Blame;
-use crate::worker::{Library, Question, Workers};
+use super::{Compilation, Descriptor, Ending, Job, Target, Trial};
+use crate::diagnose::Phrases;
+use crate::model::{Blame, Breach, Level, MODULE, SHADER};
+use crate::system::tools::Tool;
+use crate::system::worker::{Library, Question, Workers};
 
-pub(super) static DIALECT: Dialect = Dialect {
-    differs: &[(
-        &[Feature::ResourceChoice, Feature::PointerChoice],
-        "DXC's SPIR-V cookbook says that it cannot legalise a choice made at run time",
-    )],
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "dxc",
+    program: Some((Tool::Dxc, |executable| Arc::new(Dxc::new(executable)))),
+    dialect: DIALECT,
+    command_line: CommandLine {
+        module_flag: Some("-Fo"),
+        makes_spirv: |arguments| arguments.iter().any(|argument| argument.name == "-spirv"),
+        // Before 1.7, DXC took the file straight after `-P`.
+        preprocess: |_| &[&["-P", "-Fi", CommandLine::TEXT], &["-P", CommandLine::TEXT]],
+        ..CommandLine::UNKNOWN
+    },
+    phrases: Phrases {
+        assertions: &[
+            r"Error:\s+(?:assert\()?(?<condition>(?s:.*?))\)?\s*\nFile:\s*(?<file>[^\n]+?)\((?<line>\d+)\)\s*Func:\s*(?<function>[^\s.]+)",
+        ],
+        caught: &["(?i)terminal error|LLVM Assert"],
+        invalid_module: &["generated SPIR-V is invalid|failed to (?:legalize|optimize) SPIR-V"],
+        headings: &["^validation errors$"],
+        ..Phrases::NONE
+    },
+    tracker: Tracker::usual("DXC", "[SPIR-V] "),
+    explorer: Some(Explorer { language: "hlsl", id: "dxc_trunk", supplied: &[&[SHADER], &["-Fo", MODULE]] }),
+    ..UNKNOWN
+};
+
+const CHOICES: &[Feature] = &[Feature::ResourceChoice, Feature::PointerChoice];
+
+const DIALECT: Dialect = Dialect {
+    differs: &[(CHOICES, "DXC's SPIR-V cookbook says that it cannot legalise a choice made at run time")],
     limits: &[
         ("Multi-dimensional arrays of RW/append/consume", "DXC has no arrays of arrays of writable structured buffers"),
         (
@@ -30,17 +60,60 @@ pub(super) static DIALECT: Dialect = Dialect {
             "DXC documents that it has no column-major matrices of integers or bools in buffers",
         ),
     ],
+    cannot_legalise: CHOICES,
+    repair: name_variable_pointers,
+    former_layout: Some(FormerLayout {
+        now: LayoutRules::Scalar,
+        then: LayoutRules::UnpaddedScalar,
+        may_be_older: may_be_before_2602,
+        case: "// hlslsmith: flags -fvk-use-scalar-layout
+            // hlslsmith: input source = [1, 2, 3]
+            struct Inner { uint64_t wide; uint narrow; };
+            struct Outer { Inner inner; uint after; };
+            StructuredBuffer<Outer> source;
+            RWStructuredBuffer<uint> result;
+            [numthreads(1, 1, 1)] void main() { result[0] = source[0].after; }",
+    }),
     takes_dxc_flags: true,
     ..Dialect::PLAIN
 };
 
-pub(super) struct Dxc {
+/// Only release builds give the year and month. A build from source says no more than `1.9`.
+fn may_be_before_2602(version: &str) -> bool {
+    let numbers =
+        |found: regex::Captures| [1, 2, 3].map(|at| found.get(at).and_then(|number| number.as_str().parse().ok()));
+    let mut named = pattern!(r"\b(\d+)\.(\d+)(?:\.(2\d{3}))?").captures_iter(version).map(numbers);
+    named.all(|number| number < [Some(1), Some(9), Some(2602u32)])
+}
+
+/// With inline SPIR-V it is for the shader to name the capabilities that its own pointers need.
+fn name_variable_pointers(text: &str, program: &Program, breach: &Breach) -> Option<Repair> {
+    const VARIABLE_POINTERS: u32 = 4442;
+    let is_held =
+        [Feature::PointerVariable, Feature::PointerParameter].iter().any(|&one| program.features.contains(one));
+    let is_named = program.requirements.capabilities.contains(&VARIABLE_POINTERS);
+    (is_held && !is_named && matches!(breach.rule, Rule::LogicalPointer | Rule::Capability)).then_some(())?;
+    let entry = program.functions[program.entry.function].span.start as usize;
+    // Attributes may stand in any order, so the new ones go first.
+    let is_code = |token: &hlslsmith_hlsl::syntax::Token| !token.is_trivia() && (token.span.start as usize) < entry;
+    let before: Vec<_> = hlslsmith_hlsl::syntax::lex(text).filter(is_code).collect();
+    let start = before.iter().rposition(|token| matches!(token.text, ";" | "}")).map_or(0, |end| end + 1);
+    let (head, tail) = text.split_at(before.get(start)?.span.start as usize);
+    let needs =
+        format!(r#"[[vk::ext_capability({VARIABLE_POINTERS})]] [[vk::ext_extension("SPV_KHR_variable_pointers")]]"#);
+    Some(Repair {
+        text: format!("{head}{needs} {tail}"),
+        reason: "DXC leaves it to a shader that keeps a spelled pointer to name the capability VariablePointers",
+    })
+}
+
+struct Dxc {
     executable: Executable,
     shortcut: Shortcut,
 }
 
 impl Dxc {
-    pub fn new(executable: Executable) -> Self {
+    fn new(executable: Executable) -> Self {
         Dxc { shortcut: Shortcut::new(Library::Dxcompiler, &executable), executable }
     }
 
@@ -56,7 +129,7 @@ impl Dxc {
         let quick = |workers: &Workers| {
             arguments.push(SHADER.into());
             let answer = workers.ask(&Question { arguments, input: job.source.into() }, job.limits())?;
-            shortcut::compilation(answer, self.executable.shown(&with_files))
+            shortcut::compilation(answer, job, self.executable.shown(&with_files))
         };
         self.shortcut.compile(job, quick, || self.executable.compile(job, with_files.clone()))
     }
@@ -67,12 +140,16 @@ impl Target for Dxc {
         &self.executable.name
     }
 
-    fn kind(&self) -> &str {
-        "dxc"
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
+    }
+
+    fn executable(&self) -> Option<&Executable> {
+        Some(&self.executable)
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
-        let level = level_flag(job.level);
+        let level = job.level.flag();
         let mut compilation = self.run(job, &[level]);
         if compilation.ending == Ending::SelfInvalid(None)
             && let Ending::Module(bytes) = self.run(job, &[level, "-Vd"]).ending
@@ -87,26 +164,23 @@ impl Target for Dxc {
         vec![Level::O0, Level::O3]
     }
 
-    fn version(&self) -> String {
-        self.executable.version()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.executable.files()
-    }
-
-    fn dialect(&self) -> &Dialect {
-        &DIALECT
-    }
-
-    /// `-fcgl` stops before SPIRV-Tools runs. What it gives need not be valid yet, so a fault that is absent there is
-    /// only put down to SPIRV-Tools when that module is right in every way.
+    /// `-fcgl` stops before SPIRV-Tools runs.
     fn blame(&self, job: &Job<'_>, trial: &dyn Fn(Compilation) -> Trial) -> Blame {
-        let component = match trial(self.run(job, &["-fcgl", "-Vd"])) {
-            Trial::Fails => "front end",
-            Trial::Passes => "SPIRV-Tools",
-            Trial::Unclear => return Blame::default(),
-        };
-        Blame { component: Some(component.into()), pass: None }
+        trial(self.run(job, &["-fcgl", "-Vd"])).blame_before_spirv_tools()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_version_that_names_a_later_release_rules_out_the_former_layout() {
+        let versions =
+            ["", "libdxcompiler.so: 1.8(dev;4662-416fab6b)", "1.9(dev;1-abc)", "1.8 - 1.8.2505.32 (b106a961d)"];
+        assert!(versions.into_iter().all(may_be_before_2602));
+        assert!(
+            !["1.9 - 1.9.2602.17 (21d28f727)", "libdxcompiler.so: 1.10(dev;1-abc)"].into_iter().any(may_be_before_2602)
+        );
     }
 }

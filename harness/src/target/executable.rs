@@ -5,21 +5,25 @@ use std::io::{self, Read};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 
-use super::{Compilation, Ending, Job, MODULE, SHADER, shortcut};
-use crate::process::{self, Exit, Finished};
-use crate::tools::Tool;
-use crate::worker::{Answer, Question, Workers};
-use crate::{debugger, platform, signature};
+use super::{Compilation, Ending, Job, read_output, shortcut};
+use crate::model::{Hang, MODULE, SHADER, Termination};
+use crate::system::process::{self, Exit};
+use crate::system::tools::Tool;
+use crate::system::worker::{Answer, Question, Workers};
+use crate::system::{debugger, platform};
 
 /// More than any real module; a larger one is cut off, and so invalid.
 const MODULE_BYTES: u64 = 256 << 20;
 /// In an argument, stands for the scratch folder and a separator.
 pub(super) const SCRATCH: &str = "\0";
 
-pub(super) struct Executable {
+/// The program of an outside compiler.
+pub struct Executable {
     /// The target's name.
-    pub name: String,
-    pub path: PathBuf,
+    pub(super) name: String,
+    pub(crate) path: PathBuf,
+    /// Further files that belong to the build.
+    pub(super) parts: Vec<PathBuf>,
     /// The program's name in reports.
     shown: String,
     tool: Option<Tool>,
@@ -47,30 +51,43 @@ fn here() -> PathBuf {
 
 impl Executable {
     /// `path` may also be the folder of a build or an installation.
-    pub fn of_tool(name: &str, tool: Tool, path: Option<&Path>) -> Result<Self, String> {
+    pub(super) fn of_tool(name: &str, tool: Tool, path: Option<&Path>) -> Result<Self, String> {
         let path = match path {
             None => tool.find().ok_or_else(|| format!("{} was not found: {}", tool.program(), tool.advice()))?,
             Some(folder) if folder.is_dir() => locate(&folder.join("bin").join(tool.program()), &here())
                 .or_else(|_| locate(&folder.join(tool.program()), &here()))?,
             Some(path) => locate(path, &here())?,
         };
-        Ok(Executable { name: name.into(), path, shown: tool.program().into(), tool: Some(tool), folder: None })
+        Ok(Executable {
+            name: name.into(),
+            path,
+            parts: Vec::new(),
+            shown: tool.program().into(),
+            tool: Some(tool),
+            folder: None,
+        })
     }
 
-    pub fn of_command(name: &str, program: &str, tool: Option<Tool>, folder: Option<&Path>) -> Result<Self, String> {
+    pub(super) fn of_command(
+        name: &str,
+        program: &str,
+        tool: Option<Tool>,
+        folder: Option<&Path>,
+    ) -> Result<Self, String> {
         let installed = || Tool::ALL.into_iter().find(|tool| tool.program() == program)?.find();
         let path = locate(Path::new(program), &folder.map_or_else(here, Into::into))
             .or_else(|error| installed().ok_or(error))?;
         let shown = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Executable { name: name.into(), path, shown, tool, folder: folder.map(Into::into) })
+        Ok(Executable { name: name.into(), path, parts: Vec::new(), shown, tool, folder: folder.map(Into::into) })
     }
 
-    pub fn version(&self) -> String {
+    /// One line, as the compiler prints it; empty if it prints none.
+    pub(crate) fn version(&self) -> String {
         self.tool.and_then(|tool| tool.version(&self.path)).unwrap_or_default()
     }
 
     /// The program, the programs that it names if it is a script, and the libraries near each of them.
-    pub fn files(&self) -> Vec<PathBuf> {
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
         let mut programs = vec![self.path.clone()];
         programs.extend(named_by_script(&self.path));
         let prefixes = self.tool.map_or(&[][..], Tool::libraries);
@@ -87,16 +104,16 @@ impl Executable {
             .map(|entry| entry.path())
             .collect();
         libraries.sort();
-        programs.into_iter().chain(libraries).collect()
+        programs.into_iter().chain(libraries).chain(self.parts.clone()).collect()
     }
 
     /// Compiles the job's shader, which `arguments` name by [`scratch`]`(`[`SHADER`]`)`, into [`MODULE`].
-    pub fn compile(&self, job: &Job<'_>, arguments: Vec<String>) -> Compilation {
+    pub(super) fn compile(&self, job: &Job<'_>, arguments: Vec<String>) -> Compilation {
         self.run(job, arguments, &[(SHADER, job.source.as_bytes())])
     }
 
     /// As [`Self::compile`], with these files in the scratch folder.
-    pub fn run(&self, job: &Job<'_>, arguments: Vec<String>, files: &[(&str, &[u8])]) -> Compilation {
+    pub(super) fn run(&self, job: &Job<'_>, arguments: Vec<String>, files: &[(&str, &[u8])]) -> Compilation {
         let mut compilation = self.try_run(job, &arguments, files).unwrap_or_else(|error| {
             Compilation::new(Ending::NotRun(format!("cannot run {}: {error}", self.path.display())), "")
         });
@@ -105,18 +122,18 @@ impl Executable {
     }
 
     /// The command with these arguments, as a report gives it.
-    pub fn shown(&self, arguments: &[String]) -> Vec<String> {
+    pub(super) fn shown(&self, arguments: &[String]) -> Vec<String> {
         std::iter::once(self.shown.clone()).chain(arguments.iter().map(|word| word.replace(SCRATCH, ""))).collect()
     }
 
     /// As [`Self::compile`], by a worker that takes the same arguments.
-    pub fn ask(&self, workers: &Workers, job: &Job<'_>, arguments: &[String]) -> Option<Compilation> {
+    pub(super) fn ask(&self, workers: &Workers, job: &Job<'_>, arguments: &[String]) -> Option<Compilation> {
         let (folder, prefix) = scratch_folder(&[(SHADER, job.source.as_bytes())]).ok()?;
         let words = arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)).collect();
         let answer = workers.ask(&Question { arguments: words, input: Vec::new() }, job.limits())?;
         let output = answer.output.map(|_| read_module(&folder.path().join(MODULE)));
-        let diagnostics = signature::without_colour(&answer.diagnostics).replace(&prefix, "");
-        shortcut::compilation(Answer { output, diagnostics }, self.shown(arguments))
+        let diagnostics = answer.diagnostics.replace(&prefix, "");
+        shortcut::compilation(Answer { output, diagnostics }, job, self.shown(arguments))
     }
 
     fn try_run(&self, job: &Job<'_>, arguments: &[String], files: &[(&str, &[u8])]) -> io::Result<Compilation> {
@@ -129,14 +146,13 @@ impl Executable {
             }
             command
         };
-        let finished = if job.debug {
-            debugger::run(&self.path, folder.path(), prepare, job.limits())?
-        } else {
-            process::run(&mut prepare(Command::new(&self.path)), job.limits())?
-        };
-
-        let output = signature::without_colour(&finished.output()).replace(&prefix, "");
-        Ok(Compilation::new(ending(&finished, &output, &folder.path().join(MODULE)), output))
+        if job.debug {
+            let frames = debugger::run(&self.path, folder.path(), prepare, job.limits())?;
+            return Ok(Compilation { frames, ..Compilation::refused("") });
+        }
+        let finished = process::run(prepare(Command::new(&self.path)), job.limits())?;
+        let output = finished.output().replace(&prefix, "");
+        Ok(Compilation::new(ending(finished.exit, &output, job, &folder.path().join(MODULE)), output))
     }
 }
 
@@ -151,20 +167,22 @@ fn scratch_folder(files: &[(&str, &[u8])]) -> io::Result<(tempfile::TempDir, Str
     Ok((folder, prefix))
 }
 
-fn ending(finished: &Finished, output: &str, module: &Path) -> Ending {
-    match &finished.exit {
-        Exit::TimedOut => Ending::TimedOut,
-        Exit::EndlessOutput => Ending::Flooded,
-        Exit::OutOfMemory => Ending::Crashed(signature::MEMORY_CAP.into()),
-        Exit::Code(0) if !signature::has_sanitizer_report(output) => Ending::Module(read_module(module)),
-        _ if output.contains("No space left on device") => {
-            Ending::NotRun(format!("the disk is full: {}", output.trim()))
-        }
-        Exit::Killed(signal) => Ending::Crashed(signal.clone()),
+fn ending(exit: Exit, printed: &str, job: &Job<'_>, module: &Path) -> Ending {
+    if exit == Exit::Code(0) && printed.is_empty() {
+        return Ending::Module(read_module(module));
+    }
+    let output = read_output(printed, job.source);
+    match exit {
+        Exit::TimedOut => Ending::Hung(Hang::TimeOut),
+        Exit::EndlessOutput => Ending::Hung(Hang::EndlessOutput),
+        Exit::Died(Termination::MemoryCap) => Ending::Crashed(Termination::MemoryCap),
+        Exit::Code(0) if !output.has_sanitizer_report() => Ending::Module(read_module(module)),
+        _ if output.reports_full_disk() => Ending::NotRun(format!("the disk is full: {}", printed.trim())),
+        Exit::Died(termination) => Ending::Crashed(termination),
         // What a shell or the dynamic loader says of a program that it cannot start.
-        Exit::Code(126 | 127) => Ending::NotRun(format!("the compiler cannot start: {}", output.trim())),
-        Exit::Code(code) if signature::reports_crash(output) => Ending::Crashed(format!("exit status {code}")),
-        Exit::Code(_) if signature::reports_invalid_module(output) => Ending::SelfInvalid(None),
+        Exit::Code(126 | 127) => Ending::NotRun(format!("the compiler cannot start: {}", printed.trim())),
+        Exit::Code(code) if output.reports_crash() => Ending::Crashed(Termination::Status(code)),
+        Exit::Code(_) if output.reports_invalid_module() => Ending::SelfInvalid(None),
         Exit::Code(_) => Ending::Refused,
     }
 }

@@ -1,22 +1,77 @@
 //! glslang's HLSL front end.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::flags::Flag;
+use hlslsmith_hlsl::flags::Role::{NoModule, Output, Synonym, Tuning, Unmodelled};
+use hlslsmith_hlsl::flags::Takes::*;
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Options, Vulkan};
 use hlslsmith_hlsl::program::Program;
 use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
+use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
+use super::dialect::Dialect;
 use super::executable::{Executable, scratch};
-use super::{Compilation, Job, Level, MODULE, SHADER, Target, Trial};
-use crate::dialect::Dialect;
-use crate::flags::layout_flag;
-use crate::signature::pattern;
-use crate::verdict::Blame;
+use super::flags::{binding_flag, profile_flag, stage_name};
+use super::{Compilation, Descriptor, Job, Target, Trial};
+use crate::model::{Blame, Level, MODULE, SHADER};
+use crate::system::tools::Tool;
 
-pub(super) static DIALECT: Dialect = Dialect {
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "glslang",
+    program: Some((Tool::Glslang, |executable| Arc::new(Glslang(executable)))),
+    dialect: DIALECT,
+    command_line: CommandLine {
+        flags: FLAGS,
+        module_flag: Some("-o"),
+        preprocess: |_| &[&["-E"]],
+        not_with_preprocess: &["-V", "-G", "-l", "-H", "--target-env"],
+        ..CommandLine::UNKNOWN
+    },
+    tracker: Tracker::usual("glslang", "HLSL: "),
+    explorer: Some(Explorer {
+        language: "glsl",
+        id: "glslang-validator-trunk",
+        supplied: &[&[SHADER], &["-o", MODULE]],
+    }),
+    ..UNKNOWN
+};
+
+const STAGES: &[(&str, &str)] =
+    &[("cs", "comp"), ("vs", "vert"), ("ps", "frag"), ("gs", "geom"), ("hs", "tesc"), ("ds", "tese")];
+
+const FLAGS: &[Flag] = &[
+    Flag::new(&["-S"], Words(1), Synonym(|stage| profile_flag(STAGES, stage))),
+    Flag::new(&["-e", "--entry-point"], Words(1), Synonym(|entry| Some(format!("-E {entry}")))),
+    Flag::new(&["--target-env"], Words(1), Synonym(meaning_of_environment)),
+    Flag::new(&["--hlsl-enable-16bit-types"], Nothing, Synonym(|_| Some("-enable-16bit-types".into()))),
+    Flag::new(&["--invert-y", "--iy"], Nothing, Unmodelled),
+    Flag::new(&["--hlsl-dx"], Rest, Unmodelled),
+    Flag::new(&["--hlsl-iomap"], Nothing, Unmodelled),
+    Flag::new(&["--shift-"], Rest, Unmodelled),
+    Flag::new(&["--resource-set-binding", "--rsb"], Nothing, Unmodelled),
+    // Alone, it says that the source is HLSL.
+    Flag::new(&["-D"], Nothing, Tuning),
+    Flag::new(&["-H"], Nothing, Tuning),
+    Flag::new(&["-Os"], Nothing, Tuning),
+    Flag::new(&["-g"], Rest, Tuning),
+    Flag::new(&["--auto-map-"], Rest, Tuning),
+    Flag::new(&["--spirv-val"], Nothing, Tuning),
+    Flag::new(&["--keep-uncalled", "--ku"], Nothing, Tuning),
+    Flag::new(&["-fhlsl_functionality1"], Nothing, Tuning),
+    Flag::new(&["--depfile"], Words(1), Output),
+    Flag::new(&["-E"], Nothing, NoModule),
+    Flag::new(&["-h"], Nothing, NoModule),
+];
+
+fn meaning_of_environment(name: &str) -> Option<String> {
+    if name == "spirv1.4" { Some(Vulkan::V1_1Spirv1_4) } else { Vulkan::named(name) }.map(Vulkan::flag)
+}
+
+const DIALECT: Dialect = Dialect {
     adapt,
     differs: &[
         (
@@ -26,22 +81,6 @@ pub(super) static DIALECT: Dialect = Dialect {
         (&[Feature::ShortCircuit], "glslang evaluates every operand, as HLSL did before 2021"),
     ],
     undefined: &[Avoided::OversizedShift, Avoided::ImplicitZero],
-    synonyms: &[
-        ("--hlsl-enable-16bit-types", "-enable-16bit-types"),
-        ("--target-env vulkan1.0", "-fspv-target-env=vulkan1.0"),
-        ("--target-env vulkan1.1", "-fspv-target-env=vulkan1.1"),
-        ("--target-env vulkan1.2", "-fspv-target-env=vulkan1.2"),
-        ("--target-env vulkan1.3", "-fspv-target-env=vulkan1.3"),
-    ],
-    unmodelled: &[
-        "--invert-y",
-        "--iy",
-        "--hlsl-dx",
-        "--hlsl-iomap",
-        "--shift-",
-        "--resource-set-binding",
-        "--target-env",
-    ],
     limits: &[
         ("^'(?<name>\\w+)' : no matching overloaded function", "glslang lacks this intrinsic, or this form of it"),
         ("unimplemented: partial image updates", "glslang cannot store to part of a texel"),
@@ -55,7 +94,8 @@ pub(super) static DIALECT: Dialect = Dialect {
 
 fn adapt(options: &mut Options) -> Result<(), &'static str> {
     let unmatched = [
-        layout_flag(options.layout),
+        options.layout.flag(),
+        binding_flag(options),
         (options.orientation == Orientation::RowMajor).then_some("-Zpr"),
         options.legacy_buffer_matrix_order.then_some("-fspv-use-legacy-buffer-matrix-order"),
     ];
@@ -71,26 +111,23 @@ fn wrap_push_constants(_name: &str, text: &str, _options: &Options, _program: Op
     variable.is_match(text).then(|| variable.replace_all(text, "${1}cbuffer PushedBlock { $2$3 $4; };").into_owned())
 }
 
-pub(super) struct Glslang(pub Executable);
+struct Glslang(Executable);
 
 impl Target for Glslang {
     fn name(&self) -> &str {
         &self.0.name
     }
 
-    fn kind(&self) -> &str {
-        "glslang"
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
+    }
+
+    fn executable(&self) -> Option<&Executable> {
+        Some(&self.0)
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
-        let stage = match job.stage_prefix() {
-            "vs" => "vert",
-            "ps" => "frag",
-            "gs" => "geom",
-            "hs" => "tesc",
-            "ds" => "tese",
-            _ => "comp",
-        };
+        let stage = stage_name(STAGES, job.stage_prefix());
         let environment: &[&str] = match job.options.vulkan {
             Vulkan::V1_1Spirv1_4 => &["vulkan1.1", "--target-env", "spirv1.4"],
             version => &[version.name()],
@@ -108,25 +145,8 @@ impl Target for Glslang {
         self.0.compile(job, arguments)
     }
 
-    fn version(&self) -> String {
-        self.0.version()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.0.files()
-    }
-
-    fn dialect(&self) -> &Dialect {
-        &DIALECT
-    }
-
     /// `-Od` leaves out SPIRV-Tools. It is no level to test at, since glslang says that its output may be illegal.
     fn blame(&self, job: &Job<'_>, trial: &dyn Fn(Compilation) -> Trial) -> Blame {
-        let component = match trial(self.compile(&Job { level: Level::O0, ..*job })) {
-            Trial::Fails => "front end",
-            Trial::Passes => "SPIRV-Tools",
-            Trial::Unclear => return Blame::default(),
-        };
-        Blame { component: Some(component.into()), pass: None }
+        trial(self.compile(&Job { level: Level::O0, ..*job })).blame_before_spirv_tools()
     }
 }

@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::executable::Executable;
-use super::{Compilation, Ending, Job};
-use crate::signature;
-use crate::worker::{Answer, Library, Workers};
+use super::{Compilation, Ending, Job, read_output};
+use crate::system::process::without_escapes;
+use crate::system::worker::{Answer, Library, Workers};
 
 /// One in this many of the workers' modules is compared with the command's, the first among them.
 const CHECK_PERIOD: u32 = 100;
@@ -51,12 +51,14 @@ impl Shortcut {
 
 /// What a worker's answer means, where `command` would have given it. `None` for a crash, of which only the command can
 /// tell the details.
-pub(super) fn compilation(answer: Answer, command: Vec<String>) -> Option<Compilation> {
+pub(super) fn compilation(answer: Answer, job: &Job<'_>, command: Vec<String>) -> Option<Compilation> {
+    let printed = without_escapes(&answer.diagnostics);
+    let output = read_output(&printed, job.source);
     let ending = match answer.output {
-        _ if signature::reports_crash(&answer.diagnostics) => return None,
+        _ if output.reports_crash() => return None,
         Some(module) => Ending::Module(module),
-        None if signature::reports_invalid_module(&answer.diagnostics) => Ending::SelfInvalid(None),
+        None if output.reports_invalid_module() => Ending::SelfInvalid(None),
         None => Ending::Refused,
     };
-    Some(Compilation { ending, output: answer.diagnostics, command, is_from_worker: true })
+    Some(Compilation { command, is_from_worker: true, ..Compilation::new(ending, printed) })
 }

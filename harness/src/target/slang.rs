@@ -1,22 +1,116 @@
 //! Slang, which reads most HLSL as it is.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use hlslsmith_hlsl::features::{Feature, FeatureSet};
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::flags::Flag;
+use hlslsmith_hlsl::flags::Role::{NoModule, Output, Synonym, Tuning, Unmodelled, WarningsAsErrors};
+use hlslsmith_hlsl::flags::Takes::*;
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Language, Options, Vulkan};
 use hlslsmith_hlsl::program::Program;
+use hlslsmith_hlsl::source::Sources;
+use hlslsmith_hlsl::syntax;
 use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
+use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
+use super::dialect::{Dialect, mark_mutating_methods, reverse_bounds_of_types};
 use super::executable::{Executable, scratch};
+use super::flags::{profile_flag, shift_flags, stage_name};
 use super::shortcut::Shortcut;
-use super::{Compilation, Job, Level, MODULE, SHADER, Target, level_flag};
-use crate::dialect::{Dialect, mark_mutating_methods, reverse_bounds_of_types};
-use crate::flags::{layout_flag, shift_flags};
-use crate::worker::Library;
+use super::{Compilation, Descriptor, Job, Target};
+use crate::diagnose::Phrases;
+use crate::model::{Level, MODULE, SHADER};
+use crate::system::tools::Tool;
+use crate::system::worker::Library;
 
-pub(super) static DIALECT: Dialect = Dialect {
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "slang",
+    program: Some((Tool::Slang, |executable| Arc::new(Slang::new(executable)))),
+    dialect: DIALECT,
+    command_line: CommandLine {
+        flags: FLAGS,
+        module_flag: Some("-o"),
+        makes_spirv: |arguments| {
+            arguments.iter().flat_map(|it| &it.written).any(|word| word == "spirv" || word.ends_with(".spv"))
+        },
+        preprocess: |_| &[&["-E"]],
+        ..CommandLine::UNKNOWN
+    },
+    phrases: Phrases {
+        internal_errors: &[
+            r"Slang compilation aborted due to an exception of \w+:? (?<gist>.+)",
+            r"(?:Slang compilation aborted due to|assert failure:) .+",
+        ],
+        invalid_module: &["Validation of generated SPIR-V failed"],
+        ..Phrases::NONE
+    },
+    tracker: Tracker {
+        compiler: "Slang",
+        tags: "",
+        headings: ["Issue Description", "Reproducer Code", "Expected Behavior", "Actual Behavior", "Environment"],
+    },
+    explorer: Some(Explorer { language: "slang", id: "slangc", supplied: &[&[SHADER], &["-o", MODULE]] }),
+    ..UNKNOWN
+};
+
+const STAGES: &[(&str, &str)] = &[
+    ("cs", "compute"),
+    ("vs", "vertex"),
+    ("ps", "fragment"),
+    ("ps", "pixel"),
+    ("gs", "geometry"),
+    ("hs", "hull"),
+    ("ds", "domain"),
+    ("ms", "mesh"),
+    ("as", "amplification"),
+];
+
+const FLAGS: &[Flag] = &[
+    Flag::new(&["-stage"], Words(1), Synonym(|stage| profile_flag(STAGES, stage))),
+    Flag::new(&["-entry"], Words(1), Synonym(|entry| Some(format!("-E {entry}")))),
+    Flag::new(&["-profile"], Words(1), Synonym(meaning_of_profile)),
+    Flag::new(&["-matrix-layout-row-major"], Nothing, Synonym(|_| Some("-Zpr".into()))),
+    Flag::new(&["-matrix-layout-column-major"], Nothing, Synonym(|_| Some("-Zpc".into()))),
+    Flag::new(&["-force-glsl-scalar-layout"], Nothing, Synonym(|_| LayoutRules::Scalar.flag().map(Into::into))),
+    Flag::new(&["-fvk-use-c-layout"], Nothing, Unmodelled),
+    Flag::new(&["-msvc-style-bitfield-packing"], Nothing, Unmodelled),
+    Flag::new(&["-disable-short-circuit"], Nothing, Unmodelled),
+    Flag::new(&["-g"], Rest, Tuning),
+    Flag::new(&["-emit-spirv-"], Rest, Tuning),
+    Flag::new(&["-unscoped-enum"], Nothing, Tuning),
+    Flag::new(&["-zero-initialize"], Nothing, Tuning),
+    Flag::new(&["-minimum-slang-optimization"], Nothing, Tuning),
+    Flag::new(&["-preserve-params"], Nothing, Tuning),
+    Flag::new(&["-skip-spirv-validation"], Nothing, Tuning),
+    Flag::new(&["-validate-ir"], Nothing, Tuning),
+    Flag::new(&["-capability"], Words(1), Tuning),
+    Flag::new(&["-fp-mode"], Words(1), Tuning),
+    Flag::new(&["-warnings-disable"], Words(1), Tuning),
+    Flag::new(&["-warnings-as-errors"], Words(1), WarningsAsErrors),
+    Flag::new(&["-depfile"], Words(1), Output),
+    Flag::new(&["-reflection-json"], Words(1), Output),
+    Flag::new(&["-dump-intermediate-prefix"], Words(1), Output),
+    Flag::new(&["-separate-debug-info-output"], Words(1), Output),
+    Flag::new(&["-coverage-manifest-output"], Words(1), Output),
+    Flag::new(&["-E", "-output-preprocessor"], Nothing, NoModule),
+    Flag::new(&["-no-codegen"], Nothing, NoModule),
+    Flag::new(&["-h", "-version"], Nothing, NoModule),
+];
+
+fn meaning_of_profile(profile: &str) -> Option<String> {
+    match profile {
+        "spirv_1_3" => Some(Vulkan::V1_1.flag()),
+        "spirv_1_4" => Some(Vulkan::V1_1Spirv1_4.flag()),
+        _ => {
+            STAGES.iter().any(|(prefix, _)| profile.split('_').next() == Some(prefix)).then(|| format!("-T {profile}"))
+        }
+    }
+}
+
+const DIALECT: Dialect = Dialect {
     adapt,
     differs: &[
         (
@@ -45,14 +139,7 @@ pub(super) static DIALECT: Dialect = Dialect {
             "Slang says that it cannot keep a resource in a variable for SPIR-V",
         ),
     ],
-    may_differ,
     rewrite,
-    synonyms: &[
-        ("-matrix-layout-row-major", "-Zpr"),
-        ("-matrix-layout-column-major", "-Zpc"),
-        ("-force-glsl-scalar-layout", "-fvk-use-scalar-layout"),
-    ],
-    unmodelled: &["-fvk-use-c-layout", "-msvc-style-bitfield-packing", "-disable-short-circuit", "-profile"],
     own_literals: true,
     own_bindings: true,
     keeps_matrices: false,
@@ -60,42 +147,34 @@ pub(super) static DIALECT: Dialect = Dialect {
 };
 
 fn adapt(options: &mut Options) -> Result<(), &'static str> {
-    if matches!(options.layout, LayoutRules::Relaxed | LayoutRules::Gl) {
-        options.layout = LayoutRules::Slang;
-    }
-    // Its literals have fixed types.
-    options.language = Language::Hlsl202x;
+    options.layout = match options.layout {
+        LayoutRules::Scalar | LayoutRules::SlangScalar => LayoutRules::SlangScalar,
+        LayoutRules::DirectX | LayoutRules::SlangDirectX => LayoutRules::SlangDirectX,
+        _ => LayoutRules::Slang,
+    };
+    // Its literals have fixed types, and its `half` always has 16 bits.
+    (options.language, options.enable_16bit_types) = (Language::Hlsl202x, true);
     match options {
         Options { legacy_buffer_matrix_order: true, .. } => Err("-fspv-use-legacy-buffer-matrix-order"),
         Options { vulkan: Vulkan::V1_0, .. } => Err("-fspv-target-env=vulkan1.0"),
+        Options { default_set: 1.., .. } => Err("-auto-binding-space"),
         _ => Ok(()),
     }
 }
 
 fn rewrite(name: &str, text: &str, options: &Options, program: Option<&Program>) -> Option<String> {
-    let reversed = reverse_bounds_of_types(name, text, options);
-    mark_mutating_methods(name, reversed.as_deref().unwrap_or(text), options, program).or(reversed)
+    let file = syntax::parse(&mut Sources::new(name, text), options).ok()?;
+    let reversed = reverse_bounds_of_types(&file, text);
+    mark_mutating_methods(&file, reversed.as_deref().unwrap_or(text), program).or(reversed)
 }
 
-fn may_differ(features: FeatureSet, options: &Options) -> Option<&'static str> {
-    let has = |list: &[Feature]| list.iter().any(|&feature| features.contains(feature));
-    let is_dense = has(&[Feature::TemplatedLoad]) || options.layout != LayoutRules::Slang;
-    let mixes_widths = has(&[Feature::Int16, Feature::Float16, Feature::Int64, Feature::Float64]);
-    if options.layout == LayoutRules::DirectX && has(&[Feature::PushConstant]) {
-        Some("under -fvk-use-dx-layout Slang packs push constants as a cbuffer")
-    } else {
-        (is_dense && mixes_widths && has(&[Feature::NestedStruct, Feature::Inheritance]))
-            .then_some("in its dense layouts Slang does not pad the end of a struct")
-    }
-}
-
-pub(super) struct Slang {
+struct Slang {
     executable: Executable,
     shortcut: Shortcut,
 }
 
 impl Slang {
-    pub fn new(executable: Executable) -> Self {
+    fn new(executable: Executable) -> Self {
         Slang { shortcut: Shortcut::new(Library::Slang, &executable), executable }
     }
 }
@@ -105,22 +184,17 @@ impl Target for Slang {
         &self.executable.name
     }
 
-    fn kind(&self) -> &str {
-        "slang"
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
+    }
+
+    fn executable(&self) -> Option<&Executable> {
+        Some(&self.executable)
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
-        let stage = match job.stage_prefix() {
-            "vs" => "vertex",
-            "ps" => "fragment",
-            "gs" => "geometry",
-            "hs" => "hull",
-            "ds" => "domain",
-            "ms" => "mesh",
-            "as" => "amplification",
-            _ => "compute",
-        };
-        let mut words = vec!["-target", "spirv", "-entry", &job.options.entry, "-stage", stage, level_flag(job.level)];
+        let stage = stage_name(STAGES, job.stage_prefix());
+        let mut words = vec!["-target", "spirv", "-entry", &job.options.entry, "-stage", stage, job.level.flag()];
         // Without a profile Slang makes SPIR-V 1.5, and the oldest that it can make is 1.3.
         match job.options.vulkan {
             Vulkan::V1_0 | Vulkan::V1_1 => words.extend(["-profile", "spirv_1_3"]),
@@ -128,7 +202,7 @@ impl Target for Slang {
             Vulkan::V1_2 | Vulkan::V1_3 => {}
         }
         words.extend(job.source.contains("enum").then_some("-unscoped-enum"));
-        words.extend(layout_flag(job.options.layout));
+        words.extend(job.options.layout.flag());
         words.extend((job.options.orientation == Orientation::RowMajor).then_some("-matrix-layout-row-major"));
         let mut arguments = vec![scratch(SHADER)];
         arguments.extend(words.into_iter().map(String::from).chain(shift_flags(job.options)));
@@ -141,18 +215,6 @@ impl Target for Slang {
     /// It optimises through a library that not every package of it has.
     fn levels(&self) -> Vec<Level> {
         let is_optimiser = |file: &PathBuf| file.to_string_lossy().contains("slang-glslang");
-        if self.files().iter().any(is_optimiser) { vec![Level::O0, Level::O3] } else { vec![Level::O0] }
-    }
-
-    fn version(&self) -> String {
-        self.executable.version()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.executable.files()
-    }
-
-    fn dialect(&self) -> &Dialect {
-        &DIALECT
+        if self.executable.files().iter().any(is_optimiser) { vec![Level::O0, Level::O3] } else { vec![Level::O0] }
     }
 }

@@ -1,16 +1,33 @@
 //! SPIRV-Tools' optimiser, run on what the built-in compiler makes at `-O0`.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
+use hlslsmith_hlsl::flags::{Flag, Role, Takes};
+
+use super::descriptor::{CommandLine, Tracker, UNKNOWN};
 use super::executable::{Executable, scratch};
-use super::{Builtin, Companion, Compilation, Ending, Job, Level, MODULE, Target, Trial, first_failing};
-use crate::judge::environment;
-use crate::verdict::Blame;
+use super::{Builtin, Companion, Compilation, Descriptor, Ending, Job, Target, Trial, environment, first_failing};
+use crate::diagnose::Phrases;
+use crate::model::{Blame, Level, MODULE};
+use crate::system::tools::Tool;
+
+pub(super) const DESCRIPTOR: Descriptor = Descriptor {
+    name: "spirv-opt",
+    program: Some((Tool::SpirvOpt, |executable| Arc::new(SpirvOpt(executable)))),
+    command_line: CommandLine { flags: FLAGS, module_flag: Some("-o"), ..CommandLine::UNKNOWN },
+    phrases: Phrases { invalid_module: &[r"(?m)^error: line \d+: "], ..Phrases::NONE },
+    is_independent: false,
+    tracker: Tracker::usual("spirv-opt", "spirv-opt: "),
+    ..UNKNOWN
+};
+
+/// Each flag that starts with `--` is a pass or an option of one.
+const FLAGS: &[Flag] = &[Flag::new(&["-O"], Takes::Rest, Role::Tuning), Flag::new(&["--"], Takes::Rest, Role::Tuning)];
 
 const INPUT: &str = "input.spv";
 const ASSEMBLY: &str = "input.spvasm";
 
-pub(super) struct SpirvOpt(pub Executable);
+struct SpirvOpt(Executable);
 
 impl SpirvOpt {
     fn optimise(&self, job: &Job<'_>, passes: &[String]) -> Compilation {
@@ -58,20 +75,16 @@ impl Target for SpirvOpt {
         &self.0.name
     }
 
-    fn kind(&self) -> &str {
-        "spirv-opt"
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
+    }
+
+    fn executable(&self) -> Option<&Executable> {
+        Some(&self.0)
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
         self.optimise(job, &Self::passes(job))
-    }
-
-    fn version(&self) -> String {
-        self.0.version()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        self.0.files()
     }
 
     fn upstream(&self, job: &Job<'_>) -> Option<Compilation> {

@@ -2,56 +2,84 @@
 
 use std::path::{Path, PathBuf};
 
-use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::flags::{self, Argument, DXC, Role};
 
 use super::executable::{Executable, scratch};
-use super::{Compilation, Ending, Job, Kind, Level, MODULE, SHADER, Target, level_flag};
-use crate::dialect::Dialect;
-use crate::flags::dxc_flags;
+use super::flags::{Flags, dxc_flags};
+use super::{Compilation, Descriptor, Ending, Job, Target};
+use crate::model::{Level, MODULE, SHADER};
 
 pub(crate) struct Template {
     executable: Executable,
-    arguments: Vec<String>,
+    arguments: Vec<Argument>,
     /// The compiler whose dialect it speaks.
-    like: Option<Kind>,
-    pub levels: Vec<Level>,
-    /// Further files that are part of the build.
-    pub files: Vec<PathBuf>,
+    like: &'static Descriptor,
     /// Whether success with no SPIR-V module is a fault, rather than a command that makes something else.
-    pub(super) promises_module: bool,
+    promises_module: bool,
+}
+
+/// Reads the arguments of a command of this compiler. One that we know nothing of may have the flags of any.
+pub(super) fn read_arguments(words: &[String], like: &Descriptor) -> Vec<Argument> {
+    let tables: Vec<_> = match like.is_known() {
+        true => vec![like.command_line.flags, DXC],
+        false => [DXC].into_iter().chain(Descriptor::ALL.map(|one| one.command_line.flags)).collect(),
+    };
+    // A last word that looks like a flag without its value is the compiler's own affair.
+    let end = (0..=words.len()).rev().find(|&end| flags::parse(&words[..end], &tables).is_ok()).unwrap_or(0);
+    [flags::parse(&words[..end], &tables), flags::parse(&words[end..], &[])].into_iter().flatten().flatten().collect()
 }
 
 impl Template {
     pub const PLACEHOLDERS: [&str; 7] =
         ["{input}", "{output}", "{profile}", "{stage}", "{entry}", "{level}", "{flags}"];
 
-    /// The command runs in `folder`, or else here.
-    pub fn new(name: &str, command: &[String], like: Option<Kind>, folder: Option<&Path>) -> Result<Self, String> {
-        let (program, arguments) = command.split_first().ok_or("the command is empty")?;
-        let executable = Executable::of_command(name, program, like.and_then(Kind::tool), folder)?;
+    /// A command from the configuration, which runs in `folder`. `files` are further parts of the build.
+    pub fn new(
+        name: &str,
+        command: &[String],
+        like: &'static Descriptor,
+        folder: &Path,
+        files: impl Iterator<Item = PathBuf>,
+    ) -> Result<Self, String> {
+        let mut template = Template::open(name, command, like, Some(folder))?;
+        let has_role = |argument: &Argument, is_it: fn(Role) -> bool| argument.role().is_some_and(is_it);
+        let unfinished = template.arguments.iter().find(|it| has_role(it, |role| matches!(role, Role::NoModule)));
+        if let Some(Argument { written, .. }) = unfinished.filter(|_| like.is_known()) {
+            return Err(format!("{name}: `{}` cannot be used: it leaves no finished module to judge", written[0]));
+        }
+        // A warning is no bug, and an error must be seen.
+        template.arguments.retain(|it| !has_role(it, |role| matches!(role, Role::WarningsAsErrors)));
+        template.arguments.retain(|it| !(like.is_known() && has_role(it, |role| matches!(role, Role::ErrorFile))));
+        template.executable.parts.extend(files);
+        Ok(Template { promises_module: true, ..template })
+    }
+
+    /// A command that runs here, just as it is.
+    pub(super) fn pasted(name: &str, command: &[String], like: &'static Descriptor) -> Result<Self, String> {
+        Template::open(name, command, like, None)
+    }
+
+    fn open(name: &str, command: &[String], like: &'static Descriptor, folder: Option<&Path>) -> Result<Self, String> {
+        let (program, words) = command.split_first().ok_or("the command is empty")?;
+        let mut executable = Executable::of_command(name, program, like.tool(), folder)?;
         // A script that an interpreter runs is as much the compiler as the interpreter is.
-        let script = arguments.first().map(|first| folder.unwrap_or(Path::new("")).join(first));
-        let files = Vec::from_iter(script.filter(|path| path.is_file()));
-        let has_levels = arguments.iter().any(|word| word.contains("{level}"));
-        let levels = if has_levels { vec![Level::O0, Level::O3] } else { vec![Level::O3] };
-        Ok(Template { executable, arguments: arguments.to_vec(), like, levels, files, promises_module: true })
+        let script = words.first().map(|first| folder.unwrap_or(Path::new("")).join(first));
+        executable.parts.extend(script.filter(|path| path.is_file()));
+        Ok(Template { executable, arguments: read_arguments(words, like), like, promises_module: false })
+    }
+
+    fn words(&self) -> impl Iterator<Item = &String> {
+        self.arguments.iter().flat_map(|argument| &argument.written)
     }
 
     fn has(&self, placeholder: &str) -> bool {
-        self.arguments.iter().any(|word| word.contains(placeholder))
-    }
-
-    /// What the command means when it is told nothing.
-    fn own_options(&self) -> Options {
-        let mut flags = crate::flags::Flags::default();
-        // Flags that are wrong here were refused when the judge read them.
-        let _ = (flags.add_users(&self.own_flags(), self.dialect()), (self.dialect().adapt)(&mut flags.options));
-        flags.options
+        self.words().any(|word| word.contains(placeholder))
     }
 
     /// What the job needs that the command has no placeholder for.
     fn unsaid(&self, job: &Job<'_>) -> Option<String> {
-        let own = self.own_options();
+        let mut own = Flags::of_command(&self.arguments, self.like).options;
+        (self.like.dialect.adapt)(&mut own).ok()?;
         let own_flags = dxc_flags(&own);
         let flag = dxc_flags(job.options).into_iter().find(|flag| !own_flags.contains(flag));
         let flag = flag.filter(|_| !self.has("{flags}")).map(|flag| format!("no {{flags}} to pass `{flag}` by"));
@@ -64,8 +92,7 @@ impl Template {
             return [dxc_flags(job.options), job.preprocessor_flags(), job.flags.to_vec()].concat();
         }
         let (input, output) = (scratch(SHADER), scratch(MODULE));
-        let values =
-            [&*input, &output, job.profile, job.options.stage.name(), &job.options.entry, level_flag(job.level)];
+        let values = [&*input, &output, job.profile, job.options.stage.name(), &job.options.entry, job.level.flag()];
         vec![Self::PLACEHOLDERS.iter().zip(values).fold(word.into(), |word, (name, value)| word.replace(name, value))]
     }
 }
@@ -75,15 +102,11 @@ impl Target for Template {
         &self.executable.name
     }
 
-    fn kind(&self) -> &str {
-        self.like.map_or(self.name(), |kind| kind.name())
-    }
-
     fn compile(&self, job: &Job<'_>) -> Compilation {
         if let Some(lack) = self.unsaid(job).filter(|_| self.promises_module) {
             return Compilation::new(Ending::Lacks(format!("the target's command has {lack}")), "");
         }
-        let mut arguments: Vec<String> = self.arguments.iter().flat_map(|word| self.expand(word, job)).collect();
+        let mut arguments: Vec<String> = self.words().flat_map(|word| self.expand(word, job)).collect();
         if !self.has("{flags}") {
             arguments.extend_from_slice(job.flags);
         }
@@ -94,54 +117,19 @@ impl Target for Template {
         compilation
     }
 
+    fn descriptor(&self) -> &'static Descriptor {
+        self.like
+    }
+
+    fn executable(&self) -> Option<&Executable> {
+        Some(&self.executable)
+    }
+
     fn levels(&self) -> Vec<Level> {
-        self.levels.clone()
+        if self.has("{level}") { vec![Level::O0, Level::O3] } else { vec![Level::O3] }
     }
 
-    fn version(&self) -> String {
-        self.executable.version()
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        [self.executable.files(), self.files.clone()].concat()
-    }
-
-    fn identity(&self) -> String {
-        self.arguments.join(" ")
-    }
-
-    fn dialect(&self) -> &Dialect {
-        self.like.map_or(&Dialect::PLAIN, Kind::dialect)
-    }
-
-    /// The words that have a meaning in DXC's spelling, and the stage and entry point in those of glslang and Slang.
-    fn own_flags(&self) -> Vec<String> {
-        let mut flags = Vec::new();
-        for (index, word) in self.arguments.iter().enumerate() {
-            let next = self.arguments.get(index + 1).map_or("", String::as_str);
-            let stage = [("vert", "vs_6_6"), ("frag", "ps_6_6"), ("pixel", "ps_6_6")];
-            let profile = stage.into_iter().find(|(start, _)| next.starts_with(start));
-            match word.as_str() {
-                _ if word.contains('{') => {}
-                "-S" | "-stage" => flags.extend(profile.into_iter().flat_map(|(_, name)| ["-T", name])),
-                "-D" if self.like == Some(Kind::Glslang) => {}
-                "-T" | "-E" | "-e" | "-entry" | "-HV" | "-D" | "-I" | "--target-env" if next.contains('{') => {}
-                "-e" | "-entry" => flags.extend(["-E", next]),
-                "-T" | "-E" | "-HV" | "-D" | "-I" | "--target-env" | "-auto-binding-space" => {
-                    flags.extend([word, next])
-                }
-                _ if word.starts_with("-fvk-") && word.ends_with("-shift") => {
-                    flags.extend(self.arguments.iter().skip(index).take(3).map(String::as_str));
-                }
-                _ if ["-D", "-I", "-Zp", "-fvk-", "-fspv-", "-enable-", "-matrix-", "--"]
-                    .iter()
-                    .any(|start| word.starts_with(start)) =>
-                {
-                    flags.push(word);
-                }
-                _ => {}
-            }
-        }
-        flags.into_iter().map(String::from).collect()
+    fn own_arguments(&self) -> &[Argument] {
+        &self.arguments
     }
 }

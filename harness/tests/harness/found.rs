@@ -4,11 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, Settings, Subject};
-use hlslsmith_harness::target::{Builtin, Kind};
-use hlslsmith_harness::verdict::Verdict;
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
+use hlslsmith_harness::target::{Builtin, Descriptor};
+use hlslsmith_testing::needs;
 
-use crate::support::{judge, tool};
+use crate::support::probed;
 
 struct Bug {
     path: PathBuf,
@@ -20,8 +23,8 @@ fn repository() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
-fn bugs(kind: Kind) -> Vec<Bug> {
-    let files = fs::read_dir(repository().join("corpus/found").join(kind.name())).unwrap();
+fn bugs(kind: &str) -> Vec<Bug> {
+    let files = fs::read_dir(repository().join("corpus/found").join(kind)).unwrap();
     let bug = |path: PathBuf| {
         let text = fs::read_to_string(&path).unwrap();
         let (compiler, verdict) = text.lines().next().unwrap().split_once(": ").unwrap();
@@ -30,35 +33,55 @@ fn bugs(kind: Kind) -> Vec<Bug> {
     files.map(|entry| bug(entry.unwrap().path())).collect()
 }
 
-fn outside_compilers() -> impl Iterator<Item = Kind> {
-    Kind::ALL.into_iter().filter(|&kind| kind != Kind::Builtin)
+fn outside_compilers() -> impl Iterator<Item = &'static str> {
+    Descriptor::ALL.into_iter().filter(|kind| kind.tool().is_some()).map(|kind| kind.name)
 }
 
 #[test]
 fn each_passes_on_the_built_in_compiler_and_is_in_the_manual() {
-    let (judge, manual) = (judge(Builtin), fs::read_to_string(repository().join("docs/bugs-found.md")).unwrap());
+    let (probed, manual) = (probed(Builtin), fs::read_to_string(repository().join("docs/bugs-found.md")).unwrap());
     for (kind, bug) in outside_compilers().flat_map(|kind| bugs(kind).into_iter().map(move |bug| (kind, bug))) {
-        let judgement = judge.judge(&Subject::read(&bug.path).unwrap()).unwrap();
-        assert_eq!(judgement.verdict, Verdict::Pass, "{}: {}", bug.path.display(), judgement.detail);
-        let row = format!("{}/{}) | `{}` |", kind.name(), bug.path.file_name().unwrap().display(), bug.verdict);
+        let evaluation = probed.evaluate(&TestCase::read(&bug.path).unwrap()).unwrap();
+        assert_eq!(evaluation.verdict(), Verdict::Pass, "{}: {}", bug.path.display(), evaluation.detail);
+        let row = format!("{}/{}) | `{}` |", kind, bug.path.file_name().unwrap().display(), bug.verdict);
         assert!(manual.contains(&row), "docs/bugs-found.md lacks {row}");
     }
 }
 
 /// Another version may have fixed a bug. So may another build of DXC hide one, by leaving out its assertions.
-#[test]
-fn each_is_found_again_on_its_own_version() {
-    for kind in outside_compilers().filter(|kind| kind.tool().and_then(tool).is_some()) {
-        let judge = Judge::open(kind.name(), &Config::default(), &Settings::default()).unwrap();
-        let is_fit =
-            |bug: &Bug| judge.version().contains(&bug.version) && (kind != Kind::Dxc || bug.verdict != "crash");
-        let fit: Vec<Bug> = bugs(kind).into_iter().filter(is_fit).collect();
-        if fit.is_empty() {
-            eprintln!("not run: the bugs found in {} are of another version than {}", kind.name(), judge.version());
-        }
-        for bug in fit {
-            let judgement = judge.judge(&Subject::read(&bug.path).unwrap()).unwrap();
-            assert_eq!(judgement.verdict.name(), bug.verdict, "{}: {}", bug.path.display(), judgement.detail);
-        }
+fn finds_each_again(kind: &str) {
+    let target = ProbedTarget::open(kind, &Config::default(), &Settings::default()).unwrap();
+    let is_fit =
+        |bug: &Bug| target.evaluator.version().contains(&bug.version) && (kind != "dxc" || bug.verdict != "crash");
+    let fit: Vec<Bug> = bugs(kind).into_iter().filter(is_fit).collect();
+    assert!(!fit.is_empty(), "no bug was found in {}", target.evaluator.version());
+    for bug in fit {
+        let evaluation = target.evaluate(&TestCase::read(&bug.path).unwrap()).unwrap();
+        assert_eq!(evaluation.verdict().name(), bug.verdict, "{}: {}", bug.path.display(), evaluation.detail);
     }
+}
+
+#[needs("dxc 1.9.2607")]
+fn those_of_dxc_are_found_again() {
+    finds_each_again("dxc");
+}
+
+#[needs("clang 23.1.3")]
+fn those_of_clang_are_found_again() {
+    finds_each_again("clang");
+}
+
+#[needs("slangc 2026.14.1")]
+fn those_of_slang_are_found_again() {
+    finds_each_again("slang");
+}
+
+#[needs("glslang 16.6.0")]
+fn those_of_glslang_are_found_again() {
+    finds_each_again("glslang");
+}
+
+#[needs("spirv-opt 2026.4")]
+fn those_of_spirv_opt_are_found_again() {
+    finds_each_again("spirv-opt");
 }

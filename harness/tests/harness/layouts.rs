@@ -5,16 +5,15 @@
 
 use std::process::Command;
 
-use hlslsmith_harness::tools::Tool;
+use hlslsmith_harness::system::tools::Tool;
 use hlslsmith_hlsl::case::{self, Stored};
 use hlslsmith_hlsl::layout::{Layout, LayoutRules, Memory};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
 use hlslsmith_hlsl::source::Sources;
 use hlslsmith_spirv::{Dispatch, Resource, Shape, Slot};
+use hlslsmith_testing::needs;
 use rayon::prelude::*;
-
-use crate::support::tool;
 
 struct Row {
     declarations: &'static str,
@@ -40,14 +39,17 @@ fn rows() -> Vec<Row> {
 
 impl Row {
     fn program(&self) -> Program {
-        let layout = match self.compiler {
-            "glslang" => LayoutRules::Glslang,
-            "slang" => LayoutRules::Slang,
-            "clang" => LayoutRules::DirectX,
-            _ => LayoutRules::Relaxed,
-        };
-        let mut options = Options { layout, enable_16bit_types: true, ..Options::default() };
+        let mut options = Options { enable_16bit_types: true, ..Options::default() };
         options.apply_flags(self.flag.as_slice()).unwrap();
+        options.layout = match (self.compiler, options.layout) {
+            ("glslang", _) => LayoutRules::Glslang,
+            ("slang", LayoutRules::Scalar) => LayoutRules::SlangScalar,
+            ("slang", LayoutRules::DirectX) => LayoutRules::SlangDirectX,
+            ("slang", _) => LayoutRules::Slang,
+            ("clang", _) => LayoutRules::DirectX,
+            ("dxc-1.8", LayoutRules::Scalar) => LayoutRules::UnpaddedScalar,
+            (_, asked) => asked,
+        };
         let text = format!("{}\n[numthreads(1, 1, 1)] void main() {{}}", self.declarations);
         hlslsmith_hlsl::analyze(&mut Sources::new("layout.hlsl", text), &options).unwrap()
     }
@@ -58,7 +60,7 @@ impl Row {
         let (types, ty, options) = (&program.types, program.type_named("S").unwrap(), &program.options);
         let (layout, stride) = match self.memory {
             "constant" => (Layout::of(types, ty, Memory::Constant, options), None),
-            "push" => (Layout::of(types, ty, Memory::Storage, options), None),
+            "push" => (Layout::of(types, ty, options.layout.of_push_constants(), options), None),
             "bytes" => (Layout::of(types, ty, Memory::ByteAddress, options), None),
             _ => (Layout::of_element(types, ty, options).0, Some(Layout::of_element(types, ty, options).1)),
         };
@@ -89,7 +91,7 @@ impl Row {
 
     fn observed_offsets(&self, program: &std::path::Path) -> Vec<u32> {
         let arguments = match self.compiler {
-            "dxc" => "-T cs_6_6 -spirv -fspv-target-env=vulkan1.3 -enable-16bit-types -Vd a.hlsl -Fo a.spv",
+            "dxc" | "dxc-1.8" => "-T cs_6_6 -spirv -fspv-target-env=vulkan1.3 -enable-16bit-types -Vd a.hlsl -Fo a.spv",
             "glslang" => "-D -V --target-env vulkan1.3 -S comp -e main a.hlsl -o a.spv",
             "slang" => "a.hlsl -target spirv -entry main -stage compute -O0 -o a.spv",
             _ => "--no-default-config --driver-mode=dxc -T cs_6_6 -spirv -Vd -O3 -hlsl-no-stdinc a.hlsl -Fo a.spv",
@@ -129,15 +131,34 @@ fn the_rules_give_the_recorded_offsets() {
     assert!(rows.len() > 100 && complaints.is_empty(), "the rules give:\n{}", complaints.join("\n"));
 }
 
-#[test]
-fn the_installed_compilers_give_the_recorded_offsets() {
-    let mut complaints = Vec::new();
-    for (name, compiler) in
-        [("dxc", Tool::Dxc), ("glslang", Tool::Glslang), ("slang", Tool::Slang), ("clang", Tool::Clang)]
-    {
-        let Some(program) = tool(compiler) else { continue };
-        let rows = rows().into_par_iter().filter(|row| row.compiler == name);
-        complaints.par_extend(rows.filter_map(|row| row.complaint(row.observed_offsets(&program))));
-    }
-    assert!(complaints.is_empty(), "the compilers give:\n{}", complaints.join("\n"));
+fn gives_the_recorded_offsets(name: &str, tool: Tool) {
+    let (program, rows) = (tool.find().unwrap(), Vec::from_iter(rows().into_iter().filter(|row| row.compiler == name)));
+    let complaints: Vec<String> =
+        rows.par_iter().filter_map(|row| row.complaint(row.observed_offsets(&program))).collect();
+    assert!(!rows.is_empty() && complaints.is_empty(), "{name} gives:\n{}", complaints.join("\n"));
+}
+
+#[needs("dxc 1.9")]
+fn dxc_gives_the_recorded_offsets() {
+    gives_the_recorded_offsets("dxc", Tool::Dxc);
+}
+
+#[needs("dxc 1.8")]
+fn dxc_1_8_gives_the_recorded_offsets() {
+    gives_the_recorded_offsets("dxc-1.8", Tool::Dxc);
+}
+
+#[needs("clang")]
+fn clang_gives_the_recorded_offsets() {
+    gives_the_recorded_offsets("clang", Tool::Clang);
+}
+
+#[needs("slangc")]
+fn slang_gives_the_recorded_offsets() {
+    gives_the_recorded_offsets("slang", Tool::Slang);
+}
+
+#[needs("glslang")]
+fn glslang_gives_the_recorded_offsets() {
+    gives_the_recorded_offsets("glslang", Tool::Glslang);
 }

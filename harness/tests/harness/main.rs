@@ -2,6 +2,7 @@
 
 mod campaign;
 mod found;
+mod layers;
 mod layouts;
 mod offload;
 mod oracles;

@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::judge::{Judge, Settings, Subject};
-use hlslsmith_harness::offload::{self, Error};
-use hlslsmith_harness::verdict::Verdict;
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::oracle::offload::{self, Error};
+use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_hlsl::case::{self, Case};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
+use hlslsmith_testing::needs;
 
 const TEST: &str = "#--- source.hlsl
 cbuffer Scale : register(b3) { float first; float rest[2]; };
@@ -123,7 +126,7 @@ fn a_case_written_as_a_test_reads_back() {
     let mut written = 0;
     for case in loaded.filter_map(|loaded| loaded.well_formed().ok()).chain([load(mixed)]) {
         let Ok(outcome) = hlslsmith_interpreter::run(&case) else { continue };
-        let test = match offload::write(&case, &outcome) {
+        let test = match offload::write(&case, &outcome, None) {
             Ok(test) => test,
             Err(error) => {
                 assert_ne!(case.sources.name(), "case.hlsl", "{error}");
@@ -142,27 +145,27 @@ fn a_case_written_as_a_test_reads_back() {
 }
 
 /// The suite is not ours to ship, so this runs only where a copy lies beside the repository.
-#[test]
+#[needs("../shared/offload-test-suite")]
 fn the_suite_passes_on_the_built_in_compiler() {
     let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/offload-test-suite"));
-    if !folder.is_dir() {
-        return eprintln!("not run: the offload-test-suite is not at {}", folder.display());
-    }
-    let judge_all = || {
-        let judge = Judge::open("builtin", &Config::default(), &Settings::default()).unwrap();
+    let evaluate_all = || {
+        let probed = ProbedTarget::open("builtin", &Config::default(), &Settings::default()).unwrap();
         let tests = files(folder, "test");
         let mut others = Vec::new();
         for path in &tests {
-            let judgement = judge.judge(&Subject::read(path).unwrap()).unwrap();
-            let summary = format!("{}: {}: {}", path.display(), judgement.verdict.name(), judgement.detail);
+            let evaluation = probed.evaluate(&TestCase::read(path).unwrap()).unwrap();
+            let summary = format!("{}: {}: {}", path.display(), evaluation.verdict().name(), evaluation.detail);
             assert!(
-                matches!(judgement.verdict, Verdict::Pass | Verdict::Undefined | Verdict::Unsupported),
+                matches!(
+                    evaluation.verdict(),
+                    Verdict::Pass | Verdict::Valid | Verdict::Undefined | Verdict::Unsupported
+                ),
                 "{summary}"
             );
-            others.extend((judgement.verdict != Verdict::Pass).then_some(summary));
+            others.extend((evaluation.verdict() != Verdict::Pass).then_some(summary));
         }
         assert!((tests.len() - others.len()) * 104 >= tests.len() * 95 && !tests.is_empty(), "{others:#?}");
     };
     let builder = std::thread::Builder::new().stack_size(hlslsmith_hlsl::limits::STACK_BYTES);
-    std::thread::scope(|scope| builder.spawn_scoped(scope, judge_all).unwrap().join().unwrap());
+    std::thread::scope(|scope| builder.spawn_scoped(scope, evaluate_all).unwrap().join().unwrap());
 }

@@ -1,14 +1,15 @@
 //! Each oracle catches a module, or a diagnostic, that was spoiled on purpose; and nothing else is caught.
 
-use hlslsmith_harness::judge::Subject;
+use hlslsmith_harness::model::{Confirmation, Evaluation, Verdict};
+use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
-use hlslsmith_harness::tools::Tool;
-use hlslsmith_harness::verdict::{Confirmation, Judgement, Verdict};
+use hlslsmith_harness::triage::Signature;
+use hlslsmith_testing::needs;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Decoration, Op};
 
-use crate::support::{judge, tool, verdict};
+use crate::support::{killed_by, probed, signature, verdict};
 
 /// The built-in compiler, with what it gives changed.
 struct Wrapped<F>(F);
@@ -27,7 +28,7 @@ fn wrapped(change: impl Fn(&Job<'_>, Compilation) -> Compilation + Send + Sync) 
     Wrapped(change)
 }
 
-fn spoiled(spoil: fn(&mut Module), case: &str) -> Judgement {
+fn spoiled(spoil: fn(&mut Module), case: &str) -> Evaluation {
     let change = move |_: &Job<'_>, compilation: Compilation| {
         let Ending::Module(bytes) = compilation.ending else { return compilation };
         let mut module = rspirv::dr::load_bytes(bytes).unwrap();
@@ -75,25 +76,24 @@ void main() {
 }";
 
 #[track_caller]
-fn assert_is(judgement: &Judgement, verdict: Verdict, detail: &str) {
+fn assert_is(evaluation: &Evaluation, verdict: Verdict, detail: &str) {
     assert!(
-        judgement.verdict == verdict && judgement.detail.contains(detail),
+        evaluation.verdict() == verdict && evaluation.detail.contains(detail),
         "{}: {}",
-        judgement.verdict,
-        judgement.detail
+        evaluation.verdict(),
+        evaluation.detail
     );
 }
 
-#[test]
+#[needs("spirv-val")]
 fn the_corpus_passes_on_the_built_in_compiler() {
-    tool(Tool::SpirvVal);
-    let (judge, folder) = (judge(Builtin), concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus"));
+    let (probed, folder) = (probed(Builtin), concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus"));
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let cases: Vec<_> = files.filter(|path| path.extension().is_some_and(|extension| extension == "hlsl")).collect();
     assert!(cases.len() >= 29);
     for path in cases {
-        let judgement = judge.judge(&Subject::read(&path).unwrap()).unwrap();
-        assert_eq!(judgement.verdict, Verdict::Pass, "{}: {}", path.display(), judgement.detail);
+        let evaluation = probed.evaluate(&TestCase::read(&path).unwrap()).unwrap();
+        assert_eq!(evaluation.verdict(), Verdict::Pass, "{}: {}", path.display(), evaluation.detail);
     }
 }
 
@@ -175,19 +175,21 @@ fn another_stride_or_orientation_is_wrong_layout() {
     );
 }
 
-#[test]
+#[needs("spirv-val")]
 fn a_broken_rule_is_invalid_whatever_the_values_are() {
-    let judgement =
+    let evaluation =
         spoiled(|module| module.annotations.retain(|line| !line.operands.contains(&Decoration::Block.into())), COPY);
-    assert_eq!((judgement.verdict, judgement.signature.as_str()), (Verdict::Invalid, "block: OpTypeStruct"));
-    if tool(Tool::SpirvVal).is_some() {
-        assert!(matches!(judgement.confirmation, Confirmation::Confirmed(_)) && judgement.spirv_val.is_some());
-    }
+    let spellings = Signature::of(&evaluation).spellings();
+    assert!(
+        spellings[0].starts_with("block: OpTypeStruct: ") && spellings[1] == "block: OpTypeStruct",
+        "{spellings:?}"
+    );
+    assert!(matches!(evaluation.confirmation, Confirmation::Confirmed(_)) && evaluation.spirv_val.is_some());
     let cut = wrapped(|_, compilation| match compilation.ending {
         Ending::Module(bytes) => Compilation::new(Ending::Module(bytes[..bytes.len() / 2].into()), ""),
         _ => compilation,
     });
-    assert_eq!(verdict(cut, COPY).verdict, Verdict::Invalid);
+    assert_eq!(verdict(cut, COPY).verdict(), Verdict::Invalid);
     assert_is(&verdict(answering("Item", Ending::Module(Vec::new()), ""), COPY), Verdict::Invalid, "empty");
 }
 
@@ -196,7 +198,7 @@ fn a_panic_is_a_crash_whose_signature_has_no_numbers() {
     let panicking = || wrapped(|job, _| panic!("index {} is out of range", job.source.len()));
     let (first, second) = (verdict(panicking(), COPY), verdict(panicking(), ILL_FORMED));
     assert_is(&first, Verdict::Crash, "index N is out of range");
-    assert!(first.same_bug(&second));
+    assert_eq!(first.failure(), second.failure());
 }
 
 #[test]
@@ -206,7 +208,7 @@ fn an_ill_formed_case_must_be_refused_at_its_line() {
     assert_is(&refusing("case.hlsl:2:1: error: no\ncase.hlsl:5:3: note: here"), Verdict::Pass, "");
     assert_is(&refusing("case.hlsl:4:3: error: no"), Verdict::BadDiagnostic, "at line 4, not at 5");
     assert_is(&refusing("case.hlsl:5:3: warning: hm\nerror: no"), Verdict::BadDiagnostic, "no location");
-    assert_eq!(refusing("error: no").signature, "store to a read-only buffer");
+    assert_eq!(signature(&refusing("error: no")), "store to a read-only buffer");
     assert_is(
         &verdict(answering("fixed[0] =", Ending::SelfInvalid(None), "error: bad"), ILL_FORMED),
         Verdict::BadDiagnostic,
@@ -219,13 +221,13 @@ fn an_ill_formed_case_must_be_refused_at_its_line() {
 fn a_target_that_never_gives_locations_has_one_signature_for_it() {
     let mute =
         wrapped(|_, usual| if usual.ending == Ending::Refused { Compilation::refused("error: no") } else { usual });
-    assert_eq!(verdict(mute, ILL_FORMED).signature, "no error has a location");
+    assert_eq!(signature(&verdict(mute, ILL_FORMED)), "no error has a location");
 }
 
 #[test]
 fn a_refusal_of_something_else_says_nothing_about_diagnostics() {
-    let judgement = verdict(answering("> fixed;", Ending::Refused, "case.hlsl:2:1: error: no"), ILL_FORMED);
-    assert_is(&judgement, Verdict::Unsupported, "without its mistake");
+    let evaluation = verdict(answering("> fixed;", Ending::Refused, "case.hlsl:2:1: error: no"), ILL_FORMED);
+    assert_is(&evaluation, Verdict::Unsupported, "without its mistake");
 }
 
 #[test]
@@ -234,26 +236,29 @@ fn a_refusal_is_excused_only_by_a_probe_that_is_refused_too() {
     assert_is(&lacking, Verdict::Unsupported, "lacks struct");
     assert!(lacking.is_worse_than(&verdict(Builtin, COPY)));
     let narrow = verdict(answering("item.b", Ending::Refused, "case.hlsl:8:3: error: 'item' has 3 faults"), COPY);
-    assert_eq!((narrow.verdict, narrow.signature.as_str()), (Verdict::RejectsValid, "'_' has N faults"));
+    assert_eq!((narrow.verdict(), signature(&narrow).as_str()), (Verdict::RejectsValid, "'_' has N faults"));
 }
 
 #[test]
-fn an_unfit_case_outranks_a_crash_but_a_foreign_shader_does_not() {
-    let crashing = |case: &str| verdict(answering("main", Ending::Crashed("SIGSEGV".into()), ""), case);
-    assert_is(&crashing(&COPY.replace("item = source[0]", "item")), Verdict::Undefined, "uninitialised read");
+fn only_a_bad_case_outranks_a_crash() {
+    let crashing = |case: &str| verdict(answering("main", killed_by("SIGSEGV"), ""), case);
+    let undefined = COPY.replace("item = source[0]", "item");
+    assert_is(&verdict(Builtin, &undefined), Verdict::Undefined, "uninitialised read");
+    assert_is(&crashing(&undefined), Verdict::Crash, "SIGSEGV");
+    assert_is(&verdict(answering("main", Ending::Module(vec![0; 20]), ""), &undefined), Verdict::Invalid, "");
     assert_is(&crashing(&format!("// hlslsmith: expect sink = [5]\n{COPY}")), Verdict::BadCase, "expected 5, got 0");
     assert_is(&crashing(&COPY.replace("item.b", "item.c")), Verdict::BadCase, "case.hlsl:8:");
     let foreign = "Texture2D t; SamplerState s;\nfloat4 main(float2 uv : UV) : SV_Target { return t.Sample(s, uv); }";
-    assert_eq!(crashing(foreign).verdict, Verdict::Crash);
-    assert_eq!(verdict(Builtin, foreign).verdict, Verdict::Unsupported);
+    assert_eq!(crashing(foreign).verdict(), Verdict::Crash);
+    assert_eq!(verdict(Builtin, foreign).verdict(), Verdict::Unsupported);
 }
 
 #[test]
 fn the_final_signature_of_wrong_code_names_what_the_case_needs() {
     let case = "[[vk::binding(0)]] RWStructuredBuffer<uint> sink;\ngroupshared uint total[2];
         [numthreads(1, 1, 1)] void main() { total[1] = 7; sink[0] = total[1]; }";
-    let judge = judge(misreading("= 7", "= 8"));
-    let subject = Subject::new("case.hlsl", case);
-    assert!(judge.judge(&subject).unwrap().provisional);
-    assert_eq!(judge.examine(&subject).unwrap().signature, "values differ with groupshared");
+    let probed = probed(misreading("= 7", "= 8"));
+    let case = TestCase::new("case.hlsl", case);
+    assert!(probed.evaluate(&case).unwrap().is_provisional());
+    assert_eq!(signature(&probed.examine(&case).unwrap()), "values differ with groupshared");
 }

@@ -3,14 +3,17 @@
 //! A break touches only what its rule is about, so a test also fails if the generator stops exercising that rule.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use hlslsmith_harness::campaign::{self, Event, Length, Lineup, Plan};
+use hlslsmith_harness::campaign::{self, Event, Length, Plan, Selection, Targets};
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::findings::Summary;
-use hlslsmith_harness::judge::{Judge, Settings};
-use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Level, Target};
-use hlslsmith_harness::verdict::Verdict;
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Level;
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::probe::ProbedTarget;
+use hlslsmith_harness::report::Summary;
+use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
 use hlslsmith_hlsl::features::Profile;
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
@@ -62,8 +65,8 @@ impl Target for Broken {
 fn campaign(target: Broken, profile: Profile, cases: u64, awaited: Verdict) -> Summary {
     let out = tempfile::tempdir().unwrap();
     let mut plan = Plan { seed: Some(1), reduce: false, jobs: 1, ..Plan::new(Length::Cases(cases), out.path()) };
-    plan.selection.profile = profile;
-    let lineup = Lineup { targets: vec![Judge::new(target, &Settings::default()).unwrap()], baseline: None };
+    plan.source = Arc::new(Selection { profile, ..Selection::default() });
+    let targets = Targets { tested: vec![ProbedTarget::new(target, &Settings::default()).unwrap()], baseline: None };
     let stop = AtomicBool::new(false);
     // A failure is counted before it is filed, so both are awaited.
     let (mut is_counted, mut is_filed) = (false, false);
@@ -77,7 +80,7 @@ fn campaign(target: Broken, profile: Profile, cases: u64, awaited: Verdict) -> S
         }
         stop.store(is_counted && is_filed, Ordering::SeqCst);
     };
-    campaign::run(&plan, lineup, &Config::default(), &stop, &mut observe).unwrap()
+    campaign::run(&plan, targets, &Config::default(), &stop, &mut observe).unwrap()
 }
 
 /// The counts are of generated cases alone: a probe that notices is not enough.

@@ -1,13 +1,14 @@
 //! The probes, and what is concluded from them.
 
-use hlslsmith_harness::campaign::{Recipe, Selection};
-use hlslsmith_harness::judge::Subject;
-use hlslsmith_harness::judge::{Judge, Settings};
+use hlslsmith_harness::campaign::{CaseSource, Selection};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
-use hlslsmith_harness::verdict::Verdict;
 use hlslsmith_hlsl::features::Feature;
 
-use crate::support::judge;
+use crate::support::{killed_by, probed};
 
 /// The built-in compiler, taken for an unknown one, with these endings for shaders that hold these words.
 struct Flawed(Vec<(&'static str, Ending)>);
@@ -25,19 +26,19 @@ impl Target for Flawed {
 
 #[test]
 fn every_feature_has_a_probe_that_uses_it_and_passes() {
-    let judge = judge(Builtin);
+    let probed = probed(Builtin);
     for feature in Feature::all() {
-        let text = judge.probe(feature).unwrap_or_else(|| panic!("{feature} has no probe"));
-        let judgement = judge.judge(&Subject::new("probe.hlsl", &text)).unwrap();
-        assert_eq!(judgement.verdict, Verdict::Pass, "{text}{}", judgement.detail);
-        assert!(judgement.features.contains(feature), "no {feature} in\n{text}");
+        let text = probed.probe(feature).unwrap_or_else(|| panic!("{feature} has no probe"));
+        let evaluation = probed.evaluate(&TestCase::new("probe.hlsl", &text)).unwrap();
+        assert_eq!(evaluation.verdict(), Verdict::Pass, "{text}{}", evaluation.detail);
+        assert!(evaluation.features.contains(feature), "no {feature} in\n{text}");
     }
 }
 
 #[test]
 fn a_compiler_with_no_flaw_has_every_feature_and_flag() {
-    let judge = judge(Flawed(Vec::new()));
-    let support = judge.support().unwrap();
+    let probed = probed(Flawed(Vec::new()));
+    let support = probed.support().unwrap();
     assert!(support.lacking.is_empty() && support.findings.is_empty(), "{:?} {:?}", support.lacking, support.findings);
     assert_eq!((support.features.iter().count(), support.drawn_flags.len()), (Feature::COUNT, 10));
 }
@@ -46,8 +47,8 @@ fn a_compiler_with_no_flaw_has_every_feature_and_flag() {
 fn no_case_draws_a_version_of_vulkan_once_the_user_has_named_one() {
     let versions = |flags: &[&str]| {
         let settings = Settings { flags: flags.iter().map(|&flag| flag.into()).collect(), ..Settings::default() };
-        let recipe = Recipe::new(Selection::default(), &[Judge::new(Builtin, &settings).unwrap()]).unwrap();
-        (0..60).filter(|&number| recipe.case(1, number).contains("-fspv-target-env")).count()
+        let cases = Selection::default().open(&[ProbedTarget::new(Builtin, &settings).unwrap()]).unwrap();
+        (0..60).filter(|&number| cases.draw(1, number).text.contains("-fspv-target-env")).count()
     };
     assert!((1..30).contains(&versions(&[])));
     assert_eq!(versions(&["-fspv-target-env=vulkan1.3"]), 0);
@@ -56,20 +57,19 @@ fn no_case_draws_a_version_of_vulkan_once_the_user_has_named_one() {
 
 #[test]
 fn only_a_clean_refusal_makes_a_feature_unsupported() {
-    let flaws =
-        vec![("switch", Ending::Refused), ("-Zpr", Ending::Refused), ("enum", Ending::Crashed("SIGSEGV".into()))];
-    let judge = judge(Flawed(flaws));
-    let support = judge.support().unwrap();
+    let flaws = vec![("switch", Ending::Refused), ("-Zpr", Ending::Refused), ("enum", killed_by("SIGSEGV"))];
+    let probed = probed(Flawed(flaws));
+    let support = probed.support().unwrap();
     let lacking: Vec<Feature> = support.lacking.iter().map(|&(feature, _)| feature).collect();
     assert_eq!(lacking, [Feature::Switch, Feature::FallThrough]);
     assert!(support.features.contains(Feature::Enum) && support.broken.contains(Feature::Enum));
-    assert_eq!(support.findings.iter().map(|probe| probe.judgement.verdict).collect::<Vec<_>>(), [Verdict::Crash]);
+    assert_eq!(support.findings.iter().map(|probe| probe.evaluation.verdict()).collect::<Vec<_>>(), [Verdict::Crash]);
     assert!(!support.drawn_flags.contains(&"-Zpr".into()));
 }
 
 #[test]
 fn a_compiler_that_fails_on_everything_is_one_finding_or_an_error() {
-    assert_eq!(judge(Flawed(vec![("", Ending::Crashed("SIGSEGV".into()))])).support().unwrap().findings.len(), 1);
-    let error = judge(Flawed(vec![("", Ending::Refused)])).support().unwrap_err();
+    assert_eq!(probed(Flawed(vec![("", killed_by("SIGSEGV"))])).support().unwrap().findings.len(), 1);
+    let error = probed(Flawed(vec![("", Ending::Refused)])).support().unwrap_err();
     assert!(error.to_string().contains("refuses even the plainest shader"), "{error}");
 }

@@ -2,14 +2,19 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use hlslsmith_harness::campaign::{self, Event, Length, Lineup, Plan};
+use hlslsmith_harness::campaign::{self, Event, Length, Plan, Selection, Targets};
 use hlslsmith_harness::config::Config;
-use hlslsmith_harness::findings::Summary;
-use hlslsmith_harness::judge::{Judge, Settings};
-use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Level, Target};
+use hlslsmith_harness::evaluate::Settings;
+use hlslsmith_harness::model::Level;
+use hlslsmith_harness::probe::ProbedTarget;
+use hlslsmith_harness::report::Summary;
+use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
 use hlslsmith_hlsl::features::Profile;
+
+use crate::support::killed_by;
 
 /// Changes what became of a shader.
 pub type Bug = fn(&str, &mut Compilation);
@@ -35,38 +40,40 @@ impl Target for StandIn {
     }
 }
 
-pub fn judge(name: &'static str, bugs: &'static [Bug]) -> Judge {
-    Judge::new(StandIn { name, bugs }, &Settings::default()).unwrap()
+pub fn probed(name: &'static str, bugs: &'static [Bug]) -> ProbedTarget {
+    ProbedTarget::new(StandIn { name, bugs }, &Settings::default()).unwrap()
 }
 
-pub fn lineup(bugs: &'static [Bug]) -> Lineup {
-    Lineup { targets: vec![judge("stand-in", bugs)], baseline: None }
+pub fn targets(bugs: &'static [Bug]) -> Targets {
+    Targets { tested: vec![probed("stand-in", bugs)], baseline: None }
 }
 
 /// So many cases of the core language, from seed 1, on two threads.
 pub fn plan(cases: u64, out: &Path) -> Plan {
-    let mut plan = Plan { seed: Some(1), jobs: 2, ..Plan::new(Length::Cases(cases), out) };
-    plan.selection.profile = Profile::Core;
-    plan
+    Plan { seed: Some(1), jobs: 2, source: Arc::new(core()), ..Plan::new(Length::Cases(cases), out) }
 }
 
-pub fn fuzz(plan: &Plan, lineup: Lineup) -> Summary {
-    fuzz_until(plan, lineup, |_| false)
+pub fn core() -> Selection {
+    Selection { profile: Profile::Core, ..Selection::default() }
+}
+
+pub fn fuzz(plan: &Plan, targets: Targets) -> Summary {
+    fuzz_until(plan, targets, |_| false)
 }
 
 /// Stops the campaign at the first event for which `is_enough` holds.
-pub fn fuzz_until(plan: &Plan, lineup: Lineup, mut is_enough: impl FnMut(&Event) -> bool) -> Summary {
+pub fn fuzz_until(plan: &Plan, targets: Targets, mut is_enough: impl FnMut(&Event) -> bool) -> Summary {
     let stop = AtomicBool::new(false);
     let mut observe = |event| {
         stop.fetch_or(is_enough(&event), Ordering::SeqCst);
     };
-    campaign::run(plan, lineup, &Config::default(), &stop, &mut observe).unwrap()
+    campaign::run(plan, targets, &Config::default(), &stop, &mut observe).unwrap()
 }
 
 pub fn asserts_on_switch(source: &str, compilation: &mut Compilation) {
     if source.contains("switch") {
         let output = "cc: Lower.cpp:88: void lower(): Assertion `isa<IfStmt>(s) && \"</pre><script>\"' failed.\n```\n";
-        *compilation = Compilation::new(Ending::Crashed("SIGABRT".into()), output);
+        *compilation = Compilation::new(killed_by("SIGABRT"), output);
     }
 }
 
@@ -98,20 +105,20 @@ pub fn takes_floats_for_integers(_: &str, compilation: &mut Compilation) {
     *compilation = Compilation::module(&module.assemble());
 }
 
-/// Dies on every `switch`, in a function that depends on the rest of the shader.
+/// Dies on every `switch`, below a function that depends on the rest of the shader.
 pub fn is_corrupted_by_switch(source: &str, compilation: &mut Compilation) {
     if source.contains("switch") {
         let place = ["groupshared", "float", "static"].into_iter().find(|word| source.contains(word)).unwrap_or("int");
-        *compilation = Compilation::new(Ending::Crashed("SIGSEGV".into()), format!("#0  0x01 in lower_{place} ()"));
+        let stack = format!("#0  0x01 in lower_case ()\n#1  0x02 in lower_switch ()\n#2  0x03 in lower_{place} ()");
+        *compilation = Compilation::new(killed_by("SIGSEGV"), stack);
     }
 }
 
 /// Fails one of four assertions on group memory beside an atomic.
-pub fn asserts_all_over_on_a_crossing(source: &str, compilation: &mut Compilation) {
+pub fn has_four_assertions(source: &str, compilation: &mut Compilation) {
     if source.contains("groupshared") && source.contains("Interlocked") {
         let place = ["Xor", "Max", "Min"].into_iter().find(|word| source.contains(word)).unwrap_or("Other");
-        *compilation =
-            Compilation::new(Ending::Crashed("SIGABRT".into()), format!("a.cpp:1: Assertion `is{place}' failed."));
+        *compilation = Compilation::new(killed_by("SIGABRT"), format!("a.cpp:1: Assertion `is{place}' failed."));
     }
 }
 

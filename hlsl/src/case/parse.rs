@@ -2,6 +2,7 @@
 
 use super::{Header, Line, Region, Value, suggest};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::flags::{DXC, Flag, Role, Takes};
 use crate::options::{Options, Stage};
 use crate::source::Span;
 
@@ -9,14 +10,12 @@ const PREFIX: &str = "hlslsmith";
 const DIRECTIVES: [&str; 8] = ["stage", "dispatch", "flags", "allow", "memory", "size", "input", "expect"];
 /// What Vulkan promises for each dimension of a dispatch.
 const MAX_GROUPS: u32 = 65535;
-/// The flags that are long enough for a near miss to be a misspelling rather than another flag.
-const LONG_FLAGS: [&str; 5] = [
-    "-enable-16bit-types",
-    "-fvk-use-gl-layout",
-    "-fvk-use-dx-layout",
-    "-fvk-use-scalar-layout",
-    "-fspv-use-legacy-buffer-matrix-order",
-];
+
+/// The switches that change the meaning, and are long enough for a near miss to be a misspelling.
+fn long_switches() -> impl Iterator<Item = String> {
+    let is_switch = |flag: &&Flag| matches!((flag.role, flag.takes), (Role::Modelled, Takes::Nothing));
+    DXC.iter().filter(is_switch).map(|flag| flag.spellings[0].replacen('/', "-", 1)).filter(|name| name.len() > 16)
+}
 
 impl Header {
     /// Reads the header lines of a main file's `text`.
@@ -131,8 +130,8 @@ impl Parser<'_> {
         let words: Vec<&str> = rest.split_whitespace().collect();
         let others = Options::default().apply_flags(&words).or_else(|error| self.fail(line, error.to_string()))?;
         for word in words.iter().filter(|word| others.iter().any(|other| other == *word)) {
-            let distance = |flag: &&str| strsim::damerau_levenshtein(word, flag);
-            if let Some(flag) = LONG_FLAGS.into_iter().min_by_key(distance).filter(|flag| distance(flag) <= 3) {
+            let distance = |flag: &String| strsim::damerau_levenshtein(word, flag);
+            if let Some(flag) = long_switches().min_by_key(distance).filter(|flag| distance(flag) <= 3) {
                 return self.fail(word, format!("unknown flag `{word}`; did you mean `{flag}`?"));
             }
         }

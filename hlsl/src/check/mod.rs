@@ -63,6 +63,7 @@ pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program
     match entry {
         Ok(entry) if checker.errors.is_empty() => Ok(Program {
             options: options.clone(),
+            unchecked: checker.unchecked(file),
             descriptors: checker.interface.bind(options),
             types: checker.types,
             globals: checker.globals,

@@ -128,8 +128,15 @@ impl Checker<'_> {
     pub(super) fn note_variable(&mut self, ty: Type) {
         let contents = self.contents(ty);
         self.note_stored(ty);
+        self.note_held(ty);
         self.uses_if(contents.resources, Feature::ResourceVariable);
         self.uses_if(contents.logical_pointers, Feature::PointerVariable);
+    }
+
+    /// For what a thread holds for itself: a local, a static, a parameter or a copy.
+    pub(super) fn note_held(&mut self, ty: Type) {
+        const SHORT: u32 = 32;
+        self.uses_if(matches!(ty, Type::Array(..)) && self.extent(ty).scalars > SHORT, Feature::LongArray);
     }
 
     pub(super) fn note_laid_out(&mut self, ty: Type) {
@@ -154,6 +161,7 @@ impl Checker<'_> {
     /// For a place that is loaded or stored whole.
     pub(super) fn note_copy(&mut self, ty: Type) {
         self.uses_if(matches!(ty, Type::Array(..) | Type::Struct(_)), Feature::AggregateCopy);
+        self.note_held(ty);
     }
 
     pub(super) fn note_store(&mut self, place: &Place) {

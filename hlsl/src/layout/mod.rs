@@ -21,12 +21,40 @@ pub enum LayoutRules {
     Glslang,
     /// Slang's default, which no flag selects: strict std140 and std430, and dense byte-address buffers.
     Slang,
+    /// Slang's under the flags for DirectX's layout and for the scalar one. As in its byte-address buffers, a struct
+    /// has no padding at its end.
+    SlangDirectX,
+    SlangScalar,
+    /// DXC's scalar layout before 1.9.2602, in which a struct has no padding at its end.
+    UnpaddedScalar,
+}
+
+impl LayoutRules {
+    /// The flag that asks a compiler for these rules, if one does.
+    pub fn flag(self) -> Option<&'static str> {
+        match self {
+            Self::Gl => Some("-fvk-use-gl-layout"),
+            Self::DirectX | Self::SlangDirectX => Some("-fvk-use-dx-layout"),
+            Self::Scalar | Self::SlangScalar | Self::UnpaddedScalar => Some("-fvk-use-scalar-layout"),
+            Self::Relaxed | Self::Glslang | Self::Slang => None,
+        }
+    }
+
+    /// The memory whose rule push constants follow.
+    pub fn of_push_constants(self) -> Memory {
+        if self == Self::SlangDirectX { Memory::Constant } else { Memory::Storage }
+    }
+
+    /// Whether a device needs `scalarBlockLayout` for some buffers under these rules.
+    pub fn needs_scalar_block_layout(self) -> bool {
+        !matches!(self, Self::Relaxed | Self::Gl | Self::Slang)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Memory {
     Constant,
-    /// Structured buffers, push constants and device memory.
+    /// Structured buffers, device memory and, under most rules, push constants.
     Storage,
     /// What templated loads and stores of byte-address buffers see.
     ByteAddress,

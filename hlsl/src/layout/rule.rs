@@ -2,7 +2,7 @@
 
 use super::{Layout, LayoutRules, Memory, Parts};
 use crate::options::Options;
-use crate::types::{Member, Orientation, Scalar, Shape, StructId, Type, Types};
+use crate::types::{Member, Offset, Orientation, Scalar, Shape, StructId, Type, Types};
 
 /// The size of a constant register, which a vector may not straddle.
 const ROW: u32 = 16;
@@ -31,17 +31,26 @@ impl Rule {
         is_glslang: false,
     };
 
+    const UNPADDED: Rule = Rule { shares_tail: true, ..Rule::DENSE };
+
+    /// That of DirectX's constant buffers.
+    fn is_legacy(self) -> bool {
+        self.row_aggregates && self.shares_tail
+    }
+
     fn of(rules: LayoutRules, memory: Memory) -> Rule {
         let constant = memory == Memory::Constant;
         let strict = Rule { wide_vectors: true, row_aggregates: constant, ..Rule::DENSE };
         match rules {
+            LayoutRules::DirectX | LayoutRules::SlangDirectX if constant => {
+                Rule { packs_vectors: true, row_aggregates: true, ..Rule::UNPADDED }
+            }
+            LayoutRules::SlangDirectX | LayoutRules::SlangScalar | LayoutRules::UnpaddedScalar => Rule::UNPADDED,
+            LayoutRules::Slang if memory == Memory::ByteAddress => Rule::UNPADDED,
             _ if memory == Memory::ByteAddress => Rule::DENSE,
             LayoutRules::Relaxed => Rule { packs_vectors: true, ..strict },
             LayoutRules::Glslang => Rule { packs_vectors: true, is_glslang: true, ..strict },
             LayoutRules::Gl | LayoutRules::Slang => strict,
-            LayoutRules::DirectX if constant => {
-                Rule { packs_vectors: true, row_aggregates: true, shares_tail: true, ..Rule::DENSE }
-            }
             LayoutRules::DirectX | LayoutRules::Scalar => Rule::DENSE,
         }
     }
@@ -126,7 +135,7 @@ impl Packer<'_> {
     fn matrix(&self, scalar: Scalar, rows: u8, columns: u8, orientation: Orientation) -> Layout {
         let (count, length) = if orientation == Orientation::RowMajor { (rows, columns) } else { (columns, rows) };
         // DirectX gives each stored vector a row of its own, even a vector of one scalar.
-        if count == 1 || length == 1 && !self.rule.shares_tail {
+        if count == 1 || length == 1 && !self.rule.is_legacy() {
             return self.vector(scalar, (count * length).into());
         }
         let (size, alignment, stride) = self.repeated(&self.vector(scalar, length.into()), count.into());
@@ -182,7 +191,14 @@ impl Packer<'_> {
 
     fn members(&self, id: StructId) -> Layout {
         let packs = self.rule.packs_vectors && !self.strict.contains(&id);
-        let (mut end, mut size, mut alignment, mut parts) = (0u32, 0, 1, Vec::new());
+        let (mut size, mut alignment, mut parts) = (0, 1, Vec::new());
+        // In DirectX the members without `packoffset` follow all those with one.
+        let apart = |member: &Member| match member.offset {
+            Some(Offset::Packed(offset)) if self.rule.is_legacy() => Some(offset),
+            _ => None,
+        };
+        let end_of = |member: &Member| Some(apart(member)? + self.layout(member.ty, member.orientation).size);
+        let mut end = self.types[id].members.iter().filter_map(end_of).max().unwrap_or(0);
         for member in &self.types[id].members {
             let layout = self.layout(member.ty, member.orientation);
             let mut offset = end.next_multiple_of(layout.alignment);
@@ -194,8 +210,10 @@ impl Packer<'_> {
                     offset = offset.next_multiple_of(ROW);
                 }
             }
-            let offset = member.offset.unwrap_or(offset);
-            end = offset + layout.size - if packs { self.glslang_tail(member, &layout) } else { 0 };
+            let offset = member.offset.map_or(offset, Offset::bytes);
+            if apart(member).is_none() {
+                end = offset + layout.size - if packs { self.glslang_tail(member, &layout) } else { 0 };
+            }
             size = size.max(offset + layout.size);
             alignment = alignment.max(layout.alignment);
             parts.push((offset, layout));

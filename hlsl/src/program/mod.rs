@@ -37,6 +37,9 @@ pub struct Program {
     /// What the source uses, in reachable code or not.
     pub features: FeatureSet,
     pub warnings: Vec<Diagnostic>,
+    /// The declarations that were parsed but not checked, such as templates that nothing instantiates. They may be
+    /// ill-formed.
+    pub unchecked: Vec<Span>,
     /// Structs, enums and aliases outside functions, by qualified name.
     pub(crate) named_types: Vec<(String, Type)>,
 }

@@ -35,10 +35,7 @@ impl Machine<'_> {
                 (dst, (self.object(resource)? as u64) << 32 | offset)
             }
             Op::This { dst, address } => (dst, self.resolve(address)),
-            Op::Pointer { dst, address } => {
-                let index = self.resolve(address);
-                (dst, index | u64::from(self.lives_at(index as u32)) << 32)
-            }
+            Op::Pointer { dst, address } => (dst, self.pointer_to(self.resolve(address) as u32)),
             Op::Identify { dst, pointer, .. } if self.ledger.definite(self.get(pointer), "an address")? == NULL => {
                 (dst, u32::MAX.into())
             }
@@ -65,6 +62,11 @@ impl Machine<'_> {
         };
         self.set(dst, Cell::new(bits));
         Ok(())
+    }
+
+    /// The bits of a pointer to the cell with this index, which say in which of its lives it was taken.
+    pub(super) fn pointer_to(&self, index: u32) -> u64 {
+        u64::from(index) | u64::from(self.lives_at(index)) << 32
     }
 
     pub(super) fn lives_at(&self, index: u32) -> u32 {

@@ -18,7 +18,7 @@ impl Machine<'_> {
         let reached = i128::from(cell) + integer_value(scalar, distance) * i128::from(size);
         let array = if distance == 0 { cell..cell + 1 } else { self.array_around(cell, ty)? };
         match u32::try_from(reached) {
-            Ok(cell) if array.contains(&cell) => Ok(u64::from(cell) | u64::from(self.lives_at(cell)) << 32),
+            Ok(cell) if array.contains(&cell) => Ok(self.pointer_to(cell)),
             Ok(cell) if cell == array.end => {
                 Err(self.ledger.stop(StopKind::Unsupported, "the interpreter has no pointer to the end of an array"))
             }

@@ -10,6 +10,6 @@ mod typed;
 mod view;
 
 pub(crate) use edit::{Edit, Edits, Step, item_span};
-pub(crate) use sweep::Sweeper;
+pub(crate) use sweep::{Sweeper, remove_declarations};
 pub(crate) use symbols::{Symbol, Symbols};
 pub(crate) use view::{Role, View, children, substitute};

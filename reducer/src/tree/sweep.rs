@@ -1,5 +1,6 @@
 //! Removes the declarations that a step has left unused.
 
+use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::syntax::ast::*;
 use hlslsmith_hlsl::syntax::walk::{Visit, VisitMut};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -41,9 +42,12 @@ impl Sweeper {
                 live.insert(symbol);
                 pending.extend(usage.uses.remove(&Some(symbol)).unwrap_or_default());
             }
-            let mut remover = Remover { symbols, live, has_removed: false };
-            remover.file(file);
-            if !remover.has_removed {
+            let is_dead = |item: &Item, is_member| {
+                sweepable(item, is_member)
+                    .and_then(|name| symbols.get(name))
+                    .is_some_and(|symbol| !live.contains(&symbol))
+            };
+            if !Remover::run(file, is_dead) {
                 return;
             }
         }
@@ -170,18 +174,35 @@ impl<'a> Visit<'a> for Usage<'_> {
     }
 }
 
-struct Remover<'s> {
-    symbols: &'s Symbols,
-    live: FxHashSet<Symbol>,
+/// Removes the functions and types that are declared within `spans`, and says whether there were any.
+pub(crate) fn remove_declarations(file: &mut File, spans: &[Span]) -> bool {
+    Remover::run(file, |item, is_member| {
+        let name = if let Item::Function(function) = item {
+            Some(&function.name.last().name)
+        } else {
+            sweepable(item, is_member)
+        };
+        name.is_some_and(|name| spans.iter().any(|span| span.contains(name.span)))
+    })
+}
+
+struct Remover<F> {
+    /// Takes an item, and whether it is a member.
+    is_unwanted: F,
     has_removed: bool,
 }
 
-impl Remover<'_> {
+impl<F: Fn(&Item, bool) -> bool> Remover<F> {
+    fn run(file: &mut File, is_unwanted: F) -> bool {
+        let mut remover = Remover { is_unwanted, has_removed: false };
+        remover.file(file);
+        remover.has_removed
+    }
+
     fn keeps(&mut self, item: &Item, is_member: bool) -> bool {
-        let symbol = sweepable(item, is_member).and_then(|name| self.symbols.get(name));
-        let is_live = symbol.is_none_or(|symbol| self.live.contains(&symbol));
-        self.has_removed |= !is_live;
-        is_live
+        let is_unwanted = (self.is_unwanted)(item, is_member);
+        self.has_removed |= is_unwanted;
+        !is_unwanted
     }
 
     fn prune(&mut self, items: &mut Vec<Item>, are_members: bool) {
@@ -190,7 +211,7 @@ impl Remover<'_> {
     }
 }
 
-impl VisitMut for Remover<'_> {
+impl<F: Fn(&Item, bool) -> bool> VisitMut for Remover<F> {
     fn items(&mut self, items: &mut Vec<Item>) {
         self.prune(items, false);
     }

@@ -231,7 +231,8 @@ impl<'m> Instruction<'m> {
 
     #[cold]
     pub fn violation(&self, rule: Rule, detail: String) -> Violation {
-        Violation { rule, detail, position: Some(Box::new(self.position())) }
+        let reason = crate::reason::of(self.module, rule, &detail);
+        Violation { rule, detail, reason, position: Some(Box::new(self.position())) }
     }
 }
 

@@ -17,24 +17,26 @@ const MAX_VISITS: u32 = 1 << 25;
 /// SPIR-V's universal limit.
 const MAX_BOUND: u32 = 0x3f_ffff;
 
-fn whole_module(rule: Rule, detail: impl Into<String>) -> Violation {
-    Violation { rule, detail: detail.into(), position: None }
-}
-
 /// The words in the machine's order, whichever order the file has.
 fn words_of(bytes: &[u8]) -> Result<Vec<u32>, Violation> {
     if bytes.len() > MAX_BYTES {
-        return Err(whole_module(Rule::Limit, format!("the module exceeds the size limit of {MAX_BYTES} bytes")));
+        return Err(Violation::of_module(
+            Rule::Limit,
+            format!("the module exceeds the size limit of {MAX_BYTES} bytes"),
+        ));
     }
     let (words, rest) = bytes.as_chunks::<4>();
     let words: Vec<u32> = match words.first() {
         Some(&first) if first == MAGIC_NUMBER.to_le_bytes() => words.iter().copied().map(u32::from_le_bytes).collect(),
         Some(&first) if first == MAGIC_NUMBER.to_be_bytes() => words.iter().copied().map(u32::from_be_bytes).collect(),
-        None if rest.is_empty() => return Err(whole_module(Rule::BinaryForm, "the module is empty")),
-        _ => return Err(whole_module(Rule::BinaryForm, "the file does not start with SPIR-V's magic number")),
+        None if rest.is_empty() => return Err(Violation::of_module(Rule::BinaryForm, "the module is empty")),
+        _ => return Err(Violation::of_module(Rule::BinaryForm, "the file does not start with SPIR-V's magic number")),
     };
     if !rest.is_empty() || words.len() < HEADER_WORDS {
-        return Err(whole_module(Rule::BinaryForm, format!("the module is cut off after {} bytes", bytes.len())));
+        return Err(Violation::of_module(
+            Rule::BinaryForm,
+            format!("the module is cut off after {} bytes", bytes.len()),
+        ));
     }
     Ok(words)
 }
@@ -43,11 +45,14 @@ impl Module {
     pub fn read(bytes: &[u8]) -> Result<Self, Violation> {
         let words = words_of(bytes)?;
         let [0, minor, 1, 0] = words[1].to_le_bytes() else {
-            return Err(whole_module(Rule::Version, format!("{:#010x} is no SPIR-V version", words[1])));
+            return Err(Violation::of_module(Rule::Version, format!("{:#010x} is no SPIR-V version", words[1])));
         };
         let bound = words[3];
         if bound > MAX_BOUND {
-            return Err(whole_module(Rule::Limit, format!("the id bound {bound} exceeds the limit of {MAX_BOUND}")));
+            return Err(Violation::of_module(
+                Rule::Limit,
+                format!("the id bound {bound} exceeds the limit of {MAX_BOUND}"),
+            ));
         }
         let mut module = Self {
             minor,
@@ -172,7 +177,7 @@ impl Module {
     fn unreadable(&self, start: usize, detail: String) -> Violation {
         let opcode = super::text::opcode_name(self.words[start] & 0xffff);
         let position = Position { index: self.len(), text: format!("{opcode} at word {start}"), opcode };
-        Violation { rule: Rule::BinaryForm, detail, position: Some(Box::new(position)) }
+        Violation { position: Some(Box::new(position)), ..Violation::of_module(Rule::BinaryForm, detail) }
     }
 
     /// What an `OpExtInstImport` imports.

@@ -6,14 +6,14 @@ use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ImageOperands, MemoryModel, Op, StorageClass,
 };
 
-use super::{Checked, whole_module};
+use super::Checked;
 use crate::module::{Instruction, InstructionSet, Module, enumerants};
-use crate::{Environment, Rule, VulkanVersion};
+use crate::{Environment, Rule, Violation, VulkanVersion};
 
 pub(super) fn check_version(module: &Module, environment: &Environment) -> Checked {
     if module.minor > environment.vulkan.newest_spirv() {
         let detail = format!("{} does not take SPIR-V 1.{}", environment.vulkan.name(), module.minor);
-        return Err(whole_module(Rule::Version, detail));
+        return Err(Violation::of_module(Rule::Version, detail));
     }
     Ok(())
 }

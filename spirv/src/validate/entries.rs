@@ -4,9 +4,9 @@ use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionMod
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sections::Structure;
-use super::{Budget, Checked, builtins, locations, whole_module};
-use crate::Rule;
+use super::{Budget, Checked, builtins, locations};
 use crate::module::{Entry, Id, Instruction, Module, Type};
+use crate::{Rule, Violation};
 
 pub(super) fn check(module: &Module, structure: &Structure, budget: &Budget) -> Checked {
     let mut modes = FxHashMap::<Id, Vec<_>>::default();
@@ -28,7 +28,7 @@ pub(super) fn check(module: &Module, structure: &Structure, budget: &Budget) -> 
         check_used(at, model, &used, modes)?;
     }
     if functions.is_empty() {
-        return Err(whole_module(Rule::EntryPoint, "the module has no entry point"));
+        return Err(Violation::of_module(Rule::EntryPoint, "the module has no entry point"));
     }
     for at in module.instructions() {
         match at.op {

@@ -61,15 +61,11 @@ impl Budget {
     #[inline]
     fn spend(&self, steps: usize) -> Checked {
         let left = self.0.get().checked_sub(steps as u64).ok_or_else(|| {
-            whole_module(Rule::Limit, format!("validation exceeds its limit of {} steps", Self::STEPS))
+            Violation::of_module(Rule::Limit, format!("validation exceeds its limit of {} steps", Self::STEPS))
         })?;
         self.0.set(left);
         Ok(())
     }
-}
-
-fn whole_module(rule: Rule, detail: impl Into<String>) -> Violation {
-    Violation { rule, detail: detail.into(), position: None }
 }
 
 pub(crate) fn validate(module: &Module, environment: &Environment) -> Checked {

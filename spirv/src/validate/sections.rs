@@ -5,9 +5,9 @@ use std::ops::Range;
 use rspirv::grammar::reflect::is_block_terminator;
 use rspirv::spirv::Op;
 
-use super::{Checked, whole_module};
-use crate::Rule;
+use super::Checked;
 use crate::module::{Instruction, InstructionSet, Module};
+use crate::{Rule, Violation};
 
 pub(super) struct Structure {
     pub functions: Vec<Function>,
@@ -106,7 +106,7 @@ fn check_globals(module: &Module) -> Checked<usize> {
         }
         (current, count) = (own, count + 1);
     }
-    if has_model { Ok(count) } else { Err(whole_module(Rule::SectionOrder, "the module has no OpMemoryModel")) }
+    if has_model { Ok(count) } else { Err(Violation::of_module(Rule::SectionOrder, "the module has no OpMemoryModel")) }
 }
 
 fn read_function(module: &Module, start: usize, block_of: &mut [u32]) -> Checked<Function> {

@@ -4,21 +4,22 @@ use std::collections::BTreeSet;
 
 use hlslsmith_spirv::spoil::spoil;
 use hlslsmith_spirv::{BlockLayout, Environment, Rule, validate};
+use hlslsmith_testing::needs;
 
 use crate::{samples, tools};
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn real_modules_are_valid() {
-    let Some(samples) = samples::all() else { return };
+    let samples = samples::all();
     for sample in samples {
         assert_eq!(validate(&sample.module, &sample.environment), Ok(()), "{} {}", sample.name, sample.variant);
     }
 }
 
 /// `SPOILED_MODULES` asks for a longer run.
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt", "spirv-val")]
 fn spoiled_modules_get_the_verdict_of_spirv_val() {
-    let (Some(samples), Some(tool)) = (samples::all(), tools::find("spirv-val")) else { return };
+    let (samples, tool) = (samples::all(), tools::find("spirv-val"));
     let count = std::env::var("SPOILED_MODULES").map_or(1500, |count| count.parse().unwrap());
     let (mut disagreements, mut aimed_at, mut refused) = (Vec::new(), BTreeSet::new(), 0);
     for (seed, sample) in (0..count).zip(samples.iter().cycle()) {
@@ -40,9 +41,9 @@ fn spoiled_modules_get_the_verdict_of_spirv_val() {
     assert!(refused > count / 2 && refused < count, "{refused} of {count} were refused");
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn every_rule_catches_some_spoiled_module() {
-    let Some(samples) = samples::all() else { return };
+    let samples = samples::all();
     let caught = (0..8000).zip(samples.iter().cycle()).filter_map(|(seed, sample)| {
         validate(&spoil(&sample.module, seed)?.bytes, &sample.environment).err().map(|violation| violation.rule)
     });
@@ -58,9 +59,9 @@ fn the_manual_explains_every_rule() {
     }
 }
 
-#[test]
+#[needs("spirv-as", "spirv-val")]
 fn the_sign_of_an_image_is_checked_at_each_access() {
-    let Some(tool) = tools::find("spirv-val") else { return };
+    let tool = tools::find("spirv-val");
     let read = |operands| format!("%texel = OpImageRead %uint4 %loaded %zero {operands}");
     for (access, is_valid) in [(String::new(), true), (read("SignExtend"), true), (read(""), false)] {
         let text = format!(
@@ -86,7 +87,7 @@ fn the_sign_of_an_image_is_checked_at_each_access() {
             OpReturn
             OpFunctionEnd"#
         );
-        let (Some(module), environment) = (tools::assemble(&text), Environment::default()) else { return };
+        let (module, environment) = (tools::assemble(&text), Environment::default());
         let theirs = tools::spirv_val(&tool, &module, &environment).unwrap();
         assert_eq!([validate(&module, &environment).is_ok(), theirs.is_ok()], [is_valid; 2], "{access}: {theirs:?}");
     }

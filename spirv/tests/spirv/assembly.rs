@@ -1,12 +1,13 @@
 //! What no compiler at hand emits on request, written as assembly.
 
 use hlslsmith_spirv::{Dispatch, Environment, ExecutionError, Options, Rule, TrapKind, execute, validate};
+use hlslsmith_testing::needs;
 
 use crate::samples::{buffer, words};
 use crate::tools;
 
 /// A module whose `main` runs `body` and stores `%result` in the first word of its buffer.
-fn module(declarations: &str, body: &str) -> Option<Vec<u8>> {
+fn module(declarations: &str, body: &str) -> Vec<u8> {
     tools::assemble(&format!(
         r#"OpCapability Shader
         OpMemoryModel Logical GLSL450
@@ -46,7 +47,7 @@ fn module(declarations: &str, body: &str) -> Option<Vec<u8>> {
 /// The result of a valid module is `Ok(None)` if it is undefined.
 #[track_caller]
 fn assert_result(expected: Result<Option<i32>, TrapKind>, declarations: &str, body: &str) {
-    let Some(module) = module(declarations, body) else { return };
+    let module = module(declarations, body);
     assert_eq!(validate(&module, &Environment::default()), Ok(()));
     let found = match execute(
         &module,
@@ -62,12 +63,12 @@ fn assert_result(expected: Result<Option<i32>, TrapKind>, declarations: &str, bo
 
 #[track_caller]
 fn assert_breaks(rule: Rule, opcode: &str, declarations: &str, body: &str) {
-    let Some(module) = module(declarations, body) else { return };
+    let module = module(declarations, body);
     let violation = validate(&module, &Environment::default()).unwrap_err();
     assert_eq!((violation.rule, violation.opcode()), (rule, opcode), "{violation}");
 }
 
-#[test]
+#[needs("spirv-as")]
 fn a_struct_that_holds_a_device_pointer_has_no_null() {
     let source = r#"OpCapability Shader
         OpCapability PhysicalStorageBufferAddresses
@@ -84,12 +85,12 @@ fn a_struct_that_holds_a_device_pointer_has_no_null() {
         %entry = OpLabel
         OpReturn
         OpFunctionEnd"#;
-    let Some(module) = tools::assemble(source) else { return };
+    let module = tools::assemble(source);
     let violation = validate(&module, &Environment::default()).unwrap_err();
     assert_eq!((violation.rule, violation.opcode()), (Rule::Constant, "OpConstantNull"), "{violation}");
 }
 
-#[test]
+#[needs("spirv-as")]
 fn remainders_take_the_sign_that_the_specification_says() {
     assert_result(Ok(Some(-1)), "", "%result = OpSRem %int %minus7 %3");
     assert_result(Ok(Some(2)), "", "%result = OpSMod %int %minus7 %3");
@@ -97,14 +98,14 @@ fn remainders_take_the_sign_that_the_specification_says() {
     assert_result(Ok(None), "", "%result = OpSRem %int %3 %0");
 }
 
-#[test]
+#[needs("spirv-as")]
 fn a_bit_field_in_an_undefined_word_is_defined() {
     let inserted = "%word = OpBitFieldInsert %int %undefined %minus7 %1 %3\n";
     assert_result(Ok(Some(1)), "", &format!("{inserted} %result = OpBitFieldSExtract %int %word %1 %3"));
     assert_result(Ok(None), "", &format!("{inserted} %result = OpBitFieldSExtract %int %word %0 %3"));
 }
 
-#[test]
+#[needs("spirv-as")]
 fn phis_take_their_values_at_once() {
     let swap = "OpBranch %loop
         %loop = OpLabel
@@ -119,7 +120,7 @@ fn phis_take_their_values_at_once() {
     assert_result(Ok(Some(1)), "", swap);
 }
 
-#[test]
+#[needs("spirv-as")]
 fn a_chain_out_of_bounds_traps_only_when_it_is_used() {
     let types = "%array = OpTypeArray %int %3\n%array_ptr = OpTypePointer Function %array";
     let chain = "%local = OpVariable %array_ptr Function\n%past = OpAccessChain %local_ptr %local %3\n";
@@ -127,14 +128,14 @@ fn a_chain_out_of_bounds_traps_only_when_it_is_used() {
     assert_result(Err(TrapKind::OutOfBounds), types, &format!("{chain} %result = OpLoad %int %past"));
 }
 
-#[test]
+#[needs("spirv-as")]
 fn what_the_validator_lets_pass_may_still_trap() {
     let store = "%second = OpAccessChain %word_ptr %sink %1\nOpStore %second %1\n%result = OpCopyObject %int %1";
     assert_result(Err(TrapKind::ReadOnlyStore), "", store);
     assert_result(Err(TrapKind::Unreachable), "", "OpUnreachable\n%after = OpLabel\n%result = OpCopyObject %int %1");
 }
 
-#[test]
+#[needs("spirv-as")]
 fn the_pointer_rules_have_their_own_names() {
     let local = "%local = OpVariable %local_ptr Function\n";
     let result = "\n%result = OpCopyObject %int %1";
@@ -160,14 +161,12 @@ fn the_pointer_rules_have_their_own_names() {
 fn types_that_share_their_parts_cost_no_more_than_their_text() {
     let doubling: String = (1..200).map(|level| format!("%t{level} = OpTypeStruct %t{0} %t{0}\n", level - 1)).collect();
     let types = format!("%t0 = OpTypeStruct %int\n{doubling}%huge_ptr = OpTypePointer Function %t199");
-    let Some(module) = module(&types, "%huge = OpVariable %huge_ptr Function\n%result = OpCopyObject %int %1") else {
-        return;
-    };
+    let module = module(&types, "%huge = OpVariable %huge_ptr Function\n%result = OpCopyObject %int %1");
     assert_eq!(validate(&module, &Environment::default()), Ok(()));
     assert!(matches!(execute(&module, &Dispatch::default(), &Options::default()), Err(ExecutionError::Limit(_))));
 }
 
-#[test]
+#[needs("spirv-as")]
 fn nesting_past_the_limit_is_refused_by_name() {
     let nested: String = (1..5000).map(|level| format!("%t{level} = OpTypeArray %t{} %1\n", level - 1)).collect();
     assert_breaks(

@@ -1,17 +1,18 @@
 //! Reflection and disassembly.
 
 use hlslsmith_spirv::{DescriptorKind, Stage, StageSlot, VulkanVersion, disassemble, reflect, validate};
+use hlslsmith_testing::needs;
 
 use crate::{samples, tools};
 
-#[test]
+#[needs("glslang")]
 fn scalars_are_placed_by_offsets_strides_and_orientation() {
     let source = "#version 460
         layout(local_size_x = 3, local_size_z = 2) in;
         struct Item { vec2 pair; double wide; };
         layout(set = 1, binding = 4, std430) buffer Items { layout(row_major) mat2 turn; Item items[]; } all[2];
         void main() {}";
-    let Some(module) = tools::glsl("case.comp", source, "vulkan1.0") else { return };
+    let module = tools::glsl("case.comp", source, "vulkan1.0");
     let reflection = reflect(&module).unwrap();
     let (entry, descriptor) = (&reflection.entry_points[0], &reflection.descriptors[0]);
     assert_eq!((entry.name.as_str(), entry.stage, entry.local_size), ("main", Stage::Compute, [3, 1, 2]));
@@ -23,9 +24,9 @@ fn scalars_are_placed_by_offsets_strides_and_orientation() {
     assert_eq!(VulkanVersion::of_module(&module), VulkanVersion::V1_0);
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn stage_variables_and_device_structs_are_listed() {
-    let (Some(fragment), Some(list)) = (samples::named("stage.frag"), samples::named("addresses.comp")) else { return };
+    let (fragment, list) = (samples::named("stage.frag"), samples::named("addresses.comp"));
     let entry = reflect(&fragment[0].module).unwrap().entry_points.remove(0);
     let outputs: Vec<_> = entry.outputs.iter().map(|output| (output.name.as_str(), output.slot)).collect();
     assert_eq!(outputs, [("colour", StageSlot::Location(0)), ("gl_FragDepth", StageSlot::BuiltIn(22))]);
@@ -33,9 +34,9 @@ fn stage_variables_and_device_structs_are_listed() {
     assert_eq!((name.as_str(), layout.scalars.iter().map(|scalar| scalar.offset).collect()), ("Node", vec![0, 8, 12]));
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn the_disassembly_assembles_to_the_same_instructions() {
-    let (Some(samples), Some(assembler)) = (samples::all(), tools::find("spirv-as")) else { return };
+    let (samples, assembler) = (samples::all(), tools::find("spirv-as"));
     for sample in samples.iter().step_by(3) {
         let text = disassemble(&sample.module).unwrap().join("\n");
         let again =
@@ -44,9 +45,9 @@ fn the_disassembly_assembles_to_the_same_instructions() {
     }
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn a_violation_points_at_its_line_of_the_disassembly() {
-    let Some(samples) = samples::named("layouts.comp") else { return };
+    let samples = samples::named("layouts.comp");
     let mut located = 0;
     for seed in 0..100 {
         let spoiled = hlslsmith_spirv::spoil::spoil(&samples[0].module, seed).unwrap().bytes;

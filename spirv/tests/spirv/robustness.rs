@@ -2,6 +2,7 @@
 
 use hlslsmith_spirv::spoil::spoil;
 use hlslsmith_spirv::{Dispatch, Environment, ExecutionError, Options, Rule, disassemble, execute, reflect, validate};
+use hlslsmith_testing::needs;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -22,9 +23,9 @@ fn exercise(bytes: &[u8], dispatch: &Dispatch) -> Result<(), TestCaseError> {
     Ok(())
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn changed_words_are_survived() {
-    let Some(samples) = samples::all() else { return };
+    let samples = samples::all();
     let word = prop_oneof![0..12_u32, 0..200_u32, any::<u32>(), (0..32_u32).prop_map(|bit| 1 << bit), Just(u32::MAX)];
     let changes = proptest::collection::vec((any::<Index>(), word), 1..4);
     let test = |(sample, changes): (Index, Vec<(Index, u32)>)| {
@@ -36,9 +37,9 @@ fn changed_words_are_survived() {
     runner().run(&(any::<Index>(), changes), test).unwrap();
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn modules_spoiled_again_and_again_are_survived() {
-    let Some(samples) = samples::all() else { return };
+    let samples = samples::all();
     let test = |(sample, seeds): (Index, Vec<u64>)| {
         let sample = sample.get(samples);
         let again = |bytes: Vec<u8>, seed| spoil(&bytes, seed).map_or(bytes, |spoiled| spoiled.bytes);
@@ -47,9 +48,9 @@ fn modules_spoiled_again_and_again_are_survived() {
     runner().run(&(any::<Index>(), proptest::collection::vec(any::<u64>(), 1..4)), test).unwrap();
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn a_module_cut_anywhere_is_refused() {
-    let Some(samples) = samples::named("pointers.spvasm") else { return };
+    let samples = samples::named("pointers.spvasm");
     for length in 0..samples[0].module.len() {
         let cut = &samples[0].module[..length];
         assert!(validate(cut, &Environment::default()).is_err(), "{length} bytes");
@@ -57,9 +58,9 @@ fn a_module_cut_anywhere_is_refused() {
     }
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt")]
 fn either_byte_order_is_read() {
-    let Some(samples) = samples::named("control.comp") else { return };
+    let samples = samples::named("control.comp");
     let swapped: Vec<u8> = samples[0].module.chunks(4).flat_map(|word| word.iter().rev()).copied().collect();
     assert_eq!(disassemble(&swapped).unwrap(), disassemble(&samples[0].module).unwrap());
 }

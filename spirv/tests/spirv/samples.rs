@@ -26,34 +26,34 @@ macro_rules! shaders {
 }
 
 /// Every shader for two versions of Vulkan, plain, in SSA form and optimised.
-pub fn all() -> Option<&'static [Sample]> {
-    static ALL: OnceLock<Option<Vec<Sample>>> = OnceLock::new();
-    ALL.get_or_init(compile_all).as_deref()
+pub fn all() -> &'static [Sample] {
+    static ALL: OnceLock<Vec<Sample>> = OnceLock::new();
+    ALL.get_or_init(compile_all)
 }
 
-pub fn named(name: &str) -> Option<Vec<&'static Sample>> {
-    Some(all()?.iter().filter(|sample| sample.name == name).collect())
+pub fn named(name: &str) -> Vec<&'static Sample> {
+    all().iter().filter(|sample| sample.name == name).collect()
 }
 
-fn compile_all() -> Option<Vec<Sample>> {
+fn compile_all() -> Vec<Sample> {
     let mut plain =
-        vec![("pointers.spvasm", VulkanVersion::V1_3, tools::assemble(include_str!("../shaders/pointers.spvasm"))?)];
+        vec![("pointers.spvasm", VulkanVersion::V1_3, tools::assemble(include_str!("../shaders/pointers.spvasm")))];
     let shaders = shaders!("layouts.comp" "control.comp" "integers.comp" "floats.comp" "threads.comp" "images.comp" "addresses.comp" "stage.vert" "stage.frag");
     for (name, source) in shaders {
         for vulkan in [VulkanVersion::V1_0, VulkanVersion::V1_3] {
-            plain.push((name, vulkan, tools::glsl(name, source, vulkan.name())?));
+            plain.push((name, vulkan, tools::glsl(name, source, vulkan.name())));
         }
     }
     let mut samples = Vec::new();
     for (name, vulkan, module) in plain {
         for passes in [&[][..], &["--ssa-rewrite"], &["-O"]] {
-            let module = if passes.is_empty() { module.clone() } else { tools::optimise(&module, passes)? };
+            let module = if passes.is_empty() { module.clone() } else { tools::optimise(&module, passes) };
             let (variant, environment) =
                 (format!("{} {passes:?}", vulkan.name()), Environment { vulkan, ..Environment::default() });
             samples.push(Sample { name, variant, module, environment, dispatch: dispatch_for(name) });
         }
     }
-    Some(samples)
+    samples
 }
 
 pub fn bytes(words: &[u32]) -> Vec<u8> {

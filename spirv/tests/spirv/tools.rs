@@ -1,4 +1,4 @@
-//! The outside tools. Each function gives `None` where its tool is missing, which fails the test in CI.
+//! The outside tools.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -6,16 +6,9 @@ use std::{env, fs};
 
 use hlslsmith_spirv::Environment;
 
-pub fn missing<T>(what: &str) -> Option<T> {
-    assert!(env::var_os("CI").is_none(), "{what} is missing");
-    eprintln!("not run: {what} is missing");
-    None
-}
-
-/// `spirv-val` is found through `SPIRV_VAL` or on the path, and so on.
-pub fn find(name: &str) -> Option<PathBuf> {
-    let named = env::var_os(name.to_uppercase().replace('-', "_")).map(PathBuf::from);
-    named.or_else(|| which::which(name).ok()).or_else(|| missing(name))
+pub fn find(name: &str) -> PathBuf {
+    let folders = env::join_paths(hlslsmith_testing::tool_folders!()).unwrap();
+    which::which_in(name, Some(folders), ".").unwrap_or_else(|_| panic!("{name} is missing"))
 }
 
 /// Runs a tool on one file. Returns how it ended, and the file `out` if it wrote one.
@@ -37,21 +30,21 @@ pub fn translate(tool: &Path, arguments: &[&str], name: &str, contents: &[u8]) -
 }
 
 /// The name's extension gives the stage.
-pub fn glsl(name: &str, source: &str, vulkan: &str) -> Option<Vec<u8>> {
-    Some(translate(&find("glslang")?, &["-V", "--target-env", vulkan, "-o", "out"], name, source.as_bytes()))
+pub fn glsl(name: &str, source: &str, vulkan: &str) -> Vec<u8> {
+    translate(&find("glslang"), &["-V", "--target-env", vulkan, "-o", "out"], name, source.as_bytes())
 }
 
-pub fn hlsl(source: &str) -> Option<Vec<u8>> {
+pub fn hlsl(source: &str) -> Vec<u8> {
     let arguments = ["-D", "-V", "-Od", "--target-env", "vulkan1.3", "-S", "comp", "-e", "main", "-o", "out"];
-    Some(translate(&find("glslang")?, &arguments, "case.hlsl", source.as_bytes()))
+    translate(&find("glslang"), &arguments, "case.hlsl", source.as_bytes())
 }
 
-pub fn assemble(text: &str) -> Option<Vec<u8>> {
-    Some(translate(&find("spirv-as")?, &["--target-env", "vulkan1.3", "-o", "out"], "case.spvasm", text.as_bytes()))
+pub fn assemble(text: &str) -> Vec<u8> {
+    translate(&find("spirv-as"), &["--target-env", "vulkan1.3", "-o", "out"], "case.spvasm", text.as_bytes())
 }
 
-pub fn optimise(module: &[u8], passes: &[&str]) -> Option<Vec<u8>> {
-    Some(translate(&find("spirv-opt")?, &[passes, &["-o", "out"]].concat(), "case.spv", module))
+pub fn optimise(module: &[u8], passes: &[&str]) -> Vec<u8> {
+    translate(&find("spirv-opt"), &[passes, &["-o", "out"]].concat(), "case.spv", module)
 }
 
 /// `spirv-val`'s complaint, if it has one. `None` also where it crashes.

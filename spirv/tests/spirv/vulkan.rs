@@ -3,20 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use hlslsmith_spirv::{Options, VulkanError, execute, run_on_vulkan, vulkan_device};
+use hlslsmith_testing::needs;
 
 use crate::{samples, tools};
 
 /// The loader that is installed beside the outside tools, which finds the driver there; otherwise the system's.
-fn loader() -> Option<Option<PathBuf>> {
-    let beside = tools::find("spirv-val")?.parent()?.join("../lib/libvulkan.so.1");
-    let loader = beside.exists().then_some(beside);
-    vulkan_device(loader.as_deref())
-        .map_or_else(|error| tools::missing(&format!("a driver ({error})")), |_| Some(loader))
+fn loader() -> Option<PathBuf> {
+    Some(tools::find("spirv-val").with_file_name("../lib/libvulkan.so.1")).filter(|beside| beside.exists())
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt", "lavapipe")]
 fn the_driver_agrees_with_the_executor() {
-    let (Some(samples), Some(loader)) = (samples::all(), loader()) else { return };
+    let (samples, loader) = (samples::all(), loader());
     let mut compared = 0;
     for sample in samples.iter().filter(|sample| !sample.name.starts_with("stage")).step_by(2) {
         let ours = execute(&sample.module, &sample.dispatch, &Options::default()).unwrap();
@@ -35,13 +33,9 @@ fn the_driver_agrees_with_the_executor() {
     assert!(compared > 20);
 }
 
-#[test]
+#[needs("glslang", "spirv-as", "spirv-opt", "lavapipe")]
 fn what_the_runner_cannot_do_is_named() {
-    let (Some(vertex), Some(compute), Some(loader)) =
-        (samples::named("stage.vert"), samples::named("layouts.comp"), loader())
-    else {
-        return;
-    };
+    let (vertex, compute, loader) = (samples::named("stage.vert"), samples::named("layouts.comp"), loader());
     let run = |module, dispatch| run_on_vulkan(module, dispatch, loader.as_deref()).unwrap_err();
     assert_eq!(
         run(&vertex[0].module, &vertex[0].dispatch),

@@ -179,7 +179,12 @@ impl Checker<'_> {
         };
         self.note_intrinsic(row, &call);
         match row {
-            Row::Direct(intrinsic, count, domain, yields) => self.direct(call, intrinsic, count, domain, yields),
+            Row::Direct(intrinsic, count, domain, yields) => {
+                let value = self.direct(call, intrinsic, count, domain, yields)?;
+                let is_integer = value.ty.numeric().is_some_and(|(scalar, _)| scalar.is_integer());
+                self.uses_if(intrinsic == Intrinsic::Mad && is_integer, Feature::IntegerMad);
+                Ok(value)
+            }
             Row::Bitcast(Scalar::U32) if call.arguments.len() == 3 => self.split_double(call),
             Row::Bitcast(scalar) => self.bitcast(call, scalar),
             Row::Barrier { group_memory, device_memory, sync } => {

@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
                 self.call_method(object, &overloads, explicit.as_deref(), arguments, span).map(Term::Value)
             }
             Some(Symbol::Field) => {
-                let object = self.place(object)?;
+                let object = self.member_holder(object)?;
                 let field = self.field(object, name)?;
                 self.call_operator("()", Term::Place(field), arguments, span)
             }
@@ -244,6 +244,7 @@ impl<'a> Checker<'a> {
                 self.uses_if(shape != wanted_shape, Feature::OutReshape);
             }
             self.uses_if(place.steps().skip(1).any(|whole| whole.ty.numeric().is_some()), Feature::OutComponent);
+            self.uses_if(matches!(place.root().kind, PlaceKind::Texel { .. }), Feature::TexelArgument);
             let aliases = |other: &Argument| matches!(other, Argument::Place(other) if self.may_overlap(other, &place));
             self.uses_if(arguments.iter().any(aliases), Feature::OutAlias);
             arguments.push(Argument::Place(place));

@@ -31,7 +31,7 @@ pub(in crate::check) struct Declaration<'a> {
     /// Absent for a template.
     signature: Option<Rc<Signature>>,
     specializations: Vec<DeclarationId>,
-    is_checked: bool,
+    pub(super) is_checked: bool,
 }
 
 #[derive(PartialEq)]
@@ -331,6 +331,7 @@ impl<'a> Checker<'a> {
             self.require_complete(ty, variable.name.span)?;
             self.apply_attributes(&variable.attributes)?;
             self.note_stored(ty);
+            self.note_held(ty);
             self.uses_if(direction != Direction::In && !is_entry, Feature::OutParameter);
             self.uses_if(self.contents(ty).resources, Feature::ResourceParameter);
             self.uses_if(self.contents(ty).logical_pointers, Feature::PointerParameter);
@@ -367,9 +368,28 @@ impl<'a> Checker<'a> {
                     // A pointer into `this` has the right type only in the space that the method was written for.
                     Err(diagnostic) if methods && diagnostic.code == Code::LogicalPointer => {
                         self.declarations.bodies.retain(|_, function| function.is_some());
+                        self.declarations.functions[id].is_checked = false;
                     }
                     other => drop(other?),
                 }
+            }
+        }
+        self.check_default_arguments()
+    }
+
+    /// A call checks only the defaults that it uses.
+    fn check_default_arguments(&mut self) -> Result<()> {
+        let mut next = 0;
+        while let Some((id, &Declaration { syntax, scope, .. })) = self.declarations.functions.get(next) {
+            next += 1;
+            let has_defaults = syntax.parameters.iter().any(|parameter| parameter.initializer.is_some());
+            let Some(callee) = self.plain_callee(id).filter(|_| has_defaults && !self.is_in_template(scope)) else {
+                continue;
+            };
+            for (parameter, &(ty, _)) in syntax.parameters.iter().zip(&callee.signature.parameters) {
+                let Some(default) = &parameter.initializer else { continue };
+                let check = |checker: &mut Self| checker.term(default).and_then(|term| checker.convert(term, ty));
+                self.in_body(Body::of_entry(), |checker| checker.within(scope, check)).1?;
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ mod spelled;
 mod structs;
 mod templates;
 mod type_names;
+mod unchecked;
 mod variables;
 
 use std::rc::Rc;
@@ -46,6 +47,8 @@ pub(super) struct Declarations<'a> {
     pub functions: Arena<Declaration<'a>, Declaration<'static>>,
     struct_templates: Arena<StructTemplate<'a>, StructTemplate<'static>>,
     struct_instances: FxHashMap<(StructTemplateId, Vec<TemplateValue>), StructId>,
+    /// The struct templates and specialisations that have an instance.
+    defined_templates: FxHashSet<*const ast::Struct>,
     /// By the address of the alias, the scope that declares it, and the arguments.
     alias_instances: FxHashMap<(*const ast::Alias, ScopeId, Vec<TemplateValue>), Declared>,
     function_instances: FxHashMap<(DeclarationId, Vec<TemplateValue>), (ScopeId, Rc<Signature>)>,

@@ -8,7 +8,7 @@ use crate::features::Feature;
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast::{self, Item, Modifier};
-use crate::types::{BitField, Bits, Member, Shape, Struct, StructId, Type, TypeOperand};
+use crate::types::{BitField, Bits, Member, Offset, Shape, Struct, StructId, Type, TypeOperand};
 
 pub(in crate::check) struct StructInfo<'a> {
     pub scope: ScopeId,
@@ -149,8 +149,8 @@ impl<'a> Checker<'a> {
         self.uses_if(written.is_some(), Feature::ExplicitOffset);
         self.uses_if(variable.pack_offset.is_some(), Feature::PackOffset);
         let packed = variable.pack_offset.map(|at| at.row.saturating_mul(16).saturating_add(at.component * 4));
-        let offset = written.or(packed);
-        if offset.is_some_and(|offset| offset > limits::MEMBER_OFFSET) {
+        let offset = written.map(Offset::Vulkan).or(packed.map(Offset::Packed));
+        if offset.is_some_and(|offset| offset.bytes() > limits::MEMBER_OFFSET) {
             return past_limit(span, limits::MEMBER_OFFSET, "bytes in an offset");
         }
         let orientation = declared.orientation.unwrap_or(self.options.orientation);

@@ -189,6 +189,7 @@ impl<'a> Checker<'a> {
             checker.define_in(scope, &syntax.name.text, syntax.name.span, Symbol::Type(Type::Struct(id).into()));
             checker.declarations.structs[id.index()].instance_of = Some((template, values.clone()));
             checker.declarations.struct_instances.insert((template, values), id);
+            checker.declarations.defined_templates.insert(syntax);
             checker.within_template(scope, |checker| checker.define_struct(id, syntax))?;
             Ok(Type::Struct(id))
         })

@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
                         error(name.span, format!("`{}` is a method, and must be called", name.text))
                     }
                     _ => {
-                        let object = self.place(object)?;
+                        let object = self.member_holder(object)?;
                         self.field(self.base_part(object, owner), name).map(Term::Place)
                     }
                 }

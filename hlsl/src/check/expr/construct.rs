@@ -6,7 +6,7 @@ use crate::features::Feature;
 use crate::program::{Expr, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast;
-use crate::types::{Resource, Shape, Type};
+use crate::types::{Member, Resource, Shape, Type};
 
 /// A checked initialiser, with its braces.
 enum Braced {
@@ -85,9 +85,7 @@ impl<'a> Checker<'a> {
                 let members = &self.types[id].members;
                 let has_base = members.iter().any(|member| member.is_base);
                 let has_bits = members.iter().any(|member| !member.bit_fields.is_empty());
-                let parts =
-                    members.iter().flat_map(|member| std::iter::repeat_n(member.ty, member.bit_fields.len().max(1)));
-                let parts = parts.take(items.len()).collect();
+                let parts = initialised_parts(members).take(items.len()).collect();
                 self.uses_if(has_base, Feature::BaseInitializer);
                 self.uses_if(has_bits, Feature::BitFieldInitializer);
                 parts
@@ -112,10 +110,7 @@ impl<'a> Checker<'a> {
         match ty {
             Type::Array(element, length) => each(length, self.types[element]),
             Type::Struct(id) => {
-                let parts = self.types[id]
-                    .members
-                    .iter()
-                    .flat_map(|member| std::iter::repeat_n(member.ty, member.bit_fields.len().max(1)));
+                let parts = initialised_parts(&self.types[id].members);
                 parts.clone().count() == items.len()
                     && parts.zip(items).all(|(part, item)| self.follows_shape(item, part))
             }
@@ -202,4 +197,9 @@ impl<'a> Checker<'a> {
             _ => scalars.push(ty),
         }
     }
+}
+
+/// What takes one item each in the braces for a struct with these members.
+fn initialised_parts(members: &[Member]) -> impl Iterator<Item = Type> + Clone {
+    members.iter().flat_map(|member| std::iter::repeat_n(member.ty, member.bit_fields.len().max(1)))
 }

@@ -256,8 +256,11 @@ impl Checker<'_> {
             }
             (Some((_, shape)), None) if shape.components() == 1 => self.uses_if(is_aggregate(to), Feature::SplatCast),
             _ => {
-                self.uses_if(is_aggregate(from) || is_aggregate(to), Feature::FlatCast);
-                self.uses_if(self.extent(from).scalars > self.extent(to).scalars, Feature::Truncation);
+                let flattens = is_aggregate(from) || is_aggregate(to);
+                let drops_scalars = self.extent(from).scalars > self.extent(to).scalars;
+                self.uses_if(flattens, Feature::FlatCast);
+                self.uses_if(drops_scalars, Feature::Truncation);
+                self.uses_if(flattens && drops_scalars, Feature::LossyFlatCast);
             }
         }
     }

@@ -15,6 +15,7 @@ pub(super) use self::literal::Literal;
 use super::declare::TemplateValue;
 use super::scope::Symbol;
 use super::{Checker, Result, error, unsupported};
+use crate::features::Feature;
 use crate::layout::{Layout, Memory};
 use crate::program::{Expr, Place, PlaceKind};
 use crate::source::Span;
@@ -177,6 +178,12 @@ impl<'a> Checker<'a> {
 
     /// The place that a term names, or a temporary for its value. A constant buffer stands for its contents.
     pub(super) fn place(&mut self, term: Term) -> Result<Place> {
+        self.uses_if(matches!(term.ty(), Type::Resource(Resource::Constant(_))), Feature::WholeConstantBuffer);
+        self.member_holder(term)
+    }
+
+    /// As [`Checker::place`], for a term of which only a data member is wanted.
+    pub(super) fn member_holder(&mut self, term: Term) -> Result<Place> {
         let span = term.span();
         match (term.ty(), term) {
             (Type::Resource(Resource::Constant(id)), term) => {

@@ -36,6 +36,14 @@ fn is_shift(op: BinaryOp) -> bool {
     matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight)
 }
 
+fn is_bitwise(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
+}
+
+fn is_integer_matrix(ty: Type) -> bool {
+    matches!(ty, Type::Numeric(scalar, Shape::Matrix(..)) if scalar.is_integer())
+}
+
 fn is_object(term: &Term) -> bool {
     matches!(term.ty(), Type::Struct(_) | Type::Resource(Resource::Constant(_)))
 }
@@ -84,6 +92,7 @@ impl<'a> Checker<'a> {
             _ => (None, promoted(scalar)),
         };
         let value = self.convert(term, Type::Numeric(scalar, shape))?;
+        self.uses_if(op == Some(UnaryOp::Complement) && is_integer_matrix(value.ty), Feature::MatrixBits);
         Ok(Term::Value(match op {
             Some(op) => Expr::unary(op, value),
             None => value,
@@ -143,8 +152,7 @@ impl<'a> Checker<'a> {
 
     /// The scalar in which an operator computes.
     fn working_scalar(&self, op: BinaryOp, [left, right]: [Operand; 2], span: Span) -> Result<Scalar> {
-        let is_bitwise = matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
-        if (is_bitwise || is_shift(op)) && (left.scalar.is_float() || right.scalar.is_float()) {
+        if (is_bitwise(op) || is_shift(op)) && (left.scalar.is_float() || right.scalar.is_float()) {
             return error(span, "bitwise operators and shifts need integers");
         }
         Ok(match common_scalar(&[left, right]) {
@@ -163,7 +171,9 @@ impl<'a> Checker<'a> {
 
     fn note_operation(&mut self, op: BinaryOp, right: &Expr) {
         self.note_operator(right.ty);
-        self.uses_if(matches!(op, BinaryOp::Divide | BinaryOp::Remainder), Feature::Division);
+        let divides = matches!(op, BinaryOp::Divide | BinaryOp::Remainder);
+        self.uses_if(divides, Feature::Division);
+        self.uses_if((divides || is_bitwise(op) || is_shift(op)) && is_integer_matrix(right.ty), Feature::MatrixBits);
         if let (true, Some((scalar, _))) = (is_shift(op), right.ty.numeric()) {
             self.uses(Feature::Shift);
             self.uses_if(!self.is_below(right, scalar.bits().into()), Feature::WideShift);
@@ -264,8 +274,7 @@ impl<'a> Checker<'a> {
             return self.call_operator(&format!("{}=", written.symbol()), target, vec![value], span);
         }
         let operands = self.operands_of(written, &target, &value)?;
-        let is_bitwise = matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
-        if matches!(target.ty(), Type::Enum(..)) || operands[0].scalar == Scalar::Bool && !is_bitwise {
+        if matches!(target.ty(), Type::Enum(..)) || operands[0].scalar == Scalar::Bool && !is_bitwise(op) {
             return error(span, format!("`{}=` cannot be applied to {}", written.symbol(), self.quote(target.ty())));
         }
         let shape: Shape = operands[0].shape;

@@ -1,6 +1,7 @@
 //! What people write, and any compiler must take.
 
 use super::{Snippet, analyze, dxc_disagrees, shader};
+use hlslsmith_testing::needs;
 
 const SNIPPETS: &[Snippet] = &[
     ("uint f(uint); uint g() { return f(1); } uint f(uint x) { return x; }", "result[0] = g();"),
@@ -116,9 +117,8 @@ fn ordinary_hlsl_is_accepted() {
     assert!(refusals.is_empty(), "{}", refusals.join("\n"));
 }
 
-#[test]
+#[needs("dxc")]
 fn dxc_accepts_the_same() {
-    if let Some(others) = dxc_disagrees(SNIPPETS.iter().copied(), true) {
-        assert!(others.is_empty(), "{}", others.join("\n"));
-    }
+    let others = dxc_disagrees(SNIPPETS.iter().copied(), true);
+    assert!(others.is_empty(), "{}", others.join("\n"));
 }

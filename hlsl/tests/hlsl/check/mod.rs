@@ -36,12 +36,9 @@ fn program(text: &str) -> Program {
     result.unwrap_or_else(|rejection| panic!("{text}\n{}", rejection.errors[0].render(&sources, false)))
 }
 
-/// The snippets on which DXC's front end does not do as `accepts` says. `None` unless `DXC` names a compiler.
-fn dxc_disagrees(snippets: impl Iterator<Item = Snippet>, accepts: bool) -> Option<Vec<String>> {
-    let Some(dxc) = std::env::var_os("DXC") else {
-        eprintln!("not run: set DXC to compare the type checker with DXC");
-        return None;
-    };
+/// The snippets on which DXC's front end does not do as `accepts` says.
+fn dxc_disagrees(snippets: impl Iterator<Item = Snippet>, accepts: bool) -> Vec<String> {
+    let dxc = std::env::var_os("DXC").unwrap();
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("case.hlsl");
     let disagreement = |snippet: Snippet| {
@@ -51,5 +48,5 @@ fn dxc_disagrees(snippets: impl Iterator<Item = Snippet>, accepts: bool) -> Opti
         (output.status.success() != accepts)
             .then(|| format!("{snippet:?}\n{}", String::from_utf8_lossy(&output.stderr)))
     };
-    Some(snippets.filter_map(disagreement).collect())
+    snippets.filter_map(disagreement).collect()
 }

@@ -1,6 +1,7 @@
 //! Ill-formed HLSL. What the checker lets through, a campaign would blame on the compilers that refuse it.
 
 use hlslsmith_hlsl::diagnostic::Code;
+use hlslsmith_testing::needs;
 
 use super::{Snippet, analyze, dxc_disagrees, shader};
 
@@ -91,11 +92,10 @@ fn each_mistake_has_a_located_message() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-#[test]
+#[needs("dxc")]
 fn dxc_refuses_the_same() {
-    if let Some(others) = dxc_disagrees(SNIPPETS.iter().map(|&(snippet, _)| snippet), false) {
-        assert!(others.is_empty(), "{}", others.join("\n"));
-    }
+    let others = dxc_disagrees(SNIPPETS.iter().map(|&(snippet, _)| snippet), false);
+    assert!(others.is_empty(), "{}", others.join("\n"));
 }
 
 #[test]

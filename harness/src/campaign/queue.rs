@@ -1,0 +1,206 @@
+//! The failures that wait to be reduced: to be put down to a record, or to improve one.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use hlslsmith_hlsl::features::FeatureSet;
+
+use super::CampaignError;
+use super::investigate::Investigation;
+use super::state::CampaignState;
+use super::targets::FailingCase;
+use crate::model::{Standing, Verdict};
+use crate::store::{Draft, Finding, StoreError};
+use crate::triage::{self, Clues, Key, Trust};
+
+/// How many unreduced records a start takes up before it meets them again.
+const MOST_TAKEN_UP: usize = 50;
+
+pub(super) struct Job {
+    pub failure: Arc<FailingCase>,
+    /// Of the record that it improves, or else of its class.
+    key: Key,
+    pub state: JobState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum JobState {
+    /// An earlier failure of its class may yet explain it.
+    Held,
+    Ready,
+    Busy,
+}
+
+impl Job {
+    /// Whether the failure is put down to no record yet. If it is, the job only improves that record's case.
+    pub fn is_unattributed(&self) -> bool {
+        self.failure.evaluation.is_provisional()
+    }
+}
+
+impl CampaignState<'_> {
+    fn push(&mut self, failure: FailingCase, state: JobState) {
+        self.jobs.push(Job { key: self.key(&failure), failure: Arc::new(failure), state });
+    }
+
+    pub fn attribute_later(&mut self, failure: FailingCase) {
+        self.push(failure, JobState::Held);
+    }
+
+    /// The cases of the records that an earlier start had no time to reduce: this run's own, or with time to spend, any.
+    pub fn unreduced(&self) -> Result<Vec<FailingCase>, CampaignError> {
+        let is_ours = |key: &Key| self.run.limit.is_none() || self.run.hit_keys().any(|hit| hit == key);
+        let entries = self.store.entries().filter(|entry| self.is_improvable(entry.key()) && is_ours(entry.key()));
+        let mut failures = Vec::new();
+        for entry in entries.take(MOST_TAKEN_UP) {
+            let target = self.context.targets.tested.iter().position(|target| target.name() == entry.finding.target);
+            if let (Some(target), Ok(case), Ok(original)) = (target, entry.case(), entry.original()) {
+                let (number, smaller) =
+                    (entry.finding.place.map(|place| place.number), (case != original).then(|| case.clone()));
+                let failure =
+                    FailingCase { text: original, smaller, ..self.context.targets.retry(target, number, case)? };
+                failures.extend((self.key(&failure) == *entry.key()).then_some(failure));
+            }
+        }
+        Ok(failures)
+    }
+
+    fn is_improvable(&self, key: &Key) -> bool {
+        let is_raw =
+            |finding: &Finding| !finding.reduced && finding.class.is_none() && finding.standing == Standing::Bug;
+        self.context.plan.reduce
+            && !self.improved.contains(key)
+            && self.store.get(key).is_some_and(|entry| is_raw(&entry.finding))
+    }
+
+    pub fn improve_later(&mut self, failure: FailingCase) {
+        let key = self.key(&failure);
+        // A refusal that only counts beside the baseline comes as its probe, which is small.
+        if self.is_improvable(&key) && !failure.is_lost_feature() {
+            self.improved.insert(key);
+            return self.push(failure, JobState::Ready);
+        }
+        // The smallest case of a bug is the quickest to reduce.
+        let can_start_smaller = |job: &&mut Job| {
+            job.key == key
+                && job.state == JobState::Ready
+                && self.context.is_first_round(&job.failure)
+                && job.failure.text.len() > failure.text.len()
+        };
+        if let Some(job) = self.jobs.iter_mut().find(can_start_smaller) {
+            job.failure = Arc::new(failure);
+        }
+    }
+
+    /// The head of the group that `failure` most likely belongs to, if its case has these features.
+    fn guess(&self, failure: &FailingCase, features: FeatureSet) -> Option<&Clues> {
+        let heads = self.groups.all().iter().filter_map(|group| Some(&self.store.get(&group.members[0])?.clues));
+        triage::guess(heads, failure.kind(self.context.targets), failure.evaluation.failure()?, features)
+    }
+
+    fn trust(&self, head: &Clues) -> Trust {
+        let members = self.groups.around(&head.key).map_or(&[][..], |group| &group.members);
+        let sum = |counts: &BTreeMap<Key, u64>| members.iter().filter_map(|key| counts.get(key)).sum();
+        Trust::after(head.verdict, sum(&self.run.hits), sum(&self.run.reductions))
+    }
+
+    /// Settles the failures that a guess explains, and marks those that are to be reduced next. In a campaign of so
+    /// many cases each waits for all earlier ones of its class, so that the outcome is the same for any `--jobs`.
+    pub fn settle_guesses(&mut self) {
+        let is_exact = self.run.limit.is_some();
+        let most_at_once = if is_exact { 1 } else { self.context.plan.jobs.div_ceil(2) };
+        let mut under_way: BTreeMap<Key, usize> = BTreeMap::new();
+        for mut job in std::mem::take(&mut self.jobs) {
+            if job.is_unattributed() {
+                let ahead = under_way.entry(job.key.clone()).or_default();
+                if job.state != JobState::Busy {
+                    let is_trusted = |head: &&Clues| match self.trust(head) {
+                        Trust::None => false,
+                        _ if self.context.plan.reduce && is_last_resort(head) => false,
+                        Trust::Due => !is_exact && (*ahead > 0 || !self.may_audit),
+                        Trust::Full => true,
+                    };
+                    let guess =
+                        (!is_exact || *ahead == 0).then(|| self.guess(&job.failure, job.failure.evaluation.features));
+                    if let Some(key) = guess.flatten().filter(is_trusted).map(|head| head.key.clone()) {
+                        self.hit(&key, &job.failure);
+                        continue;
+                    }
+                    job.state = if *ahead < most_at_once { JobState::Ready } else { JobState::Held };
+                }
+                *ahead += 1;
+            }
+            self.jobs.push(job);
+        }
+    }
+
+    /// Takes the most urgent job. Until a failure is attributed, its bug is not even reported. Of the others, the head of
+    /// a group comes before its other members and first rounds before second ones, and the bug that is hit most gains
+    /// most from being steered around.
+    pub fn start_job(&mut self) -> Option<Arc<FailingCase>> {
+        let urgency = |job: &Job| {
+            let is_head = *self.groups.head_of(&job.key) == job.key;
+            (!job.is_unattributed())
+                .then(|| Reverse((is_head, self.context.is_first_round(&job.failure), self.run.hits.get(&job.key))))
+        };
+        let ready = self.jobs.iter().enumerate().filter(|(_, job)| job.state == JobState::Ready);
+        let (index, _) = ready.min_by_key(|(_, job)| urgency(job))?;
+        self.jobs[index].state = JobState::Busy;
+        Some(self.jobs[index].failure.clone())
+    }
+
+    /// Whether all that is left to do is to check guesses.
+    pub fn has_only_audits(&self) -> bool {
+        let is_explained = |head: &Clues| self.trust(head) != Trust::None && !is_last_resort(head);
+        let is_audit = |job: &Job| self.guess(&job.failure, job.failure.evaluation.features).is_some_and(is_explained);
+        self.jobs.iter().all(|job| job.is_unattributed() && is_audit(job))
+    }
+
+    /// Enters the result of the job for `failure`.
+    pub fn enter_investigation(&mut self, failure: &Arc<FailingCase>, result: Investigation) -> Result<(), StoreError> {
+        self.run.reduction_compiles += result.compiles;
+        if failure.evaluation.is_provisional() {
+            let key = self.attribute(failure, result.draft)?;
+            *self.run.reductions.entry(key).or_default() += 1;
+        } else {
+            let is_unfinished = !result.draft.finding.reduced && self.context.is_first_round(failure);
+            if is_unfinished {
+                self.push(
+                    FailingCase { smaller: Some(result.draft.case.clone()), ..FailingCase::clone(failure) },
+                    JobState::Ready,
+                );
+            }
+            self.store.improve(result.draft)?;
+            self.regroup();
+        }
+        self.jobs.retain(|job| !Arc::ptr_eq(&job.failure, failure));
+        self.settle_guesses();
+        Ok(())
+    }
+
+    /// Counts `failure` for `draft`, or for a likely record if the draft could not be told from others of its class.
+    fn attribute(&mut self, failure: &FailingCase, draft: Draft) -> Result<Key, StoreError> {
+        let is_untold = draft.finding.class.as_ref() == Some(&draft.finding.signature);
+        let likely = is_untold.then(|| self.guess(failure, draft.finding.used())).flatten();
+        let key = match likely.filter(|head| head.standing == Standing::Bug && self.trust(head) != Trust::None) {
+            Some(head) => head.key.clone(),
+            None => self.add(draft)?,
+        };
+        self.hit(&key, failure);
+        Ok(key)
+    }
+
+    /// Settles the waiting failures without running a compiler again.
+    pub fn give_up_waiting(&mut self) -> Result<(), StoreError> {
+        for job in std::mem::take(&mut self.jobs).into_iter().filter(Job::is_unattributed) {
+            self.attribute(&job.failure, self.context.draft_as_met(&job.failure))?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether a guess at this record would only spare a reduction that is likely to tell more.
+fn is_last_resort(head: &Clues) -> bool {
+    head.is_catch_all() && head.verdict != Verdict::Hang
+}

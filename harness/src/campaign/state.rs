@@ -1,0 +1,237 @@
+//! A running campaign: what is counted and stored.
+//!
+//! Cases are entered in order of their numbers, and each is entered whole. So the ledger always describes a prefix of
+//! the campaign, and nothing in it depends on which thread was faster.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::queue::Job;
+use super::steering::{Hit, Steering, Turned, hides_others};
+use super::targets::{FailingCase, Tested, label};
+use super::{CampaignError, Cases, Context, Event, replay};
+use crate::model::{Standing, Verdict};
+use crate::store::{Draft, Run, Store, StoreError, Waiting};
+use crate::triage::{Groups, Key};
+
+/// How many reasons for `unsupported` are counted by name.
+const MOST_REASONS: usize = 64;
+
+pub(super) struct CampaignState<'a> {
+    pub context: &'a Context<'a>,
+    pub store: &'a mut Store,
+    /// Of the store as it is.
+    pub groups: Groups,
+    pub run: &'a mut Run,
+    pub cases: Arc<dyn Cases>,
+    /// One for each target, or none if the campaign does not steer.
+    steering: Vec<Steering>,
+    /// The number of the next case to draw.
+    pub next: u64,
+    /// Cases that were tested before an earlier one.
+    pub early: BTreeMap<u64, Tested>,
+    pub jobs: Vec<Job>,
+    /// The records that have had a job to improve them.
+    pub improved: BTreeSet<Key>,
+    /// Whether there is time to check guesses.
+    pub may_audit: bool,
+    pub events: Vec<Event>,
+}
+
+impl<'a> CampaignState<'a> {
+    /// Takes up what `run` left unfinished, and enters the probes' failures.
+    pub fn open(context: &'a Context<'a>, store: &'a mut Store, run: &'a mut Run) -> Result<Self, CampaignError> {
+        let (targets, next) = (context.targets, run.shard.first_from(run.numbers.end));
+        let mut steering = Vec::new();
+        for target in &targets.tested {
+            let support = target.support()?;
+            steering.extend(run.limit.is_none().then(|| Steering::new(support.broken, next / run.shard.count())));
+            let off: Vec<String> = support.lacking.iter().map(|(feature, _)| feature.name().into()).collect();
+            run.features_off.extend((!off.is_empty()).then(|| (label(target).into(), off)));
+        }
+        let cases = context.plan.source.open(&targets.tested)?;
+        for (key, sighting) in replay::sightings(store, targets)? {
+            store.note_sighting(&key, sighting)?;
+        }
+        let (groups, early, jobs, improved, events) = Default::default();
+        let mut state = CampaignState {
+            context,
+            store,
+            groups,
+            run,
+            cases,
+            steering,
+            next,
+            early,
+            jobs,
+            improved,
+            may_audit: true,
+            events,
+        };
+        state.regroup();
+        state.reweigh();
+        // All that can be interrupted comes before the first change to the counts.
+        let unreduced = state.unreduced()?;
+        let waiting = state.run.waiting.iter().filter(|waiting| waiting.target < targets.tested.len());
+        let retry = |waiting: &Waiting| {
+            Ok((waiting.verdict, targets.retry(waiting.target, waiting.number, waiting.text.clone())?))
+        };
+        let waiting = waiting.map(retry).collect::<Result<Vec<_>, CampaignError>>()?;
+        let probes = if state.run.probed { Vec::new() } else { targets.failed_probes()? };
+
+        unreduced.into_iter().for_each(|failure| state.improve_later(failure));
+        for (verdict, failure) in waiting {
+            state.recount(&failure, verdict, failure.evaluation.verdict());
+            state.enter_failure(failure)?;
+        }
+        probes.into_iter().try_for_each(|failure| state.enter_failure(failure))?;
+        state.run.probed = true;
+        state.reach(next);
+        state.settle_guesses();
+        Ok(state)
+    }
+
+    pub fn regroup(&mut self) {
+        self.groups = Groups::of(self.store.entries().map(|entry| &entry.clues));
+    }
+
+    /// Of the record that `failure` is a hit on as it is.
+    pub fn key(&self, failure: &FailingCase) -> Key {
+        self.store.record_for(failure.key(self.context.targets))
+    }
+
+    fn reach(&mut self, number: u64) {
+        self.run.numbers.end = number.min(self.run.limit.unwrap_or(u64::MAX));
+    }
+
+    pub fn enter_case(&mut self, number: u64, tested: Tested) -> Result<(), StoreError> {
+        self.early.insert(number, tested);
+        loop {
+            let number = self.run.shard.first_from(self.run.numbers.end);
+            let Some(tested) = self.early.remove(&number) else { return Ok(()) };
+            self.count(&tested);
+            self.reach(number + self.run.shard.count());
+            if !tested.failures.is_empty() {
+                tested.failures.into_iter().try_for_each(|failure| self.enter_failure(failure))?;
+                self.settle_guesses();
+            }
+        }
+    }
+
+    fn count(&mut self, tested: &Tested) {
+        let run = &mut *self.run;
+        run.cases += 1;
+        run.compiles += tested.compiles;
+        run.inherited += tested.inherited;
+        run.feature_counts.count(tested.features);
+        tested.verdicts.iter().for_each(|&verdict| *run.verdicts.entry(verdict).or_default() += 1);
+        for reason in &tested.unsupported {
+            let is_named = run.unsupported.len() < MOST_REASONS || run.unsupported.contains_key(reason);
+            *run.unsupported.entry(if is_named { reason.clone() } else { "other reasons".into() }).or_default() += 1;
+        }
+        let fixed = self.context.plan.source.fixed();
+        let steered = self.steering.iter_mut().zip(&tested.verdicts);
+        if steered.fold(false, |any, (steering, &verdict)| steering.see_case(tested.features, verdict, fixed) | any) {
+            self.reweigh();
+        }
+    }
+
+    fn reweigh(&mut self) {
+        if let Some(steered) = self.cases.steered(&Vec::from_iter(self.steering.iter().map(Steering::weights))) {
+            self.cases = steered;
+        }
+    }
+
+    /// Corrects the count for a case whose verdict turned out to be another.
+    fn recount(&mut self, failure: &FailingCase, old: Verdict, new: Verdict) {
+        if failure.number.is_some() {
+            self.run.verdicts.entry(old).and_modify(|count| *count = count.saturating_sub(1));
+            *self.run.verdicts.entry(new).or_default() += 1;
+        }
+    }
+
+    fn enter_failure(&mut self, failure: FailingCase) -> Result<(), StoreError> {
+        if failure.evaluation.is_provisional() {
+            self.attribute_later(failure);
+        } else if failure.evaluation.standing().is_some() {
+            let key = self.key(&failure);
+            if self.store.get(&key).is_none() {
+                self.add(self.context.draft_as_met(&failure))?;
+            }
+            self.hit(&key, &failure);
+            self.improve_later(failure);
+        }
+        Ok(())
+    }
+
+    /// Gives the key of its record, which may have been there before.
+    pub fn add(&mut self, draft: Draft) -> Result<Key, StoreError> {
+        let finding = &draft.finding;
+        let (target, verdict, signature) = (finding.target.clone(), finding.verdict, finding.signature.clone());
+        let found = Event::Found { standing: finding.standing, target, verdict, signature };
+        let key = self.store.add(draft)?;
+        if self.groups.around(&key).is_none() {
+            self.regroup();
+            self.events.extend(self.groups.around(&key).is_some_and(|group| group.members.len() == 1).then_some(found));
+        }
+        Ok(key)
+    }
+
+    pub fn hit(&mut self, key: &Key, failure: &FailingCase) {
+        let hits = if failure.number.is_some() { &mut self.run.hits } else { &mut self.run.probe_hits };
+        *hits.entry(key.clone()).or_default() += 1;
+        if let Some(verdict) = self.store.get(key).map(|entry| entry.finding.verdict) {
+            self.recount(failure, failure.evaluation.verdict(), verdict);
+        }
+        self.steer(key, failure);
+    }
+
+    fn steer(&mut self, key: &Key, failure: &FailingCase) {
+        let (Some(steering), Some(head)) =
+            (self.steering.get_mut(failure.target), self.store.get(self.groups.head_of(key)))
+        else {
+            return;
+        };
+        let Some(number) = failure.number else { return steering.see_probe(head.key(), failure.evaluation.features) };
+        if !hides_others(head.finding.verdict) {
+            return;
+        }
+        let hit = Hit {
+            finding: head.key(),
+            triggers: head.finding.reduced.then(|| head.finding.used()),
+            features: failure.evaluation.features,
+            position: number / self.run.shard.count(),
+            drawn: self.next / self.run.shard.count(),
+        };
+        if steering.see_hit(&hit, self.context.plan.source.fixed()) {
+            self.reweigh();
+        }
+    }
+
+    /// Writes the ledger.
+    pub fn save(&mut self) -> Result<(), StoreError> {
+        let waiting = self.jobs.iter().filter(|job| job.is_unattributed()).map(|Job { failure, .. }| Waiting {
+            target: failure.target,
+            number: failure.number,
+            verdict: failure.evaluation.verdict(),
+            text: failure.text.clone(),
+        });
+        self.run.waiting = waiting.collect();
+        self.store.record(self.run.clone())
+    }
+
+    pub fn publish_hits(&mut self) -> Result<(), StoreError> {
+        self.store.publish_hits()
+    }
+
+    /// How many bugs this run has hit.
+    pub fn findings(&self) -> usize {
+        let is_bug = |key: &&Key| self.store.get(key).is_some_and(|entry| entry.finding.standing == Standing::Bug);
+        self.run.hit_keys().map(|key| self.groups.head_of(key)).filter(is_bug).collect::<BTreeSet<_>>().len()
+    }
+
+    pub fn turned_down(&self) -> Vec<Turned> {
+        let steered = self.steering.iter().zip(&self.context.targets.tested);
+        steered.flat_map(|(steering, target)| steering.turned_down(target.name())).collect()
+    }
+}

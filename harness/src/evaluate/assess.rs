@@ -1,0 +1,209 @@
+//! What one compilation says of a target.
+//!
+//! A crash, a hang and an invalid module count whatever the shader means. Any other failure may be excused, but is kept
+//! with its excuse, so that a smaller case can show that the excuse does not explain it.
+
+use std::time::{Duration, Instant};
+
+use hlslsmith_hlsl::case::Case;
+use hlslsmith_hlsl::features::FeatureSet;
+use hlslsmith_hlsl::options::{Language, Options};
+use hlslsmith_interpreter as interpreter;
+
+use super::prepared::{Effort, PreparedCase};
+use crate::model::{
+    Confirmation, Error, Evaluation, Excuse, Failure, Frame, Hang, Invalidity, Level, Outcome, Termination, Verdict,
+};
+use crate::oracle::{self, Comparison, Expectation, kind_of_mistake};
+use crate::system::lock;
+use crate::target::{Compilation, Ending, Job, environment, read_output};
+
+/// A debugger that takes longer than this is kept for the final look at a reduced case.
+const QUICK_DEBUGGER: Duration = Duration::from_secs(8);
+const DEBUGGER_TIME: Duration = Duration::from_secs(120);
+/// How many frames are kept as evidence.
+const KEPT_FRAMES: usize = 12;
+
+impl PreparedCase<'_> {
+    pub(super) fn assess(&self, compilation: Compilation, level: Level, effort: Effort) -> Result<Evaluation, Error> {
+        let Compilation { ending, output, command, is_from_worker, .. } = compilation;
+        let wants_crash = matches!(effort, Effort::Glance | Effort::Like(Verdict::Crash | Verdict::Hang));
+        let hang = |hang, detail| Evaluation::failed(Failure::Hang(hang), detail);
+        let mut evaluation = match ending {
+            Ending::Crashed(termination) => self.crash(&termination, &output, level, effort)?,
+            Ending::Hung(Hang::TimeOut) => hang(Hang::TimeOut, "the compiler did not end, even with a longer limit"),
+            Ending::Hung(Hang::EndlessOutput) => hang(Hang::EndlessOutput, "the compiler printed without end"),
+            _ if wants_crash => Evaluation::default(),
+            Ending::NotRun(reason) => return Err(Error::Failed(reason)),
+            Ending::Lacks(what) => self.lack(&what),
+            Ending::Refused => self.refused(&output),
+            Ending::SelfInvalid(_) if !self.header.error_lines.is_empty() => self.refused(&output),
+            Ending::SelfInvalid(module) => self.self_invalid(module, &output)?,
+            Ending::Module(module) => self.module(module)?,
+        };
+        if !wants_crash {
+            self.excuse_by_dialect(&mut evaluation);
+        }
+        if evaluation.outcome != Outcome::Pass {
+            evaluation.rewritten.clone_from(&self.rewritten);
+            evaluation.notes.extend(self.evaluator.target.notes().into_iter().chain(self.note_on_unchecked_code()));
+        }
+        Ok(Evaluation {
+            features: self.expectation.features(),
+            environment: environment(&self.flags.options),
+            level: Some(level),
+            command,
+            is_from_worker,
+            output: if evaluation.output.is_empty() { output } else { evaluation.output },
+            ..evaluation
+        })
+    }
+
+    pub(super) fn excuse_by_dialect(&self, evaluation: &mut Evaluation) {
+        let applies = self.flags.unmodelled.is_none() && !evaluation.verdict().faults_the_case();
+        let Some(other) = self.other_dialect.as_ref().filter(|_| applies) else { return };
+        let documented = FeatureSet::of(self.evaluator.dialect().cannot_legalise);
+        let is_documented =
+            evaluation.refusal.is_some() && !self.expectation.features().intersection(documented).is_empty();
+        if is_documented || !evaluation.failure().is_some_and(Failure::is_unconditional) {
+            let seen = evaluation.suspected_failure().map(|_| format!("; {}", evaluation.detail));
+            evaluation.detail = format!("{}{}", other.detail, seen.unwrap_or_default());
+            evaluation.excuse(Excuse::Dialect, &other.reason);
+        }
+    }
+
+    fn note_on_unchecked_code(&self) -> Option<String> {
+        let case = self.expectation.case()?;
+        let line = case.sources.location(*case.program.unchecked.first()?)?.line;
+        Some(format!("hlslsmith has not checked the template on line {line}, which nothing instantiates."))
+    }
+
+    fn crash(
+        &self,
+        termination: &Termination,
+        printed: &str,
+        level: Level,
+        effort: Effort,
+    ) -> Result<Evaluation, Error> {
+        let output = read_output(printed, self.case.text());
+        let mut frames = output.frames();
+        let is_traced = output.crash(termination, &frames).wants_frames()
+            && matches!(effort, Effort::Like(Verdict::Crash) | Effort::Usual | Effort::Full)
+            && self.trace(level, effort, &mut frames)?;
+        let crash = output.crash(termination, &frames);
+        frames.truncate(KEPT_FRAMES);
+        let (how, what) = (termination.to_string(), crash.to_string());
+        let detail = if what.starts_with(&how) || matches!(termination, Termination::Status(_)) {
+            what
+        } else {
+            format!("{how}: {what}")
+        };
+        let mut evaluation = Evaluation::failed(Failure::Crash(crash), detail);
+        evaluation.blame.pass = output.running_pass();
+        Ok(Evaluation { frames, is_traced, ..evaluation })
+    }
+
+    /// Runs the compiler again under a debugger, for its `frames`, and says whether that could be afforded.
+    fn trace(&self, level: Level, effort: Effort, frames: &mut Vec<Frame>) -> Result<bool, Error> {
+        let evaluator = self.evaluator;
+        if effort != Effort::Full && *lock(&evaluator.debugger_time) >= QUICK_DEBUGGER {
+            return Ok(false);
+        }
+        let (job, start) = (self.job(level), Instant::now());
+        let job = Job { debug: true, timeout: DEBUGGER_TIME, memory: job.memory * 4, ..job };
+        *frames = super::panics::guarded(|| evaluator.target.compile(&job)).frames;
+        let mut quickest = lock(&evaluator.debugger_time);
+        *quickest = if quickest.is_zero() { start.elapsed() } else { start.elapsed().min(*quickest) };
+        evaluator.is_undisturbed().map(|()| true)
+    }
+
+    /// The compiler's own validator has the last word on whether the module is invalid; ours only name the rule.
+    fn self_invalid(&self, module: Option<Vec<u8>>, printed: &str) -> Result<Evaluation, Error> {
+        let refusal = read_output(printed, self.case.text()).refusal();
+        let evaluation = match self.stated_limit(&refusal).filter(|_| !self.case.is_unread) {
+            Some(excused) => excused,
+            None => {
+                let ours = module.as_deref().map(|module| self.invalidity(module, true)).transpose()?.flatten();
+                let theirs = Failure::Invalid(Invalidity::Message(refusal.pattern.clone()));
+                let theirs = || Evaluation::failed(theirs, &refusal.message);
+                Evaluation { module, ..ours.filter(|ours| ours.failure().is_some()).unwrap_or_else(theirs) }
+            }
+        };
+        Ok(Evaluation { refusal: Some(refusal), ..evaluation })
+    }
+
+    /// Unless `is_suspect`, `spirv-val` is spared where it would cost most of the time.
+    fn invalidity(&self, module: &[u8], is_suspect: bool) -> Result<Option<Evaluation>, Error> {
+        let asks_both = is_suspect || self.evaluator.program().is_some() || self.evaluator.settings.validate_all;
+        oracle::invalidity(module, &environment(&self.flags.options), asks_both)
+    }
+
+    fn module(&self, module: Vec<u8>) -> Result<Evaluation, Error> {
+        let evaluation = match &*self.expectation {
+            Expectation::IllFormed(refused) if self.flags.unmodelled.is_none() => {
+                let (lines, error) =
+                    (super::refusal::list(&refused.header.error_lines), &refused.rejection.errors[0].message);
+                let detail = format!("compiled, though line {lines} should be refused: {error}");
+                Evaluation::failed(Failure::AcceptsInvalid(kind_of_mistake(refused)), detail)
+            }
+            _ => match self.invalidity(&module, false)? {
+                Some(invalid) => invalid,
+                None => self.valid_module(&module)?,
+            },
+        };
+        let is_evidence = evaluation.suspected_failure().is_some() || evaluation.confirmation != Confirmation::None;
+        Ok(Evaluation { module: is_evidence.then_some(module), ..evaluation })
+    }
+
+    fn valid_module(&self, module: &[u8]) -> Result<Evaluation, Error> {
+        let valid = |reason: &str, detail: String| Evaluation::new(Outcome::Valid { reason: reason.into() }, detail);
+        let evaluation = match (&self.flags.unmodelled, &*self.expectation) {
+            (Some(flag), _) => {
+                valid(flag, format!("the reference cannot follow `{flag}`; only crashes and validity were judged"))
+            }
+            (None, Expectation::Defined(case, expected)) => return self.values(module, case, expected),
+            (None, Expectation::Foreign(ours)) => valid(
+                ours.outcome.reason(),
+                format!("values were not compared, since it is outside our language: {}", ours.detail),
+            ),
+            (None, Expectation::Opaque(_, evaluation) | Expectation::Unfit(evaluation)) => evaluation.clone(),
+            (None, Expectation::IllFormed(_)) => unreachable!("a module for an ill-formed case is not validated"),
+        };
+        Ok(Evaluation { has_valid_module: true, ..evaluation })
+    }
+
+    fn values(&self, module: &[u8], case: &Case, expected: &interpreter::Outcome) -> Result<Evaluation, Error> {
+        let mut evaluation = match Comparison::new(module, case, expected, self.evaluator.dialect()) {
+            Err(reason) => Evaluation::new(Outcome::Valid { reason: "buffers that cannot be bound".into() }, reason),
+            Ok(comparison) => {
+                let mut evaluation = comparison.evaluate();
+                if evaluation.outcome == Outcome::Pass && self.evaluator.settings.vulkan && !self.is_probe {
+                    comparison.cross_check(&mut evaluation)?;
+                }
+                evaluation
+            }
+        };
+        if evaluation.suspected_failure().is_some() {
+            // `spirv-val` has not seen the module of a compiler in this process yet.
+            if self.evaluator.program().is_none()
+                && let Some(invalid) = self.invalidity(module, true)?
+            {
+                return Ok(invalid);
+            } else if self.turns_on_literals(expected) {
+                let reason = "the target types literals in its own way";
+                evaluation.detail = format!("{reason}, and {}", evaluation.detail);
+                evaluation.excuse(Excuse::Dialect, reason);
+            }
+        }
+        Ok(Evaluation { has_valid_module: true, ..evaluation })
+    }
+
+    /// Whether the target has literals of its own, and the case's values depend on which rules literals follow.
+    fn turns_on_literals(&self, expected: &interpreter::Outcome) -> bool {
+        let agrees = |language| {
+            let expectation = self.case.expectation(self.header, &Options { language, ..self.flags.options.clone() });
+            matches!(&*expectation, Expectation::Defined(_, other) if other.objects == expected.objects)
+        };
+        self.evaluator.dialect().own_literals && !(agrees(Language::Hlsl2021) && agrees(Language::Hlsl202x))
+    }
+}

@@ -1,0 +1,90 @@
+//! The closer look at a failure: whether it repeats, what a driver says, and what is to blame.
+
+use std::cell::Cell;
+
+use super::prepared::{Effort, PreparedCase};
+use crate::model::{Error, Evaluation, Excuse, Level, Outcome, Refinement, Stage, Verdict};
+use crate::oracle::{Comparison, Expectation};
+use crate::target::{Compilation, Job, Trial};
+
+impl PreparedCase<'_> {
+    /// `evaluation`, and for a finding all that can be found out. Costs many runs.
+    pub fn examine(&self, mut evaluation: Evaluation) -> Result<Evaluation, Error> {
+        let (true, Some(level)) = (evaluation.verdict().is_finding(), evaluation.level) else { return Ok(evaluation) };
+        if evaluation.verdict() != Verdict::Hang {
+            evaluation = self.repeat(evaluation, level)?;
+        }
+        if let Some(upstream) = self.evaluator.target.upstream(&self.job(level)) {
+            let before = self.assess(upstream, level, Effort::Usual)?;
+            if before.verdict().is_finding() {
+                let detail = format!("the module that it was given is already {}: {}", before.verdict(), before.detail);
+                return Ok(Evaluation::new(
+                    Outcome::excused(Excuse::Undecided, "a fault of the built-in compiler"),
+                    detail,
+                ));
+            }
+        }
+        if matches!(evaluation.verdict(), Verdict::WrongCode | Verdict::WrongLayout) {
+            self.confirm(&mut evaluation)?;
+        }
+        if matches!(evaluation.verdict(), Verdict::Crash | Verdict::Invalid | Verdict::WrongCode | Verdict::Hang) {
+            self.blame(&mut evaluation, level)?;
+        }
+        if matches!(&evaluation.outcome, Outcome::Failed(failure) | Outcome::Disputed(failure) if failure.is_class()) {
+            let at_level = (self.levels()[0] != level).then_some(Stage::AtLevel(level));
+            let stage =
+                evaluation.blame.pass.clone().map(Stage::AfterPass).filter(|_| !evaluation.names_pass()).or(at_level);
+            evaluation.refinement = Some(Refinement { stage, features: evaluation.features });
+        }
+        Ok(evaluation)
+    }
+
+    /// A failure that comes and goes is still a bug, but its report must say so.
+    fn repeat(&self, mut first: Evaluation, level: Level) -> Result<Evaluation, Error> {
+        let again = self.at_levels(&[level], Effort::Full)?;
+        let compiles = first.compiles + again.compiles;
+        if again.verdict() != first.verdict() {
+            first
+                .notes
+                .push(format!("The failure is flaky: the same command gave `{}` the next time.", again.verdict()));
+            return Ok(Evaluation { compiles, detail: format!("{} (flaky)", first.detail), ..first });
+        }
+        // The probes have had their say on a diagnostic.
+        let outcome = if first.verdict() == Verdict::BadDiagnostic { first.outcome } else { again.outcome };
+        Ok(Evaluation { compiles, outcome, has_valid_module: first.has_valid_module, ..again })
+    }
+
+    fn confirm(&self, evaluation: &mut Evaluation) -> Result<(), Error> {
+        let (Expectation::Defined(case, expected), Some(module)) = (&*self.expectation, evaluation.module.clone())
+        else {
+            return Ok(());
+        };
+        Comparison::new(&module, case, expected, self.evaluator.dialect())
+            .map_or(Ok(()), |comparison| comparison.confirm(evaluation))
+    }
+
+    fn blame(&self, evaluation: &mut Evaluation, level: Level) -> Result<(), Error> {
+        if evaluation.blame.pass.is_some() {
+            return Ok(());
+        }
+        let runs = Cell::new(0);
+        let trial = |compilation: Compilation| {
+            runs.set(runs.get() + 1);
+            // Any crash will do, so that no trial waits for a debugger.
+            match self.assess(compilation, level, Effort::Like(Verdict::Pass)) {
+                Ok(other) if other.verdict().is_good() => Trial::Passes,
+                Ok(other) if other.failure() == evaluation.failure() => Trial::Fails,
+                Ok(other) if [other.verdict(), evaluation.verdict()] == [Verdict::Crash; 2] => Trial::Fails,
+                _ => Trial::Unclear,
+            }
+        };
+        let job = self.job(level);
+        let blame = self
+            .evaluator
+            .target
+            .blame(&Job { source: evaluation.rewritten.as_deref().unwrap_or(job.source), ..job }, &trial);
+        evaluation.blame = blame;
+        evaluation.compiles += runs.get();
+        self.evaluator.is_undisturbed()
+    }
+}

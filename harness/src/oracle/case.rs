@@ -1,0 +1,101 @@
+//! A test case as text.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use hlslsmith_hlsl::case::Header;
+use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::source::{self, Sources};
+
+use super::expectation::{Expectation, bad_case, located};
+use super::offload;
+use crate::diagnose::generalised;
+use crate::model::{Error, Evaluation, Excuse, Outcome};
+use crate::system::files::folder_of;
+use crate::system::lock;
+
+/// What the reference makes of it is worked out once, however many targets it is given to.
+pub struct TestCase {
+    name: String,
+    text: Arc<str>,
+    /// Where its includes are, if it came from a file.
+    pub(crate) folder: Option<PathBuf>,
+    /// Or the evaluation of a text that cannot be a case.
+    pub(crate) header: Result<Header, Box<Evaluation>>,
+    /// Our front end is not asked about it, and it reaches the compiler as it is. Only crashes and validity are judged.
+    pub(crate) is_unread: bool,
+    expectations: Mutex<Vec<(Options, Arc<Expectation>)>>,
+}
+
+impl TestCase {
+    /// `name` is for diagnostics.
+    pub fn new(name: &str, text: impl Into<String>) -> TestCase {
+        let text: Arc<str> = text.into().into();
+        let header = Header::parse(&text)
+            .map_err(|error| Box::new(located(bad_case, &error, &Sources::new(name, text.clone()))));
+        TestCase { name: name.into(), text, folder: None, header, is_unread: false, expectations: Mutex::default() }
+    }
+
+    /// Reads a shader, or an offload-test-suite `.test` file, in any encoding that editors save. A file that holds no
+    /// text gives a case whose verdict is `bad-case`.
+    pub fn read(path: &Path) -> Result<TestCase, Error> {
+        let name = path.display().to_string();
+        let unfit = |outcome, detail: String| TestCase {
+            header: Err(Box::new(Evaluation::new(outcome, detail))),
+            ..TestCase::new(&name, "")
+        };
+        let case = match source::read_text(path) {
+            Err(error) if !path.is_file() => return Err(Error::failed(error)),
+            Err(error) => unfit(bad_case("not a text file".into()), error.to_string()),
+            Ok(text) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("test")) => {
+                match offload::read(&name, &text, &Options::default()) {
+                    Ok(text) => TestCase::new(&name, text),
+                    Err(offload::Error::Unsupported(reason)) => {
+                        unfit(Outcome::excused(Excuse::Undecided, generalised(&reason, "")), reason)
+                    }
+                    Err(offload::Error::Malformed(reason)) => unfit(bad_case("malformed test".into()), reason),
+                }
+            }
+            Ok(text) => TestCase::new(&name, text),
+        };
+        Ok(TestCase { folder: Some(folder_of(path).into()), ..case })
+    }
+
+    /// The same case with other text: includes are looked for in the same folder.
+    pub fn with_text(&self, text: impl Into<String>) -> TestCase {
+        let case = TestCase { folder: self.folder.clone(), ..TestCase::new(&self.name, text) };
+        if self.is_unread { case.into_unread() } else { case }
+    }
+
+    /// For a command that says all there is to say about the shader.
+    pub fn into_unread(self) -> TestCase {
+        TestCase { header: Ok(Header::default()), is_unread: true, expectations: Mutex::default(), ..self }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// `options` already hold the header's stage and flags.
+    pub(crate) fn expectation(&self, header: &Header, options: &Options) -> Arc<Expectation> {
+        let mut known = lock(&self.expectations);
+        if let Some((_, expectation)) = known.iter().find(|(key, _)| key == options) {
+            return expectation.clone();
+        }
+        let expectation = Arc::new(match self.is_unread {
+            true => {
+                Expectation::Foreign(Evaluation::new(Outcome::excused(Excuse::Undecided, "unread"), "it was not read"))
+            }
+            false => {
+                let sources = Sources::new(self.name.clone(), self.text.clone());
+                Expectation::of(sources, Header { flags: Vec::new(), stage: None, ..header.clone() }, options)
+            }
+        });
+        known.push((options.clone(), expectation.clone()));
+        expectation
+    }
+}

@@ -1,0 +1,53 @@
+//! What runs a module: our executor, or a Vulkan driver.
+
+use hlslsmith_interpreter::{self as interpreter, Avoided};
+use hlslsmith_spirv::{self as spirv, Dispatch, ExecutionError, VulkanError};
+
+use crate::system::vulkan;
+
+/// A module may take this many steps for each of the reference's, and these at least, before it counts as endless.
+const STEPS_PER_STEP: u64 = 500;
+const LEAST_STEPS: u64 = 5_000_000;
+
+pub(crate) trait Engine {
+    /// Why a run gave no values.
+    type Error;
+    /// Its device addresses are its own, so they are not compared.
+    const HAS_OWN_ADDRESSES: bool;
+
+    /// `reference` is the interpreter's run of the same case.
+    fn run(module: &[u8], dispatch: &Dispatch, reference: &interpreter::Outcome)
+    -> Result<spirv::Outcome, Self::Error>;
+}
+
+pub(crate) struct Executor;
+
+impl Engine for Executor {
+    type Error = ExecutionError;
+    const HAS_OWN_ADDRESSES: bool = false;
+
+    fn run(
+        module: &[u8],
+        dispatch: &Dispatch,
+        reference: &interpreter::Outcome,
+    ) -> Result<spirv::Outcome, Self::Error> {
+        let (most, enough) = (spirv::Options::default(), LEAST_STEPS + reference.steps.saturating_mul(STEPS_PER_STEP));
+        let ignore_races = reference.has(Avoided::AllowedRace);
+        spirv::execute(
+            module,
+            dispatch,
+            &spirv::Options { max_steps: enough.min(most.max_steps), ignore_races, ..most },
+        )
+    }
+}
+
+pub(crate) struct Driver;
+
+impl Engine for Driver {
+    type Error = VulkanError;
+    const HAS_OWN_ADDRESSES: bool = true;
+
+    fn run(module: &[u8], dispatch: &Dispatch, _: &interpreter::Outcome) -> Result<spirv::Outcome, Self::Error> {
+        vulkan::run(module, dispatch)
+    }
+}

@@ -1,0 +1,17 @@
+//! What a module is held to. A [`TestCase`] gives an expectation; the validators and an engine that runs the module
+//! then give the outcome. Nothing here runs a compiler.
+
+mod case;
+mod engine;
+mod expectation;
+pub mod offload;
+mod pack;
+mod validity;
+mod values;
+
+pub use case::TestCase;
+pub(crate) use engine::{Driver, Engine, Executor};
+pub(crate) use expectation::{Expectation, kind_of_mistake};
+pub use validity::{Validity, validate};
+pub(crate) use validity::{invalidity, spirv_val};
+pub(crate) use values::Comparison;

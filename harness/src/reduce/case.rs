@@ -1,0 +1,214 @@
+//! Reduces a test case that fails on a target.
+
+use std::cell::RefCell;
+
+use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
+use hlslsmith_hlsl::features::FeatureSet;
+use hlslsmith_hlsl::program::Program;
+use hlslsmith_reducer as reducer;
+
+use super::{Budget, Event, Reduction, Tally, challenge, fails_alike};
+use crate::model::{Error, Evaluation, Level, Verdict};
+use crate::oracle::TestCase;
+use crate::probe::ProbedTarget;
+
+/// The most neighbours that [`contrast`] tries.
+const CONTRAST_TESTS: u32 = 12;
+
+/// An ill-formed case may be one that only the back end refuses.
+fn back_end_error(program: &Program) -> Option<Diagnostic> {
+    hlslsmith_compiler::compile(program, Level::O0).err().filter(|error| error.code == Code::LogicalPointer)
+}
+
+/// For a reduction that keeps what `known` shows.
+pub(super) fn settings<'a>(target: &ProbedTarget, case: &'a TestCase, known: &Evaluation) -> reducer::Settings<'a> {
+    let (name, options) = (case.name(), target.evaluator.options());
+    if case.is_unread {
+        return reducer::Settings { name, options, may_mend: true, ..Default::default() };
+    }
+    let verdict = known.suspected_failure().map(|failure| failure.verdict());
+    reducer::Settings {
+        name,
+        options,
+        guess_options: true,
+        keep_defined: true,
+        keep_output: matches!(verdict, Some(Verdict::WrongCode | Verdict::WrongLayout)),
+        may_mend: matches!(verdict, Some(Verdict::Crash | Verdict::Hang)),
+        back_end_error: Some(back_end_error),
+        ..Default::default()
+    }
+}
+
+/// Reduces `case`, of which `known` is the evaluation.
+pub fn reduce_finding(
+    target: &ProbedTarget,
+    case: &TestCase,
+    known: &Evaluation,
+    budget: &Budget,
+) -> Result<Reduction, Error> {
+    Shrinking { target, known, tally: &Tally::default(), budget, tell: &|_| {} }.run(case)
+}
+
+/// Evaluates `case`, and reduces it if it is a finding.
+pub fn reduce_case(
+    target: &ProbedTarget,
+    case: &TestCase,
+    budget: &Budget,
+    tell: &dyn Fn(Event),
+) -> Result<Reduction, Error> {
+    let tally = &Tally::default();
+    let mut known = tally.counted(target.evaluate(case))?;
+    let witness = challenge::witness(target, case, &known, tally)?;
+    if let Some(witness) = &witness {
+        known = tally.counted(target.evaluate(witness))?;
+    }
+    if !known.verdict().is_finding() {
+        let detail = if known.detail.is_empty() { String::new() } else { format!(" ({})", known.detail) };
+        let (file, target, verdict) = (case.name(), target.name(), known.verdict());
+        return Err(Error::Failed(format!(
+            "`{file}` does not fail on {target}, so there is nothing to reduce: its verdict is {verdict}{detail}"
+        )));
+    }
+    tell(Event::Failure(&format!("{}: {}", known.verdict(), known.detail)));
+    Shrinking { target, known: &known, tally, budget, tell }.run(witness.as_ref().unwrap_or(case))
+}
+
+/// A reduction that keeps what `known` shows.
+pub(super) struct Shrinking<'a> {
+    pub target: &'a ProbedTarget,
+    pub known: &'a Evaluation,
+    pub tally: &'a Tally,
+    pub budget: &'a Budget<'a>,
+    pub tell: &'a dyn Fn(Event),
+}
+
+impl Shrinking<'_> {
+    pub fn run(&self, case: &TestCase) -> Result<Reduction, Error> {
+        match self.known.level.filter(|_| self.known.is_traced && !self.known.frames.is_empty()) {
+            Some(level) => self.silent_crash(case, level),
+            None => self.exactly(case),
+        }
+    }
+
+    fn exactly(&self, case: &TestCase) -> Result<Reduction, Error> {
+        let &Shrinking { target, known, tally, budget, tell } = self;
+        let test =
+            |text: &str| Ok(fails_alike(known, &tally.counted(target.evaluate_like(&case.with_text(text), known))?));
+        tally.reduce(case.text(), &test, &settings(target, case, known), budget, tell)
+    }
+
+    /// A backtrace costs one more run of the compiler, or ten under gdb, and most crashes stay the same while they are
+    /// reduced. So this takes any crash that looks alike, and asks the debugger at the end. If the crash has become
+    /// another, it goes back to the last shader that had the right one, and from there asks every time.
+    fn silent_crash(&self, case: &TestCase, level: Level) -> Result<Reduction, Error> {
+        let &Shrinking { target, known, tally, budget, tell } = self;
+        let looks = tally.counted(target.glance(case, level))?;
+        if looks.verdict() != Verdict::Crash {
+            return self.exactly(case);
+        }
+        let looks_alike =
+            |text: &str| Ok(fails_alike(&looks, &tally.counted(target.glance(&case.with_text(text), level))?));
+        let trail = RefCell::new(Vec::new());
+        let remember = |event: Event| {
+            if let Event::Best { text, .. } = event {
+                trail.borrow_mut().push(text.to_owned());
+            }
+            tell(event);
+        };
+        let hopeful = tally.reduce(case.text(), &looks_alike, &settings(target, case, known), budget, &remember)?;
+        let again = |text: &String| tally.counted(target.evaluate_like(&case.with_text(text.as_str()), known));
+        match again(&hopeful.text) {
+            Ok(last) if !fails_alike(known, &last) => {}
+            Ok(_) | Err(Error::Interrupted) => return Ok(Reduction { tests: tally.runs(), ..hopeful }),
+            Err(error) => return Err(error),
+        }
+        // The trail starts with the original.
+        let trail = trail.into_inner();
+        let last_same = &trail[trail[1..].partition_point(|text| again(text).is_ok_and(|it| fails_alike(known, &it)))];
+        self.exactly(&case.with_text(last_same.as_str()))
+    }
+}
+
+/// What a reduced finding's passing neighbours say of its cause.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Contrast {
+    /// A nearly identical shader that passes.
+    pub passing: Option<String>,
+    /// The features that were seen to be needed: a neighbour without them passes.
+    pub essential: FeatureSet,
+    pub tests: u32,
+}
+
+/// Tries a few of the shaders that are one step from `case`, which has been reduced.
+pub fn contrast(target: &ProbedTarget, case: &TestCase, budget: &Budget) -> Result<Contrast, Error> {
+    let mut neighbours = reducer::neighbours(case.text(), &settings(target, case, &Evaluation::default()));
+    // Losing one feature points at the cause best; losing none, or many, says little.
+    neighbours.sort_by_key(|neighbour| neighbour.lost.iter().count().wrapping_sub(1));
+    let (mut contrast, mut tried) = (Contrast::default(), 0);
+    for neighbour in neighbours {
+        let is_late = budget.deadline.is_some_and(|deadline| std::time::Instant::now() >= deadline);
+        let is_stopped = budget.stop.is_some_and(|stop| stop.load(std::sync::atomic::Ordering::Relaxed));
+        if is_late || is_stopped || tried >= budget.tests.unwrap_or(u32::MAX).min(CONTRAST_TESTS) {
+            break;
+        }
+        let is_explained = neighbour.lost.is_empty() || !neighbour.lost.intersection(contrast.essential).is_empty();
+        if contrast.passing.is_some() && is_explained {
+            continue;
+        }
+        let evaluation = target.evaluate(&case.with_text(neighbour.text.as_str()))?;
+        (tried, contrast.tests) = (tried + 1, contrast.tests + evaluation.compiles);
+        if evaluation.verdict() == Verdict::Pass {
+            contrast.essential = contrast.essential.union(neighbour.lost);
+            contrast.passing.get_or_insert(neighbour.text);
+        }
+    }
+    Ok(contrast)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    use super::*;
+    use crate::evaluate::Settings;
+    use crate::model::{Frame, Termination};
+    use crate::target::{Builtin, Compilation, Ending, Job, Target};
+
+    /// Dies without a word on each of these names, in a function of that name. Counts its runs under a debugger.
+    struct Silent(&'static [&'static str], Arc<AtomicU32>);
+
+    impl Target for Silent {
+        fn name(&self) -> &str {
+            "silent"
+        }
+
+        fn compile(&self, job: &Job<'_>) -> Compilation {
+            let Some(name) = self.0.iter().find(|name| job.source.contains(**name)) else {
+                return Builtin.compile(job);
+            };
+            self.1.fetch_add(job.debug.into(), Ordering::Relaxed);
+            let frames = Vec::from_iter(job.debug.then(|| Frame::new(format!("lower_{name}"))));
+            Compilation { frames, ..Compilation::new(Ending::Crashed(Termination::Signal("SIGSEGV".into())), "") }
+        }
+    }
+
+    /// The reduced shader, and how often the debugger ran for it.
+    fn reduce(names: &'static [&'static str]) -> (String, u32) {
+        let shader = "RWStructuredBuffer<uint> sink;\n[numthreads(2, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {
+            uint a = reversebits(id.x + 1);\n if (a > 3) sink[id.x] = a * 2;\n sink[id.x + 2] = firstbitlow(id.x); }";
+        let (runs, case) = (Arc::new(AtomicU32::new(0)), TestCase::new("case.hlsl", shader));
+        let target = ProbedTarget::new(Silent(names, runs.clone()), &Settings::default()).unwrap();
+        let known = target.evaluate(&case).unwrap();
+        assert_eq!(known.detail, "SIGSEGV in lower_reversebits");
+        let reduction = reduce_finding(&target, &case, &known, &Budget::default()).unwrap();
+        (reduction.text, runs.load(Ordering::Relaxed) - 1)
+    }
+
+    #[test]
+    fn a_silent_crash_needs_the_debugger_once_and_does_not_slip() {
+        let smallest = "[numthreads(1, 1, 1)]\nvoid main() { reversebits(0); }\n".to_owned();
+        assert_eq!(reduce(&["reversebits"]), (smallest.clone(), 1));
+        assert_eq!(reduce(&["reversebits", "main"]).0, smallest);
+    }
+}

@@ -1,0 +1,115 @@
+//! How a compiler's HLSL differs from ours. A dialect holds what a compiler *defines* otherwise or *documents* as a
+//! limit, never its bugs; what it merely lacks is found by probes.
+
+mod bounds;
+mod mutating;
+
+pub(super) use bounds::reverse_bounds_of_types;
+use hlslsmith_hlsl::features::{Feature, FeatureSet};
+use hlslsmith_hlsl::layout::LayoutRules;
+use hlslsmith_hlsl::options::{Options, Vulkan};
+use hlslsmith_hlsl::program::Program;
+use hlslsmith_interpreter::Avoided;
+use hlslsmith_spirv::{BlockLayout, Environment, VulkanVersion};
+pub(super) use mutating::mark_mutating_methods;
+
+use crate::model::Breach;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dialect {
+    /// Turns what DXC's flags ask for into what this compiler will do, or names a flag that it has no match for.
+    /// Applying it twice changes nothing more.
+    pub adapt: fn(&mut Options) -> Result<(), &'static str>,
+    /// Features that a case may not use, with the reason.
+    pub differs: &'static [(&'static [Feature], &'static str)],
+    /// Behaviour that it leaves undefined.
+    pub undefined: &'static [Avoided],
+    /// Patterns for refusals that state a limit finer than a feature, each with that limit. A group called `name`
+    /// must catch an intrinsic, not a function of the shader's own.
+    pub limits: &'static [(&'static str, &'static str)],
+    /// Those of `differs` for which it documents that its own validator refuses its module.
+    pub cannot_legalise: &'static [Feature],
+    /// For a module that is invalid in a way that may be the shader's own doing: the shader without that fault.
+    pub repair: fn(text: &str, &Program, &Breach) -> Option<Repair>,
+    pub former_layout: Option<FormerLayout>,
+    /// Changes a shader mechanically and keeps its line numbers; `None` where nothing needs changing.
+    pub rewrite: fn(name: &str, text: &str, &Options, Option<&Program>) -> Option<String>,
+    /// It takes the DXC flags of a header as they are, those that we do not know included.
+    pub takes_dxc_flags: bool,
+    /// Its literals without a suffix follow neither HLSL 2021 nor 202x in every point.
+    pub own_literals: bool,
+    /// Without `[[vk::binding]]` it numbers resources in its own way, so an application finds them by name.
+    pub own_bindings: bool,
+    /// A float matrix in a buffer stays a matrix, so that the module shows its orientation.
+    pub keeps_matrices: bool,
+    /// It has every feature, so that no refusal is excused and nothing is probed.
+    pub is_complete: bool,
+}
+
+/// A shader with something added that the compiler needs it to say. Line numbers stay.
+pub(crate) struct Repair {
+    pub text: String,
+    pub reason: &'static str,
+}
+
+/// A flag that selected other layout rules in older builds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FormerLayout {
+    pub now: LayoutRules,
+    pub then: LayoutRules,
+    /// Whether a build that gives this version can be one of them.
+    pub may_be_older: fn(&str) -> bool,
+    /// A test case that passes under only one of the two.
+    pub case: &'static str,
+}
+
+/// The device that a module compiled with `options` may count on.
+pub fn environment(options: &Options) -> Environment {
+    let vulkan = match options.vulkan {
+        Vulkan::V1_0 => VulkanVersion::V1_0,
+        Vulkan::V1_1 => VulkanVersion::V1_1,
+        Vulkan::V1_1Spirv1_4 => VulkanVersion::V1_1Spirv1_4,
+        Vulkan::V1_2 => VulkanVersion::V1_2,
+        Vulkan::V1_3 => VulkanVersion::V1_3,
+    };
+    let layout = if options.layout.needs_scalar_block_layout() { BlockLayout::Scalar } else { BlockLayout::Relaxed };
+    Environment { vulkan, layout }
+}
+
+impl Dialect {
+    /// The language as we define it.
+    pub const PLAIN: Dialect = Dialect {
+        adapt: |_| Ok(()),
+        differs: &[],
+        undefined: &[],
+        limits: &[],
+        cannot_legalise: &[],
+        repair: |_, _, _| None,
+        former_layout: None,
+        rewrite: |_, _, _, _| None,
+        takes_dxc_flags: false,
+        own_literals: false,
+        own_bindings: false,
+        keeps_matrices: true,
+        is_complete: false,
+    };
+
+    /// The first of `features` that the dialect rules out, with the reason.
+    pub fn rules_out(&self, features: FeatureSet) -> Option<(Feature, &'static str)> {
+        let mut all = self.differs.iter().flat_map(|&(list, reason)| list.iter().map(move |&one| (one, reason)));
+        all.find(|&(feature, _)| features.contains(feature))
+    }
+
+    /// The limit that the error `message` states.
+    pub fn limit_in(&self, message: &str, program: Option<&Program>) -> Option<&'static str> {
+        let is_declared = |name: &str| {
+            program
+                .is_some_and(|program| program.functions.values().any(|own| own.name.rsplit("::").next() == Some(name)))
+        };
+        let matches = |pattern| {
+            let found = regex::Regex::new(pattern).expect("a valid pattern").captures(message);
+            found.is_some_and(|found| found.name("name").is_none_or(|name| !is_declared(name.as_str())))
+        };
+        self.limits.iter().find(|(pattern, _)| matches(pattern)).map(|&(_, limit)| limit)
+    }
+}
