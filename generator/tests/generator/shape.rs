@@ -39,7 +39,7 @@ fn a_changed_byte_changes_few_lines() {
     let changed_percent = |seed: u64| {
         let mut bytes = bytes(seed);
         let before = text_from(&bytes, &Config::default());
-        bytes[seed as usize * 37 % INPUT_BYTES] ^= 0x95;
+        bytes[seed as usize * INPUT_BYTES / 1000] ^= 0x95;
         let (after, known): (String, HashSet<&str>) = (text_from(&bytes, &Config::default()), before.lines().collect());
         let changed = after.lines().filter(|line| !known.contains(line)).count();
         (after != before).then(|| 100 * changed / after.lines().count())
