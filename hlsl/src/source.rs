@@ -185,17 +185,18 @@ pub fn read_text(path: &Path) -> Result<String, ReadError> {
 
 /// Decodes UTF-8, UTF-16 or Latin-1, and makes every line end `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
-    // A byte-order mark overrides this. Without one, a shader's first character is ASCII.
+    // A byte-order mark overrides this. Without one, a shader's first two characters are ASCII.
     let unmarked = match bytes {
         _ if bytes.len() > limits::FILE_BYTES => return Err(DecodeError::TooLarge),
-        [1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, ..] => UTF_16BE,
+        [1..=255, 0, _, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, ..] => UTF_16BE,
         _ => str::from_utf8(bytes).map_or(WINDOWS_1252, |_| UTF_8),
     };
     let (text, ..) = unmarked.decode(bytes);
     // Some tools end a text file with NUL or Ctrl-Z.
     let text = text.trim_end_matches(['\0', '\x1a']);
-    if text.contains('\0') || (text.is_empty() && bytes.len() > 4) {
+    let controls = text.bytes().filter(|byte| *byte < b' ' && !byte.is_ascii_whitespace() && *byte != 0x0b).count();
+    if text.contains('\0') || controls > text.len() / 20 || (text.is_empty() && bytes.len() > 4) {
         return Err(DecodeError::Binary);
     }
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() })

@@ -116,7 +116,9 @@ fn a_flag_that_moves_bindings_is_translated_or_refused() {
 
 #[test]
 fn a_refusal_of_code_that_was_never_checked_is_no_finding() {
-    let bench = Bench::new("echo 'case.hlsl:1:40: error: no matching function'; exit 1");
+    let bench = Bench::new(
+        "grep -q 'abs(.*,' \"$input\" && echo 'case.hlsl:1:40: error: no matching function' && exit 1; compile",
+    );
     bench.write(
         "case.hlsl",
         "template <typename T> void trigger() { abs(1, 2, 3); }\n[numthreads(1, 1, 1)] void main() {}",

@@ -79,7 +79,10 @@ fn an_excuse_holds_only_where_it_explains_the_failure() {
     unrelated.gives("", "wrong-code");
 
     let explained = Bench::new(":");
-    write_script(&explained.file("cc"), "sed -i.old 's/either = right;/;/' \"$input\"; compile");
+    write_script(
+        &explained.file("cc"),
+        "grep -q 'if (' \"$input\" && sed -i.old 's/either = right;/;/' \"$input\"; compile",
+    );
     explained.write("case.hlsl", &text);
     explained.gives("", "unsupported");
 }

@@ -55,7 +55,7 @@ fn a_pasted_command_keeps_its_own_crash() {
     let folder = folder(SHADER, &format!("{}\n{}\nexit 0", crash("reversebits", "first"), crash("main", "second")));
     let run =
         hlslsmith(folder.path(), &["reduce", "big.hlsl", "-o", "small.hlsl", "--", "./tool", "big.hlsl"]).exits(0);
-    assert!(run.stderr.starts_with("keeping crash: assertion `first`"), "{}", run.stderr);
+    assert!(run.stderr.starts_with("keeping crash: SIGABRT: assertion `first`"), "{}", run.stderr);
     assert_eq!(read(folder.path(), "small.hlsl"), REDUCED);
 }
 

@@ -102,6 +102,23 @@ fn a_merge_keeps_what_both_sides_added_to_one_finding() {
 }
 
 #[test]
+fn a_write_that_fails_half_way_leaves_the_folder_as_it_was() {
+    let bench = Bench::new(CRASH);
+    bench.store("ours/bug", &crash_row(), json!({}));
+    bench.store("theirs/bug", &crash_row(), json!({ "notes": "long ".repeat(2000) }));
+    bench.run("merge ours --out ours").exits(1);
+    let before = files_in(&bench, "ours");
+    let mut limited = std::process::Command::new("sh");
+    limited.args([
+        "-c",
+        "trap '' XFSZ; ulimit -f 4; exec \"$0\" merge theirs --out ours",
+        env!("CARGO_BIN_EXE_hlslsmith"),
+    ]);
+    assert!(Run::of(limited.current_dir(bench.path())).exits(2).stderr.contains("cannot write"));
+    assert_eq!(files_in(&bench, "ours"), before);
+}
+
+#[test]
 fn a_finding_cannot_name_an_output() {
     let bench = bench_that_writes();
     for flags in [json!(["-Fc", "mine.txt"]), json!(["/Fhmine.txt"]), json!(["-Fc mine.txt"])] {

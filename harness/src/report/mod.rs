@@ -9,6 +9,8 @@ mod markdown;
 mod overview;
 mod page;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub(crate) use listed::Listing;

@@ -141,7 +141,7 @@ mod tests {
     fn nothing_drives_a_terminal_or_a_ci_service() {
         let text =
             "\x1b]0;title\x07\x1b[2Ja\0b\u{202e}\n::error file=x::y ::warning::z\n##[group] llvm::error::make ::g = 1;";
-        assert_eq!(inert(text), "a b \n: :error file=x::y : :warning::z\n# #[group] llvm::error::make ::g = 1;");
+        assert_eq!(inert(text), "ab \n: :error file=x::y : :warning::z\n# #[group] llvm::error::make ::g = 1;");
         let json = inert_json(&serde_json::json!({ "detail": text }).to_string());
         assert!(json.is_ascii() && !json.contains("::error ") && !json.contains("##["), "{json}");
         assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["detail"], text);

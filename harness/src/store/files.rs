@@ -113,3 +113,14 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, StoreErro
         Some(_) => serde_json::from_value(value).map_err(|error| malformed(error.to_string())),
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_disk_is_named() {
+        let error = StoreError::io("write", Path::new("campaigns.json"))(fs::write("/dev/full", "x").unwrap_err());
+        assert!(error.to_string().contains("`campaigns.json`: the disk is full"), "{error}");
+    }
+}

@@ -175,3 +175,30 @@ fn an_error_that_is_only_a_heading_is_told_from_others_by_what_follows() {
     };
     assert_ne!(slang("a"), slang("b"));
 }
+
+/// `logs/` holds what real compilers printed when they failed: DXC 1.9.2607, Clang 23.1, Slang 2026.14, and gdb on
+/// glslang 16.6 and spirv-opt 2026.4, which print nothing themselves.
+#[test]
+fn real_logs_give_the_failures_in_their_snapshots() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/target/logs");
+    let logs = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let logs: Vec<_> = logs.filter(|path| path.extension().is_some_and(|extension| extension == "log")).collect();
+    assert!(logs.len() >= 5);
+    for log in logs {
+        let printed = std::fs::read_to_string(&log).unwrap();
+        let (output, stack) = (read(&printed), frames(&printed));
+        let failure = if output.reports_invalid_module() {
+            format!("invalid: {}", output.validator_message())
+        } else {
+            let ending =
+                if output.reports_crash() { Termination::Status(1) } else { Termination::Signal("SIGSEGV".into()) };
+            let crash = output.crash(&ending, &stack);
+            let site = crash.site.as_ref().map_or("none".into(), ToString::to_string);
+            let pass = output.running_pass().unwrap_or("none".into());
+            format!("crash: {crash}\nsite: {site}\npass: {pass}\nstack: {}", Frame::chain(&stack[..stack.len().min(5)]))
+        };
+        insta::with_settings!({ snapshot_path => "logs", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(log.file_stem().unwrap().to_str().unwrap(), failure);
+        });
+    }
+}

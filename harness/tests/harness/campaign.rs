@@ -206,7 +206,7 @@ fn a_timed_campaign_reduces_a_finding_to_the_end_and_keeps_its_original() {
     let summary =
         fuzz_until(&plan, targets(&[asserts_slowly_on_loops_in_switch]), |_| finding().is_some_and(is_reduced));
     let [case, original] = ["case.hlsl", "original.hlsl"].map(|name| read(&summary.findings[0].dir, name));
-    assert!(case.lines().count() < 12 && original.lines().count() > 30, "{case}\n{original}");
+    assert!(case.len() * 10 < original.len(), "{case}\n{original}");
 }
 
 /// Runs a timed campaign until it has four records, or for long, and gives the size of each group.

@@ -129,7 +129,8 @@ impl<'a> Packed<'a> {
             Home::Descriptor(id, index) => {
                 let descriptor = &self.case.program.descriptors[id];
                 let unused = (u32::MAX, id.index() as u32);
-                let found = by_name.filter(|_| !descriptor.is_explicit).map(|module| binding_in(module, descriptor));
+                let found =
+                    by_name.filter(|_| may_move(self.case, descriptor)).map(|module| binding_in(module, descriptor));
                 let (set, binding) = found.map_or((descriptor.set, descriptor.binding), |at| at.unwrap_or(unused));
                 let slot = spirv::Slot { set, binding, index };
                 dispatch.resources.push(spirv::Resource { slot, shape: texels(descriptor, object.extent), bytes });
@@ -158,6 +159,12 @@ impl<'a> Packed<'a> {
         let [(slot, first), (_, second)] = slots.windows(2).find(|pair| pair[0].0 == pair[1].0)? else { return None };
         Some(format!("`{}` and `{}` share binding {} of set {}", first.name, second.name, slot.binding, slot.set))
     }
+}
+
+/// Whether a target that numbers bindings in its own way may put it elsewhere than DXC does. Such a target may also
+/// let a shift override `[[vk::binding]]`.
+pub(super) fn may_move(case: &Case, descriptor: &Descriptor) -> bool {
+    !descriptor.is_explicit || !case.program.options.binding_shifts.is_empty()
 }
 
 /// The set and binding that `module` gave a descriptor. A block may be known only by its type's name.

@@ -1,0 +1,73 @@
+//! Whole reports, as snapshots.
+
+use serde_json::{Value, json};
+
+use super::markdown;
+use crate::store::Finding;
+
+const CASE: &str = "RWStructuredBuffer<uint> b;\n[numthreads(1, 1, 1)]\nvoid main() { b[0] = 7; }\n";
+
+fn report(kind: &str, verdict: &str, signature: &str, detail: &str, mut evidence: Value) -> String {
+    (evidence["host"], evidence["hlslsmith"]) = (json!("linux (x86_64)"), json!("0.1.0"));
+    evidence["replay"] = json!(format!("hlslsmith check case.hlsl --target {kind}"));
+    let finding: Finding = serde_json::from_value(json!({
+        "format": 1, "id": "0123456789ab", "target": kind, "kind": kind, "verdict": verdict, "signature": signature,
+        "needs": [], "detail": detail, "standing": "bug", "origin": "generated", "hits": 1, "found": "",
+        "reduced": true, "features": [], "case_digest": "", "flags": [], "reproduce": "", "version": "1.2.3",
+        "build": "", "evidence": evidence,
+    }))
+    .unwrap();
+    markdown(&finding, CASE)
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+#[test]
+fn a_crash() {
+    let signature = "assertion `depth < 4` in Emitter::store";
+    let evidence = json!({
+        "command": words("dxc -T cs_6_6 -spirv -O0 case.hlsl -Fo case.spv"),
+        "level": "-O0",
+        "component": "front end",
+        "output": "dxc: Emit.cpp:812: bool Emitter::store(int): Assertion `depth < 4' failed.",
+        "frames": ["Emitter::store", "Emitter::assign"],
+        "passing": CASE.replace("= 7", "= 0"),
+        "others": [{ "target": "slang", "version": "2026.1", "verdict": "pass" }],
+    });
+    insta::assert_snapshot!(report("dxc", "crash", signature, signature, evidence));
+}
+
+#[test]
+fn an_invalid_module() {
+    let evidence = json!({
+        "command": words("clang -T cs_6_6 -spirv -Xclang -include -Xclang prelude.hlsli case.hlsl -Fo case.spv"),
+        "validation": words("spirv-val --target-env vulkan1.3 case.spv"),
+        "companion": { "name": "prelude.hlsli", "text": "typedef unsigned int uint;\n" },
+        "pass": "instcombine",
+        "spirv_val": "error: line 20: OpStore Pointer <id> '9[%9]' is not a logical pointer.",
+        "spirv": ["%9 = OpConstant %uint 7", "OpStore %9 %9"],
+        "notes": ["This build has no `hlsl.h`, so a prelude stands in."],
+    });
+    let signature = "load-store: OpStore: %integer is not a pointer";
+    insta::assert_snapshot!(report("clang", "invalid", signature, "OpStore: %9 is not a pointer", evidence));
+}
+
+#[test]
+fn wrong_code() {
+    let evidence = json!({
+        "command": words("slangc case.hlsl -target spirv -O3 -o case.spv"),
+        "level": "-O3",
+        "confirmation": "On llvmpipe, b[0]: expected 7, got 0",
+        "rewritten": CASE.replace("void main", "[shader(\"compute\")] void main"),
+        "test": "#--- source.hlsl\n",
+    });
+    insta::assert_snapshot!(report("slang", "wrong-code", "values differ at -O3", "b[0]: expected 7, got 0", evidence));
+}
+
+#[test]
+fn a_refusal_by_an_unknown_compiler_whose_output_is_markup() {
+    let evidence = json!({ "output": "case.hlsl:3:1: error: ```\n<b>no</b>\n::error::no" });
+    insta::assert_snapshot!(report("mine", "rejects-valid", "no `_`", "line 3: no `b`", evidence));
+}
