@@ -28,7 +28,7 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     selection: selection::Args,
-    /// Keep to what this compiler supports [repeatable]
+    /// Keep to what this compiler supports [repeatable; default: builtin]
     #[arg(long, value_name = "T")]
     target: Vec<String>,
     /// A flag for the compiler [repeatable]
@@ -41,7 +41,7 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result<Status, Error> {
     let config = Config::load(args.config.as_deref())?;
-    if args.target.is_empty() && !args.flag.is_empty() {
+    if args.target.is_empty() {
         args.target.push("builtin".into());
     }
     let settings = Settings { flags: args.flag, ..Settings::default() };

@@ -59,6 +59,14 @@ pub struct DrawnFlags {
     pub types_16bit: bool,
     /// `-fspv-target-env`, for this version and each later one.
     pub oldest_vulkan: Vulkan,
+    /// `-fvk-u-shift` and the like.
+    pub shifts: bool,
+    /// `-auto-binding-space`.
+    pub default_set: bool,
+    /// Shader models 6.7 and 6.8.
+    pub later_models: bool,
+    /// Bit *n* allows row *n* of [`crate::OTHER_FLAGS`].
+    pub others: u64,
 }
 
 impl DrawnFlags {
@@ -75,6 +83,10 @@ impl DrawnFlags {
             hlsl_202x: on,
             types_16bit: on,
             oldest_vulkan,
+            shifts: on,
+            default_set: on,
+            later_models: on,
+            others: if on { u64::MAX } else { 0 },
         }
     }
 }

@@ -130,7 +130,7 @@ impl Generator {
     }
 
     fn builtin_of_other_stage(&mut self) -> Option<()> {
-        let stage = self.dice.pick_from(Stage::ALL.into_iter().filter(|&stage| stage != self.options.stage))?;
+        let stage = self.dice.pick_from(Stage::RUN.into_iter().filter(|&stage| stage != self.options.stage))?;
         let builtin = self.dice.pick(&self.builtins(stage));
         self.misdeclare(builtin.id, builtin.num, true)
     }

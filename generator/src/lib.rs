@@ -15,14 +15,18 @@ mod config;
 mod dice;
 mod errors;
 mod expr;
+mod flags;
 mod function;
 mod inline;
+mod library;
 mod memory;
 mod module;
 mod observe;
 mod place;
 mod range;
+mod respell;
 mod stage;
+mod stages;
 mod state;
 mod stmt;
 mod swarm;
@@ -32,7 +36,8 @@ use arbitrary::Unstructured;
 pub use config::{Config, DrawnFlags, Weights};
 use dice::Entropy;
 pub use dice::INPUT_BYTES;
-use hlslsmith_hlsl::case::{self, Loaded};
+pub use flags::{OTHER_FLAGS, OtherFlag};
+use hlslsmith_hlsl::case::{self, Header, Loaded};
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_hlsl::source::Sources;
 use state::Generator;
@@ -59,15 +64,15 @@ fn lacks_any(text: &str, features: FeatureSet, config: &Config) -> bool {
 
 fn build(entropy: Entropy, config: &Config) -> String {
     let mut g = Generator::new(entropy, config);
-    g.module.header.flags = swarm::flags(&g.options);
     g.node(Generator::draw_grid);
+    g.open_library();
     g.node(Generator::draw_palette);
     g.node(Generator::draw_memory);
     // An ill-formed case is short, lest a compiler stumble over something else first.
     let count = g.node(|g| if g.is_to_have_error() { g.amount(2, 8) } else { g.amount(6, 16) });
     let error_at = g.node(|g| g.is_to_have_error().then(|| g.dice.between(1, count)));
     g.unit = 0;
-    g.entry_point(|g| {
+    let mut body = |g: &mut Generator| {
         g.node(|g| {
             for unit in 1..=count {
                 g.unit = unit;
@@ -77,8 +82,23 @@ fn build(entropy: Entropy, config: &Config) -> String {
                 }
             }
         });
-    });
+    };
+    if g.has_free_entry() {
+        g.free_entry(&mut body)
+    } else {
+        g.entry_point(body)
+    }
     g.size_sinks();
     g.node(Generator::leave_needs_implied);
+    g.node(Generator::respell_declarations);
+    g.node(|g| g.write_flags(config.drawn_flags.others));
+    if g.has_unrun_features() {
+        // Its header tells that it is meant to be well-formed. No value in it is read, unless it is run after all.
+        g.module.header.stage = Some(g.options.stage);
+        if g.is_unrun {
+            let Header { stage, flags, .. } = g.module.header;
+            g.module.header = Header { stage, flags, ..Header::default() };
+        }
+    }
     g.module.into_text()
 }

@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::case::Header;
 use hlslsmith_hlsl::source::Span;
-use hlslsmith_hlsl::syntax::ast::{File, Item, Namespace, Path, Struct};
+use hlslsmith_hlsl::syntax::ast::{Attribute, File, Item, Namespace, Path, Struct};
 use hlslsmith_hlsl::syntax::{Style, print_with};
 
 use crate::state::Generator;
@@ -21,6 +21,14 @@ pub struct Module {
     pub globals: Vec<Item>,
     /// What may name any global.
     pub functions: Vec<Item>,
+    /// For a struct's name, the methods that are defined after it.
+    pub definitions: Vec<(String, Vec<Item>)>,
+    /// What the statements of the entry point need it to say.
+    pub entry_attributes: Vec<Attribute>,
+    /// Whether inline SPIR-V may set no further execution mode.
+    pub has_mode: bool,
+    /// How many semantics have been made up.
+    pub semantics: u32,
     /// The helpers declared so far: what each declares, its level and its name.
     helpers: Vec<(String, usize, String)>,
 }
@@ -51,7 +59,10 @@ impl Module {
         let mut items = Vec::new();
         for (number, (record, is_in_namespace)) in self.records.into_iter().enumerate() {
             items.extend(std::iter::from_fn(|| early.next_if(|&(level, _)| level <= number)).map(|(_, item)| item));
-            items.push(if is_in_namespace { in_namespace(record.into()) } else { record.into() });
+            let methods = self.definitions.iter_mut().find(|(name, _)| *name == record.name.text);
+            let methods = methods.map(|(_, methods)| std::mem::take(methods)).unwrap_or_default();
+            let own = [record.into()].into_iter().chain(methods);
+            items.extend(own.map(|item| if is_in_namespace { in_namespace(item) } else { item }));
         }
         items.extend(early.map(|(_, item)| item).chain(self.globals).chain(self.functions));
         let printed = print_with(&File { items }, Style::Spacious);

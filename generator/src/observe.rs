@@ -36,6 +36,8 @@ pub struct Sink {
     name: String,
     element: Ty,
     slots: u32,
+    /// Only precise values are stored in it.
+    is_precise: bool,
 }
 
 impl Generator {
@@ -177,8 +179,12 @@ impl Generator {
     }
 
     fn next_slot(&mut self, element: &Ty) -> Expr {
-        let known = self.sinks.iter().position(|sink| sink.element == *element);
-        let position = known.unwrap_or_else(|| self.declare_sink(element));
+        self.next_slot_in(element, false)
+    }
+
+    pub fn next_slot_in(&mut self, element: &Ty, is_precise: bool) -> Expr {
+        let known = self.sinks.iter().position(|sink| sink.element == *element && sink.is_precise == is_precise);
+        let position = known.unwrap_or_else(|| self.declare_sink(element, is_precise));
         let (sink, threads) = (&mut self.sinks[position], self.grid.invocations());
         let first = sink.slots * threads;
         sink.slots += 1;
@@ -194,8 +200,9 @@ impl Generator {
         build::index(build::name(sink.name.as_str()), index)
     }
 
-    fn declare_sink(&mut self, element: &Ty) -> usize {
+    fn declare_sink(&mut self, element: &Ty, is_precise: bool) -> usize {
         let name = match element {
+            Ty::Num(num) if is_precise => format!("precise_{}", numeric_name(*num)),
             Ty::Num(num) if *num == Num::uint() => "result".into(),
             Ty::Num(num) => format!("out_{}", numeric_name(*num)),
             _ => self.fresh("sink"),
@@ -203,7 +210,7 @@ impl Generator {
         let ty = build::template("RWStructuredBuffer", vec![element.argument()]);
         let attributes = vec![self.explicit_binding()];
         self.module.globals.push(Variable { attributes, ..build::variable(ty.into(), &name, None) }.into());
-        self.sinks.push(Sink { name, element: element.clone(), slots: 0 });
+        self.sinks.push(Sink { name, element: element.clone(), slots: 0, is_precise });
         self.sinks.len() - 1
     }
 

@@ -42,6 +42,11 @@ impl Grid {
         self.groups.iter().product()
     }
 
+    /// Whether derivatives can be taken across a group.
+    pub fn is_one_quad(&self) -> bool {
+        matches!(self.threads, [4, 1, 1] | [2, 2, 1])
+    }
+
     pub fn invocations(&self) -> u32 {
         self.threads() * self.groups()
     }
@@ -140,6 +145,7 @@ impl Generator {
                 builtin(BuiltIn::FragCoord, "SV_Position", number(Scalar::F32, 4, 255)),
                 builtin(BuiltIn::FrontFacing, "SV_IsFrontFace", number(Scalar::Bool, 1, 1)),
             ],
+            _ => Vec::new(),
         }
     }
 
@@ -171,6 +177,11 @@ impl Generator {
         } else {
             self.module.header.stage = Some(self.options.stage);
         }
+        let may_test_early = self.options.stage == Stage::Pixel && !self.has(Feature::DepthOutput);
+        if may_test_early && self.wants(Feature::EarlyDepth, 90) {
+            main.attributes.push(build::attribute("earlydepthstencil", Vec::new()));
+        }
+        main.attributes.append(&mut self.module.entry_attributes);
         self.module.functions.push(Function { body: Some(statements), ..main }.into());
     }
 
@@ -258,8 +269,15 @@ impl Generator {
                 self.reach(builtin, false, entry);
             }
         }
-        for location in 0..if stage == Stage::Compute { 0 } else { self.dice.below(3) } {
-            let (variable, num) = self.draw_varying("in", &format!("TEXCOORD{location}"), stage == Stage::Pixel);
+        let count = if stage == Stage::Compute { 0 } else { self.dice.below(4) };
+        let names_locations = self.wants(Feature::ExplicitLocation, 70);
+        for location in 0..count {
+            let (mut variable, num) = self.draw_varying("in", &format!("TEXCOORD{location}"), stage == Stage::Pixel);
+            if names_locations {
+                variable
+                    .attributes
+                    .push(build::attribute("vk::location", vec![build::int((2 * (count - location)).into())]));
+            }
             self.give(&format!("TEXCOORD{location}"), [&num.into()]);
             self.add_input(variable, num, entry);
         }
@@ -269,15 +287,34 @@ impl Generator {
         let shape = vector_or_scalar(self.dice.between(1, 4));
         let scalar = self.dice.pick(&[Scalar::F32, Scalar::F32, Scalar::U32, Scalar::I32]);
         let (name, num) = (self.fresh(prefix), self.with_stored_range(scalar, shape));
-        let modifiers = Vec::from_iter((is_interpolated && scalar.is_integer()).then_some(Modifier::NoInterpolation));
+        let modifiers = match (is_interpolated, scalar.is_integer()) {
+            (false, _) => Vec::new(),
+            (true, true) => vec![Modifier::NoInterpolation],
+            (true, false) => self.draw_interpolation(),
+        };
         (Variable { modifiers, ..with_semantic(&num.into(), &name, semantic) }, num)
+    }
+
+    /// For floats.
+    pub fn draw_interpolation(&mut self) -> Vec<Modifier> {
+        use Modifier::{Centroid, Linear, NoInterpolation, NoPerspective, Sample};
+        let choices: [&[Modifier]; 7] = [
+            &[NoInterpolation],
+            &[NoPerspective],
+            &[Centroid],
+            &[Sample],
+            &[NoPerspective, Centroid],
+            &[NoPerspective, Sample],
+            &[Linear, Centroid],
+        ];
+        if self.wants(Feature::Interpolation, 70) { self.dice.pick(&choices).into() } else { Vec::new() }
     }
 
     fn draw_outputs(&mut self, entry: &mut Entry) {
         let (first, others) = match self.options.stage {
-            Stage::Compute => return,
             Stage::Vertex => ("SV_Position", "COLOR"),
             Stage::Pixel => ("SV_Target0", "SV_Target"),
+            _ => return,
         };
         let num = self.with_stored_range(Scalar::F32, Shape::Vector(4));
         let mut outputs = vec![(with_semantic(&num.into(), &self.fresh("out"), first), num)];
@@ -327,7 +364,7 @@ impl Generator {
         self.add_output(view);
     }
 
-    fn add_output(&mut self, view: View) {
+    pub fn add_output(&mut self, view: View) {
         let view = Rc::new(View { is_output: true, ..view });
         self.fill(Place::whole(&view));
         self.bring_into_scope(view);

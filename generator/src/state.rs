@@ -3,13 +3,14 @@
 use std::mem;
 use std::rc::Rc;
 
-use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::features::{Feature, Role};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::syntax::ast::Stmt;
 
 use crate::Config;
 use crate::dice::{Dice, Entropy};
 use crate::function::{Callable, Pin, Returning};
+use crate::library::{Choice, Object};
 use crate::memory::Memory;
 use crate::module::Module;
 use crate::observe::{Recent, Sink};
@@ -29,6 +30,11 @@ pub struct Generator {
     pub memory: Memory,
     pub sinks: Vec<Sink>,
     pub callables: Vec<Rc<Callable>>,
+    /// What the library has for this case, in a list for each feature.
+    pub library: Vec<Vec<Choice>>,
+    pub objects: Vec<Object>,
+    /// Whether the case already has something that keeps it from being run. From then on no value need be defined.
+    pub is_unrun: bool,
     pub module: Module,
     pub frame: Frame,
     /// The number of the declaration or top-level statement under way. Names are made from it, so that a change in
@@ -102,7 +108,7 @@ pub const fn row<A: ?Sized, T>(
     Row { needs, weight, build }
 }
 
-const MOST_ROWS: usize = 40;
+const MOST_ROWS: usize = 48;
 
 impl Generator {
     pub fn new(entropy: Entropy, config: &Config) -> Generator {
@@ -120,6 +126,9 @@ impl Generator {
             memory: Memory::default(),
             sinks: Vec::new(),
             callables: Vec::new(),
+            library: Vec::new(),
+            objects: Vec::new(),
+            is_unrun: false,
             module: Module::default(),
             frame: Frame { has_effects: true, trips: 1, reachable: Objects::GLOBALS, ..Frame::default() },
             unit: 0,
@@ -138,6 +147,10 @@ impl Generator {
     /// How many objects or statements to make, from so many to so many where steering has not shrunk the cases.
     pub fn amount(&mut self, least: u32, most: u32) -> u32 {
         ((self.dice.between(least, most) as f32 * self.size).ceil() as u32).clamp(1, most)
+    }
+
+    pub fn has_unrun_features(&self) -> bool {
+        !self.swarm.features.intersection(Role::Unrun.features()).is_empty()
     }
 
     pub fn is_to_have_error(&self) -> bool {
@@ -193,7 +206,9 @@ impl Generator {
 
     pub fn emit(&mut self, statement: impl Into<Stmt>) {
         self.frame.cost += self.frame.trips;
-        self.frame.block.push(statement.into());
+        let mut statement = statement.into();
+        self.add_hint(&mut statement);
+        self.frame.block.push(statement);
     }
 
     /// Runs `build` with `objects` out of reach.

@@ -3,7 +3,8 @@
 use hlslsmith_hlsl::features::Feature::{self, *};
 use hlslsmith_hlsl::features::{Chance, FeatureSet, Profile, Role};
 use hlslsmith_hlsl::layout::LayoutRules;
-use hlslsmith_hlsl::options::{Language, Options, Stage, Vulkan};
+use hlslsmith_hlsl::options::{BindingShift, Language, Options, Stage, Vulkan};
+use hlslsmith_hlsl::stage::Stages;
 use hlslsmith_hlsl::types::Orientation;
 
 use crate::Config;
@@ -13,6 +14,25 @@ use crate::dice::{Dice, Entropy};
 const ERROR_PERCENT: u32 = 6;
 /// The errors of methods need several features at once.
 const STORE_THROUGH_THIS: &[Feature] = &[MutatingMethod, ReadOnlyMethod, CBuffer, StructuredBuffer, BufferStruct];
+/// How many cases in a hundred may use the features that are only checked. The values of such a case are not compared.
+const UNRUN_PERCENT: u32 = 45;
+
+/// What those features take for granted.
+const UNRUN_BASE: FeatureSet =
+    FeatureSet::of(&[Bool, Float, Vector, Array, Struct, AggregateCopy, SystemValue, StageStruct, Function, Intrinsic]);
+
+/// A case has at most one of these features.
+const STAGES: [(Feature, Stages); 8] = [
+    (Vertex, Stages::of(&[Stage::Vertex])),
+    (Pixel, Stages::of(&[Stage::Pixel])),
+    (Geometry, Stages::of(&[Stage::Geometry])),
+    (Hull, Stages::of(&[Stage::Hull])),
+    (Domain, Stages::of(&[Stage::Domain])),
+    (Mesh, Stages::of(&[Stage::Mesh])),
+    (Amplification, Stages::of(&[Stage::Amplification])),
+    (RayTracing, Stages::RAY),
+];
+
 /// The share of drawn features that bring along what they need.
 const EAGERNESS: f32 = 0.4;
 /// So few favoured features can each be favoured strongly.
@@ -41,7 +61,9 @@ impl Swarm {
             allowed.remove(Int16);
             allowed.remove(Float16);
         }
-        let allowed = allowed.without_unmet();
+        // The user may have named an older Vulkan.
+        let too_new = allowed.iter().filter(|feature| feature.vulkan() > config.options.vulkan).collect();
+        let allowed = allowed.difference(too_new).without_unmet();
         let mut forced = config.forced.intersection(allowed);
         if forced.contains(BuiltinOutput) && !forced.with_needs().contains(Pixel) {
             forced.insert(Vertex);
@@ -69,12 +91,30 @@ impl Swarm {
         let unsteered = rolled_below(&|_| 1.0);
         let brought = with_companions(eager).intersection(unsteered);
         let mut features = rolled_below(&chance).union(brought).union(forced_with_companions);
-        if features.contains(Vertex) && features.contains(Pixel) {
-            let [vertex, pixel] = [Vertex, Pixel].map(|stage| forced_with_companions.contains(stage));
-            let is_vertex = if vertex == pixel { dice.chance(50) } else { vertex };
-            features.remove(if is_vertex { Pixel } else { Vertex });
+        let unrun = Role::Unrun.features();
+        let is_unrun = dice.chance(UNRUN_PERCENT) && !has_error || !forced.intersection(unrun).is_empty();
+        let has_error = has_error && !is_unrun;
+        if is_unrun && UNRUN_BASE.difference(allowed).is_empty() && !allowed.intersection(unrun).is_empty() {
+            features = features.union(UNRUN_BASE);
+            // Other stages are what such cases are mostly for.
+            let stages = STAGES.iter().map(|&(feature, _)| feature).filter(|&it| unsteered.contains(it));
+            features = features.union(
+                dice.pick_from(stages)
+                    .filter(|_| dice.chance(75))
+                    .into_iter()
+                    .collect::<FeatureSet>()
+                    .with_needs()
+                    .intersection(unsteered),
+            );
+        } else {
+            features = features.difference(unrun);
         }
-        if features.contains(Vertex) || features.contains(Pixel) {
+        let stages = |set: FeatureSet| STAGES.iter().map(|&(feature, _)| feature).filter(move |&it| set.contains(it));
+        let stage = [forced.with_needs(), forced_with_companions, features.without_unmet()]
+            .into_iter()
+            .find_map(|set| dice.pick_from(stages(set.intersection(features))));
+        features = features.difference(stages(features).filter(|&other| Some(other) != stage).collect());
+        if stage.is_some_and(|stage| ![Mesh, Amplification].contains(&stage)) {
             features.remove(GroupShared);
         }
         let tolerated = unsteered.union(forced_with_companions);
@@ -100,10 +140,9 @@ impl Swarm {
     pub fn options(&self, config: &Config, dice: &mut Dice) -> Options {
         let (mut options, drawn) = (config.options.clone(), config.drawn_flags);
         let has = |feature| self.features.contains(feature);
-        options.stage = match (has(Vertex), has(Pixel)) {
-            (true, _) => Stage::Vertex,
-            (_, true) => Stage::Pixel,
-            _ => Stage::Compute,
+        options.stage = match STAGES.iter().find(|(feature, _)| has(*feature)) {
+            Some((_, stages)) => dice.pick_from(stages.iter()).unwrap_or_default(),
+            None => Stage::Compute,
         };
         let layouts = [
             (drawn.gl_layout, LayoutRules::Gl),
@@ -122,8 +161,26 @@ impl Swarm {
         let version = dice.pick(&Vulkan::ALL);
         let may_be_older = options.vulkan == Vulkan::default() && version >= drawn.oldest_vulkan;
         // Pointers can be compared since SPIR-V 1.4.
-        if dice.chance(25) && may_be_older && (version >= Vulkan::V1_1Spirv1_4 || !has(PointerArithmetic)) {
+        let suits_all = self.features.iter().all(|feature| feature.vulkan() <= version);
+        if dice.chance(25) && may_be_older && suits_all && (version >= Vulkan::V1_1Spirv1_4 || !has(PointerArithmetic))
+        {
             options.vulkan = version;
+        }
+        if dice.chance(30) && drawn.shifts && has(Register) && options.binding_shifts.is_empty() {
+            let shift = |letter| BindingShift {
+                letter,
+                amount: dice.between(0, 40),
+                space: dice.pick(&[None, Some(0), Some(2)]),
+            };
+            options.binding_shifts = ['b', 't', 'u', 's'].map(shift).into();
+            options.binding_shifts.retain(|_| dice.chance(60));
+        }
+        if dice.chance(4) && drawn.default_set && options.default_set == 0 {
+            options.default_set = 3;
+        }
+        let is_unrun = !self.features.intersection(Role::Unrun.features()).is_empty();
+        if dice.chance(if is_unrun { 50 } else { 5 }) && drawn.later_models {
+            options.model = dice.pick(&[7, 8, 8]);
         }
         options.enable_16bit_types |= has(Int16) || has(Float16);
         options
@@ -143,18 +200,4 @@ fn chance(feature: Feature, density: f32, focus: FeatureSet, allowed: FeatureSet
         Chance::Seldom => density / 2.0,
         Chance::Usual => density,
     }
-}
-
-/// The flags that put `options` in force, as far as they change what a generated case means.
-pub fn flags(options: &Options) -> Vec<String> {
-    let environment = options.vulkan.flag();
-    let switches = [
-        (options.orientation == Orientation::RowMajor, "-Zpr"),
-        (options.language == Language::Hlsl202x, "-HV 202x"),
-        (options.enable_16bit_types, "-enable-16bit-types"),
-        (options.legacy_buffer_matrix_order, "-fspv-use-legacy-buffer-matrix-order"),
-        (options.vulkan != Vulkan::default(), &environment),
-    ];
-    let switches = switches.into_iter().filter(|(is_on, _)| *is_on).flat_map(|(_, words)| words.split(' '));
-    options.layout.flag().into_iter().chain(switches).map(String::from).collect()
 }

@@ -11,10 +11,12 @@ pub mod features;
 pub mod flags;
 mod handle;
 pub mod layout;
+pub mod library;
 pub mod limits;
 pub mod options;
 pub mod program;
 pub mod source;
+pub mod stage;
 pub mod syntax;
 pub mod types;
 

@@ -4,36 +4,8 @@ use std::path::PathBuf;
 
 use crate::flags::{self, Argument, FlagError, Role};
 use crate::layout::LayoutRules;
+pub use crate::stage::Stage;
 use crate::types::Orientation;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Stage {
-    #[default]
-    Compute,
-    Vertex,
-    Pixel,
-}
-
-impl Stage {
-    pub const ALL: [Stage; 3] = [Stage::Compute, Stage::Vertex, Stage::Pixel];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Stage::Compute => "compute",
-            Stage::Vertex => "vertex",
-            Stage::Pixel => "pixel",
-        }
-    }
-
-    /// How a profile for this stage starts: `cs` in `cs_6_6`.
-    pub fn prefix(self) -> &'static str {
-        match self {
-            Stage::Compute => "cs",
-            Stage::Vertex => "vs",
-            Stage::Pixel => "ps",
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -93,6 +65,8 @@ pub struct BindingShift {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
     pub stage: Stage,
+    /// The minor version of shader model 6.
+    pub model: u8,
     pub entry: String,
     pub language: Language,
     pub vulkan: Vulkan,
@@ -115,6 +89,7 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             stage: Stage::default(),
+            model: 6,
             entry: "main".into(),
             language: Language::default(),
             vulkan: Vulkan::default(),
@@ -141,6 +116,14 @@ impl Options {
             }
         }
         Ok(others)
+    }
+
+    /// The words that ask for [`Options::binding_shifts`].
+    pub fn shift_flags(&self) -> impl Iterator<Item = String> {
+        self.binding_shifts.iter().flat_map(|shift| {
+            let space = shift.space.map_or("all".into(), |space| space.to_string());
+            [format!("-fvk-{}-shift", shift.letter), shift.amount.to_string(), space]
+        })
     }
 
     /// Applies one of DXC's flags, and says whether these options model it.
@@ -170,7 +153,9 @@ impl Options {
                 let (letter, amount, space) =
                     (name.as_bytes()["-fvk-".len()].into(), number(value)?, &argument.values[1]);
                 let space = (space != "all").then(|| number(space)).transpose()?;
-                self.binding_shifts.push(BindingShift { letter, amount, space });
+                let shift = BindingShift { letter, amount, space };
+                self.binding_shifts.retain(|&earlier| earlier != shift);
+                self.binding_shifts.push(shift);
             }
             "-auto-binding-space" => self.default_set = number(value)?,
             "-HV" => {
@@ -181,10 +166,15 @@ impl Options {
                 }
             }
             "-T" => {
-                let is_model = |rest: &str| matches!(rest.as_bytes(), [b'_', b'5' | b'6', b'_', b'0'..=b'9', ..]);
-                let stage =
-                    Stage::ALL.into_iter().find(|stage| value.strip_prefix(stage.prefix()).is_some_and(is_model));
-                self.stage = stage.ok_or_else(|| bad(value, "a cs, vs or ps profile such as cs_6_6"))?;
+                let (prefix, model) = value.split_once('_').unwrap_or_default();
+                let model = match model.split_once('_') {
+                    Some(("4" | "5", _)) => Some(0),
+                    Some(("6", "x")) => Some(u8::MAX),
+                    Some(("6", minor)) => minor.parse().ok(),
+                    _ => None,
+                };
+                let known = Stage::all().find(|stage| stage.prefix() == prefix).zip(model);
+                (self.stage, self.model) = known.ok_or_else(|| bad(value, "a profile such as cs_6_6"))?;
             }
             "-E" => self.entry = value.into(),
             "-D" => {

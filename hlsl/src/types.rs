@@ -5,6 +5,7 @@ use std::ops;
 
 use rustc_hash::FxHashMap;
 
+use crate::library::ClassId;
 use crate::source::Span;
 use crate::{Arena, Handle};
 
@@ -200,6 +201,12 @@ pub enum Resource {
         writable: bool,
     },
     Image(Image),
+    /// Of a class that the reference does not run. Some classes are no descriptors, but live in a shader.
+    Object {
+        class: ClassId,
+        /// `void` where it has none.
+        element: TypeId,
+    },
 }
 
 /// `(RW)Buffer<T>` and `(RW)TextureND<T>`.
@@ -369,6 +376,10 @@ impl Types {
                 };
                 format!("{}{kind}<{}>", rw(image.writable), self.name(image.texel()))
             }
+            Type::Resource(Resource::Object { class, element }) => match self[element] {
+                Type::Void => class.name.into(),
+                element => format!("{}<{}>", class.name, self.name(element)),
+            },
             Type::Pointer(space, to) => format!("{:?} pointer to {}", space.storage_class(), self.name(self[to])),
             Type::DevicePointer(to, alignment) => format!("vk::BufferPointer<{}, {alignment}>", self.name(self[to])),
             Type::Spirv(id) => format!("vk::SpirvType<{}, ...>", self.spirv[id].opcode),

@@ -51,6 +51,7 @@ pub fn observe(case: &Case, limits: Limits) -> Result<(Outcome, Observations), S
 }
 
 fn interpret(case: &Case, limits: Limits, observations: Option<&mut Observations>) -> Result<Outcome, Stop> {
+    case.program.require_run().map_err(|reason| Stop { kind: StopKind::Unsupported, diagnostic: Box::new(reason) })?;
     let map = map::Map::new(case, limits)?;
     let code = lower::lower(case, &map, limits, observations.is_some())?;
     let plan = machine::Plan { case, map: &map, code: &code, limits };

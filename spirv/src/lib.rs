@@ -3,6 +3,7 @@
 //! - [`validate`] checks its structure. It never refuses a module that `spirv-val` accepts.
 //! - [`execute`] runs it on the CPU and traps undefined behaviour. What it lacks is `Unsupported`, never a wrong value.
 //! - [`run_on_vulkan`] runs the same [`Dispatch`] on a real driver.
+//! - [`interface`] gives its decorations and execution modes.
 //! - [`reflect`] and [`disassemble`] describe it, for verdicts and reports.
 //!
 //! Apart from the driver, none of these panics, hangs or allocates without bound, whatever the bytes are.
@@ -11,6 +12,7 @@ mod dispatch;
 mod environment;
 mod execute;
 mod failure;
+pub mod interface;
 mod module;
 mod reason;
 mod reflect;
@@ -29,6 +31,8 @@ pub use environment::{BlockLayout, Environment, VulkanVersion};
 pub use failure::{ExecutionError, Limit, Options, Position, Trap, TrapKind, VulkanError};
 pub use reason::without_ids;
 pub use reflection::{Descriptor, DescriptorKind, EntryPoint, Layout, Reflection, Scalar, Stage, StageVariable};
+/// SPIR-V's enumerants.
+pub use rspirv::spirv as words;
 pub use rule::{Rule, Violation};
 
 use std::path::Path;

@@ -1,5 +1,6 @@
 //! Instructions, their operands and access chains.
 
+use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::types::{Dimension, Resource, Scalar};
 use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
 use rspirv::spirv::{Capability, Decoration, Op, Word};
@@ -26,6 +27,10 @@ impl Emitter<'_> {
         let ty = instruction.result.map(|result| self.ty(self.module.values.ty(result)));
         let id = instruction.result.map(|result| self.value(result));
         self.require_atomic(instruction);
+        // Whatever may feed a precise value is precise. It is always right to say so of more.
+        if let Some(id) = id.filter(|_| self.program.features.contains(Feature::Precise) && is_float_arithmetic(op)) {
+            self.decorate(id, None, Decoration::NoContraction, &[]);
+        }
         // A loaded image, and a texel pointer, differ between threads as their descriptor does.
         let result = instruction.result.map(|result| &self.module.types[self.module.values.ty(result)]);
         if let (Some(id), Some(Ty::Image(_) | Ty::Pointer(..)), Some(access)) =
@@ -170,6 +175,23 @@ impl Emitter<'_> {
     }
 }
 
+fn is_float_arithmetic(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        FAdd | FSub
+            | FMul
+            | FDiv
+            | FRem
+            | Dot
+            | VectorTimesScalar
+            | MatrixTimesScalar
+            | VectorTimesMatrix
+            | MatrixTimesVector
+            | MatrixTimesMatrix
+    )
+}
+
 /// The decorations that set the forms of a struct apart, and so are not copied from one to the others.
 fn is_about_layout(decoration: u32) -> bool {
     use Decoration::{ArrayStride, Block, BufferBlock, ColMajor, MatrixStride, Offset, RowMajor};
@@ -187,6 +209,7 @@ fn indexing_capabilities(resource: Resource) -> [Capability; 2] {
         Resource::Structured { .. } | Resource::ByteAddress { .. } => {
             [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing]
         }
+        Resource::Object { .. } => unreachable!("a program with one is not run"),
         Resource::Image(image) => match (image.dimension == Dimension::Buffer, image.writable) {
             (true, true) => [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing],
             (true, false) => [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing],

@@ -148,7 +148,10 @@ impl Emitter<'_> {
             Stage::Compute => (ExecutionModel::GLCompute, vec![vec![ExecutionMode::LocalSize as u32, x, y, z]]),
             Stage::Vertex => (ExecutionModel::Vertex, Vec::new()),
             Stage::Pixel => (ExecutionModel::Fragment, vec![vec![ExecutionMode::OriginUpperLeft as u32]]),
+            _ => unreachable!("a program of another stage is not run"),
         };
+        let asked = self.program.entry_points.iter().flat_map(|point| &point.modes);
+        modes.extend(asked.map(|&(mode, operand)| [mode as u32].into_iter().chain(operand).collect()));
         let mut operands = vec![dr::Operand::ExecutionModel(model), IdRef(function), self.text(&options.entry)];
         for (id, variable) in globals {
             let variable = &self.module.variables[variable];

@@ -1,7 +1,7 @@
 //! Declaring variables, and decorating.
 
 use hlslsmith_hlsl::options::Stage;
-use hlslsmith_hlsl::program::{self, Count, DescriptorId, Interface};
+use hlslsmith_hlsl::program::{self, Count, DescriptorId, Interface, Interpolation};
 use hlslsmith_hlsl::types::Resource;
 use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
@@ -80,9 +80,19 @@ impl Emitter<'_> {
                 let is_integer = matches!(ty, Ty::Scalar(scalar) | Ty::Vector(scalar, _) if scalar.is_integer());
                 is_integer && stage == Stage::Pixel && variable.class == StorageClass::Input
             }
-            Interface::Location { location, flat } => {
+            Interface::Location { location, interpolation } => {
                 self.decorate(id, None, Decoration::Location, &[location]);
-                flat
+                let Interpolation { is_flat, no_perspective, at_centroid, at_sample } = interpolation;
+                let others = [
+                    (no_perspective, Decoration::NoPerspective),
+                    (at_centroid, Decoration::Centroid),
+                    (at_sample, Decoration::Sample),
+                ];
+                for (_, decoration) in others.into_iter().filter(|&(is_on, _)| is_on && !is_flat) {
+                    self.needs.decoration(decoration as u32);
+                    self.decorate(id, None, decoration, &[]);
+                }
+                is_flat
             }
         };
         if is_flat {

@@ -66,6 +66,7 @@ impl Lowerer<'_> {
             ExprKind::Atomic(atomic) => self.atomic(atomic),
             ExprKind::Barrier(barrier) => self.barrier(*barrier),
             ExprKind::Size(resource) => self.size(resource, expr.ty),
+            ExprKind::Unrun(_) => unreachable!("a program with one is not run"),
             ExprKind::Instruction(instruction) => self.inline_instruction(instruction, expr.ty),
         }
     }

@@ -79,6 +79,7 @@ struct Frame {
 }
 
 pub fn lower(program: &Program) -> Result<Module, Diagnostic> {
+    program.require_run()?;
     let (mut handles, mut budget) = (Handles::default(), INSTRUCTION_LIMIT);
     loop {
         let module = Lowerer::new(program, &mut handles, &mut budget).run()?;

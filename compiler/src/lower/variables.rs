@@ -111,7 +111,7 @@ impl Lowerer<'_> {
         let class = match descriptor.resource {
             Resource::Constant(_) => StorageClass::Uniform,
             Resource::Structured { .. } | Resource::ByteAddress { .. } => StorageClass::StorageBuffer,
-            Resource::Image(_) => StorageClass::UniformConstant,
+            Resource::Image(_) | Resource::Object { .. } => StorageClass::UniformConstant,
         };
         let (name, decorations) = (descriptor.name.clone(), descriptor.decorations.clone());
         let role = Role::Descriptor(id);
@@ -122,6 +122,7 @@ impl Lowerer<'_> {
         let (element, stride, writable) = match resource {
             Resource::Constant(id) => return self.block_type(Type::Struct(id), Memory::Constant),
             Resource::Image(image) => return self.image_type(image),
+            Resource::Object { .. } => unreachable!("a program with one is not run"),
             Resource::Structured { element, writable } => {
                 let element = self.program.types[element];
                 let (layout, stride) = Layout::of_element(&self.program.types, element, &self.program.options);

@@ -71,6 +71,7 @@ const OPERATIONS: &[Row<Want, Value>] = &[
     row(&[ImageOperand], 2, Generator::image_size),
     row(&[Bool], 3, Generator::equivalence),
     row(&[SpelledType], 3, Generator::through_spelled_type),
+    row(&[], 30, Generator::library_value),
 ];
 
 /// What a compiler is likely to work out by itself.

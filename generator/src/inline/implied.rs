@@ -19,7 +19,7 @@ use crate::stage::declared_builtin;
 use crate::state::Generator;
 use crate::types::{Num, Ty, vector_or_scalar};
 
-const ALL: &[Stage] = &Stage::ALL;
+const ALL: &[Stage] = &Stage::RUN;
 
 /// Inputs that need a capability, with their components and stages. The reference has no values for most.
 const SPARE_INPUTS: &[(BuiltIn, u32, &[Stage])] = &[

@@ -38,7 +38,7 @@ impl Generator {
     }
 
     /// An array cannot be the element of a buffer.
-    pub(super) fn draw_element(&mut self, test: impl Fn(&Ty) -> bool) -> Option<Ty> {
+    pub fn draw_element(&mut self, test: impl Fn(&Ty) -> bool) -> Option<Ty> {
         let record_percent = if self.has(Feature::BufferStruct) { 70 } else { 0 };
         self.draw_type(record_percent, |g, ty| !ty.is_array() && g.can_lay_out(ty) && test(ty))
     }
@@ -128,7 +128,18 @@ impl Generator {
     /// Declares `count` such resources of `length` elements, with their contents.
     fn resource_view(&mut self, resource: &Resource, name: &str, length: u32, count: u32) -> View {
         let Resource { kind, class, ref element, is_writable } = *resource;
-        let class = format!("{}{class}", if is_writable { "RW" } else { "" });
+        let is_ordered = is_writable && self.wants(Feature::RasterizerOrdered, 70);
+        self.is_unrun |= is_ordered;
+        let class = format!(
+            "{}{class}",
+            if is_ordered {
+                "RasterizerOrdered"
+            } else if is_writable {
+                "RW"
+            } else {
+                ""
+            }
+        );
         let type_name: TypeName = match kind {
             HandleKind::Bytes => build::ty(&class),
             _ => build::template(&class, vec![element.argument()]).into(),

@@ -44,10 +44,15 @@ impl Generator {
                 variable.pack_offset = Some(PackOffset { row: offset / 16, component: offset % 16 / 4 });
             }
         }
-        let (name, (attributes, register)) = (self.fresh("Block"), self.binding('b'));
+        let is_texture = self.wants(Feature::TextureBuffer, 50);
+        self.is_unrun |= is_texture;
+        let (name, (attributes, register)) =
+            (self.fresh("Block"), self.block_binding(if is_texture { 't' } else { 'b' }));
         self.give(&name, uniforms.iter().map(|(_, ty)| ty));
         let members = uniforms.into_iter().map(|(variable, _)| variable.into()).collect();
-        self.module.globals.push(ConstantBlock { attributes, name: name.as_str().into(), register, members }.into());
+        self.module
+            .globals
+            .push(ConstantBlock { is_texture, attributes, name: name.as_str().into(), register, members }.into());
         Some(())
     }
 
@@ -62,7 +67,9 @@ impl Generator {
     pub(super) fn constant_buffer(&mut self) -> Option<()> {
         let ty = self.draw_type(100, |g, ty| ty.record().is_some() && g.can_lay_out(ty))?;
         let (name, is_array) = (self.fresh("params"), self.wants(Feature::ResourceArray, 25));
-        let type_name: TypeName = build::template("ConstantBuffer", vec![ty.argument()]).into();
+        let (class, letter) =
+            if self.wants(Feature::TextureBuffer, 40) { ("TextureBuffer", 't') } else { ("ConstantBuffer", 'b') };
+        let type_name: TypeName = build::template(class, vec![ty.argument()]).into();
         let handle = Handle {
             kind: HandleKind::ConstantBuffer,
             ty: type_name.clone(),
@@ -71,7 +78,7 @@ impl Generator {
             table: is_array.then_some(Table::Elements),
             layout: None,
         };
-        self.declare_resource(if is_array { build::array(type_name, 2) } else { type_name }, &name, 'b');
+        self.declare_resource(if is_array { build::array(type_name, 2) } else { type_name }, &name, letter);
         if is_array {
             (0..2).for_each(|index| self.give(&format!("{name}[{index}]"), [&ty]));
         } else {

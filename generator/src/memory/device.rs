@@ -134,7 +134,9 @@ impl Generator {
     fn pointer_in_block(&mut self, ty: TypeName, region: &str) -> Expr {
         let (block, name, (attributes, register)) = (self.fresh("Block"), self.fresh("pointer"), self.binding('b'));
         let members = vec![build::variable(ty, &name, None).into()];
-        self.module.globals.push(ConstantBlock { attributes, name: block.as_str().into(), register, members }.into());
+        self.module.globals.push(
+            ConstantBlock { is_texture: false, attributes, name: block.as_str().into(), register, members }.into(),
+        );
         self.module.header.inputs.push(Line::new(block, vec![address(region, 0)]));
         build::name(name.as_str())
     }

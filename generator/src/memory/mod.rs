@@ -42,6 +42,7 @@ const OBJECTS: &[Row<(), ()>] = &[
     row(&[BufferPointer, Struct, ImplicitZero], 2, |g, ()| g.static_with_pointer()),
     row(&[RawBuffer], 4, |g, ()| g.raw_addresses()),
     row(&[LinkedStruct], 4, |g, ()| g.linked_list()),
+    row(&[SpecConstant], 8, |g, ()| g.specialization_constant()),
 ];
 
 const READ_ONLY_OBJECTS: &[Row<(), ()>] = &[
@@ -55,6 +56,7 @@ pub struct Memory {
     objects: u32,
     bindings: Vec<(u32, u32)>,
     has_push_constants: bool,
+    has_shader_record: bool,
     has_loose_uniforms: bool,
     /// What several threads can reach, and may take turns at.
     shared: Vec<sharing::Shared>,

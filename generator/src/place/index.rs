@@ -3,6 +3,7 @@
 use std::mem;
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::stage::Stage;
 use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape, Space};
@@ -72,10 +73,14 @@ impl Generator {
         self.frame.subscripts -= 1;
         let through = self.frame.reads;
         self.frame.reads |= reads;
-        if place.picks_descriptor() && self.grid.invocations() > 1 {
+        if place.picks_descriptor() && self.may_differ_between_threads() {
             index = build::call("NonUniformResourceIndex", vec![index]);
         }
         place.at_computed(index, through)
+    }
+
+    fn may_differ_between_threads(&self) -> bool {
+        self.grid.invocations() > 1 || self.options.stage != Stage::Compute
     }
 
     fn wants_computed_index(&mut self, place: &Place) -> bool {
@@ -84,7 +89,9 @@ impl Generator {
         match place.ty {
             // Vulkan wants every thread to use the same index into push constants.
             _ if place.view.space == Space::PushConstant && !is_alone => false,
-            _ if place.picks_descriptor() && !is_alone && !self.has(Feature::Intrinsic) => false,
+            _ if place.picks_descriptor() && self.may_differ_between_threads() && !self.has(Feature::NonUniform) => {
+                false
+            }
             Ty::Num(_) => self.wants(Feature::ComponentIndex, percent),
             _ => self.wants(Feature::DynamicIndex, percent),
         }

@@ -4,6 +4,7 @@ mod atomic;
 mod carry;
 mod control;
 mod declare;
+mod plain;
 mod store;
 
 use hlslsmith_hlsl::features::Feature::*;
@@ -47,6 +48,12 @@ const STATEMENTS: &[Row<(), ()>] = &[
     row(&[Instruction, AggregateCopy], 2, |g, ()| g.copy_memory()),
     row(&[TypeId], 1, |g, ()| g.decorate_type()),
     row(&[Discard], 4, |g, ()| g.discard()),
+    row(&[VoidCast], 2, |g, ()| g.void_cast()),
+    row(&[EmptyStruct], 2, |g, ()| g.use_empty_type()),
+    row(&[Precise], 5, |g, ()| g.compute_precisely()),
+    row(&[], 70, |g, ()| g.library_statement()),
+    row(&[MinPrecision], 8, |g, ()| g.compute_narrowly()),
+    row(&[OtherInlineSpirv], 8, |g, ()| g.other_inline_spirv()),
 ];
 
 /// Blocks inside a function go no deeper.

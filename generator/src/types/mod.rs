@@ -7,6 +7,7 @@ mod spell;
 use std::rc::Rc;
 
 use hlslsmith_hlsl::syntax::ast::Path;
+use hlslsmith_hlsl::syntax::numeric_type_name;
 use hlslsmith_hlsl::types::{Bits, Orientation, Scalar, Shape};
 
 pub use draw::Palette;
@@ -26,6 +27,13 @@ impl Num {
     /// Any value that is safe in this type.
     pub fn full(scalar: Scalar, shape: Shape) -> Num {
         Num { scalar, shape, range: Range::of(scalar) }
+    }
+
+    /// For the name of a scalar or a vector of bools or 32-bit numbers.
+    pub fn named(name: &str) -> Num {
+        let (scalar, shape) = numeric_type_name(name).expect("it names a number");
+        let known = [Scalar::Bool, Scalar::I32, Scalar::U32, Scalar::F32].into_iter().find(|it| it.name() == scalar);
+        Num::full(known.expect("it has 32 bits"), shape)
     }
 
     pub fn uint() -> Num {

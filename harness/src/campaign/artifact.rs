@@ -33,7 +33,5 @@ pub fn case_text(path: &Path, target: &ProbedTarget) -> Result<Option<String>, E
 
 /// What a fuzz target makes its cases with, so that [`case_text`] makes the same ones.
 pub fn generator(target: &ProbedTarget) -> Result<Generated, Error> {
-    // The built-in compiler is held to the whole language, whatever its probes say.
-    let targets = if target.evaluator.dialect().is_complete { &[] } else { std::slice::from_ref(target) };
-    Generated::new(Selection::default(), targets)
+    Generated::new(Selection::default(), std::slice::from_ref(target))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitrary::Unstructured;
-use hlslsmith_generator::{Config, DrawnFlags, INPUT_BYTES, Weights, generate};
+use hlslsmith_generator::{Config, DrawnFlags, INPUT_BYTES, OTHER_FLAGS, Weights, generate};
 use hlslsmith_hlsl::features::{Feature, FeatureSet, Profile};
 use hlslsmith_hlsl::options::Vulkan;
 use rand_chacha::ChaCha8Rng;
@@ -127,6 +127,10 @@ fn narrowed(config: &Config, supports: &[&Support]) -> Config {
         hlsl_202x: takes("-HV 202x"),
         types_16bit: takes("-enable-16bit-types"),
         oldest_vulkan: oldest.unwrap_or_default(),
+        shifts: takes("-fvk-u-shift 10 0"),
+        default_set: takes("-auto-binding-space 1"),
+        later_models: takes("-T cs_6_8"),
+        others: OTHER_FLAGS.iter().enumerate().map(|(at, flag)| u64::from(takes(flag.words)) << at).sum(),
     };
     let options = &supports[0].options;
     let is_agreed = supports.iter().all(|support| support.options == *options);

@@ -157,6 +157,13 @@ impl PreparedCase<'_> {
 
     fn valid_module(&self, module: &[u8]) -> Result<Evaluation, Error> {
         let valid = |reason: &str, detail: String| Evaluation::new(Outcome::Valid { reason: reason.into() }, detail);
+        let judged =
+            self.expectation.case().filter(|_| self.flags.unmodelled.is_none() && self.expectation.fault().is_none());
+        if let Some(fault) =
+            judged.and_then(|case| oracle::interface_fault(module, &case.program, self.evaluator.dialect()))
+        {
+            return Ok(Evaluation { has_valid_module: true, ..fault });
+        }
         let evaluation = match (&self.flags.unmodelled, &*self.expectation) {
             (Some(flag), _) => {
                 valid(flag, format!("the reference cannot follow `{flag}`; only crashes and validity were judged"))

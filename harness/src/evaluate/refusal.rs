@@ -1,5 +1,7 @@
 //! What it means when a compiler refuses a case, as far as that shows without its probes.
 
+use hlslsmith_hlsl::case::Header;
+
 use super::prepared::PreparedCase;
 use crate::diagnose::generalised;
 use crate::model::{Evaluation, Excuse, Failure, Outcome, Refusal, Verdict};
@@ -65,6 +67,14 @@ impl PreparedCase<'_> {
             (None, Expectation::Foreign(ours)) => {
                 refused(format!("our front end cannot judge the shader: {}", ours.detail))
             }
+            // A header says that the shader is meant to be well-formed. Without one, it may break a rule of these
+            // features that our front end does not know.
+            (None, Expectation::Opaque(case, _))
+                if let Some((feature, _)) = case.program.unrun
+                    && *self.header == Header::default() =>
+            {
+                refused(format!("our front end does not know every rule of {feature}"))
+            }
             _ => return None,
         })
     }
@@ -79,6 +89,12 @@ impl PreparedCase<'_> {
                 Outcome::Excused { excuse, reason, .. } => evaluation.excuse(*excuse, reason),
                 outcome => evaluation.outcome = outcome.clone(),
             }
+        } else if let Some((feature, _)) = self.expectation.case().and_then(|case| case.program.unrun)
+            && self.evaluator.dialect().own_library
+        {
+            evaluation.detail =
+                format!("{} may lack this use of {feature}: {}", self.evaluator.kind(), evaluation.detail);
+            evaluation.excuse(Excuse::Dialect, feature.name());
         } else if self.may_be_about_unchecked_code(refusal) {
             evaluation.detail += " (our front end does not check a template that nothing instantiates)";
             evaluation.excuse(Excuse::Unchecked, &refusal.pattern);

@@ -13,6 +13,7 @@ pub enum Failure {
     Crash(Crash),
     Hang(Hang),
     Invalid(Invalidity),
+    WrongInterface(Lapse),
     /// With the executor's trap, where that names the cause.
     WrongCode(Option<TrapKind>),
     WrongLayout,
@@ -41,6 +42,13 @@ pub enum Invalidity {
     Message(String),
 }
 
+/// What is amiss in a module's interface, under the name of the decoration or property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lapse {
+    Missing(&'static str),
+    Wrong(&'static str),
+}
+
 /// A rule of our validator, where it is broken and why.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Breach {
@@ -61,6 +69,7 @@ impl Failure {
             Self::Crash(_) => Verdict::Crash,
             Self::Hang(_) => Verdict::Hang,
             Self::Invalid(_) => Verdict::Invalid,
+            Self::WrongInterface(_) => Verdict::WrongInterface,
             Self::WrongCode(_) => Verdict::WrongCode,
             Self::WrongLayout => Verdict::WrongLayout,
             Self::AcceptsInvalid(_) => Verdict::AcceptsInvalid,
@@ -73,7 +82,7 @@ impl Failure {
     pub fn is_class(&self) -> bool {
         match self {
             Self::Crash(crash) => crash.is_vague(),
-            Self::Hang(_) | Self::WrongCode(None) | Self::WrongLayout => true,
+            Self::Hang(_) | Self::WrongInterface(_) | Self::WrongCode(None) | Self::WrongLayout => true,
             _ => false,
         }
     }
@@ -95,6 +104,8 @@ impl fmt::Display for Failure {
             Self::Invalid(Invalidity::Breach(Breach { rule, opcode, reason })) => {
                 write!(f, "{}: {opcode}: {reason}", rule.name())
             }
+            Self::WrongInterface(Lapse::Missing(what)) => write!(f, "{what} is missing"),
+            Self::WrongInterface(Lapse::Wrong(what)) => write!(f, "{what} is wrong"),
             Self::WrongCode(None) => f.write_str("values differ"),
             Self::WrongCode(Some(trap)) => f.write_str(trap.name()),
             Self::WrongLayout => f.write_str("layout differs"),

@@ -8,7 +8,7 @@ mod verdict;
 
 pub use crash::{Cause, Crash, Frame, Site, Termination};
 pub use evaluation::{Blame, Confirmation, Evaluation, Excuse, Outcome, Refinement, Refusal, Stage, Symptom};
-pub use failure::{Breach, Failure, Hang, Invalidity};
+pub use failure::{Breach, Failure, Hang, Invalidity, Lapse};
 pub use hlslsmith_compiler::OptLevel as Level;
 pub use shard::Shard;
 pub use verdict::{Standing, Verdict};

@@ -19,6 +19,8 @@ pub enum Verdict {
     Hang,
     /// The module fails validation.
     Invalid,
+    /// A decoration, a binding, a location or an execution mode that the source demands is missing or wrong.
+    WrongInterface,
     /// A value differs, or the module does something undefined that the source does not.
     WrongCode,
     /// A value differs because the module breaks the target's layout rule.
@@ -47,6 +49,7 @@ impl Verdict {
             Self::Crash => "crash",
             Self::Hang => "hang",
             Self::Invalid => "invalid",
+            Self::WrongInterface => "wrong-interface",
             Self::WrongCode => "wrong-code",
             Self::WrongLayout => "wrong-layout",
             Self::AcceptsInvalid => "accepts-invalid",
@@ -81,13 +84,14 @@ impl Verdict {
             Self::AcceptsInvalid | Self::BadDiagnostic => 1,
             Self::RejectsValid => 2,
             Self::Invalid => 3,
-            Self::WrongLayout => 4,
-            Self::WrongCode => 5,
-            Self::Refused => 6,
-            Self::BadCase | Self::Undefined => 7,
-            Self::Unsupported => 8,
-            Self::Valid => 9,
-            Self::Pass => 10,
+            Self::WrongInterface => 4,
+            Self::WrongLayout => 5,
+            Self::WrongCode => 6,
+            Self::Refused => 7,
+            Self::BadCase | Self::Undefined => 8,
+            Self::Unsupported => 9,
+            Self::Valid => 10,
+            Self::Pass => 11,
         }
     }
 }

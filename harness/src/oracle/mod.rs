@@ -4,6 +4,7 @@
 mod case;
 mod engine;
 mod expectation;
+mod interface;
 pub mod offload;
 mod pack;
 mod validity;
@@ -12,6 +13,7 @@ mod values;
 pub use case::TestCase;
 pub(crate) use engine::{Driver, Engine, Executor};
 pub(crate) use expectation::{Expectation, kind_of_mistake};
+pub(crate) use interface::interface_fault;
 pub use validity::{Validity, validate};
 pub(crate) use validity::{invalidity, spirv_val};
 pub(crate) use values::Comparison;

@@ -35,8 +35,8 @@ impl<'a> Comparison<'a> {
         expected: &'a interpreter::Outcome,
         dialect: &'a Dialect,
     ) -> Result<Self, String> {
-        let binds_by_name =
-            dialect.own_bindings && case.program.descriptors.values().any(|one| super::pack::may_move(case, one));
+        let binds_by_name = dialect.own_bindings
+            && case.program.descriptors.values().any(|one| super::pack::may_move(&case.program.options, one));
         let reflection = binds_by_name.then(|| spirv::reflect(module).ok()).flatten();
         Ok(Comparison { module, expected, dialect, packed: Packed::new(case, reflection.as_ref())?, binds_by_name })
     }

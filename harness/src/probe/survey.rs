@@ -1,6 +1,7 @@
 //! All that the probes say of a target, for the generator and for `doctor`.
 
-use hlslsmith_hlsl::features::{Feature, FeatureSet};
+use hlslsmith_generator::OTHER_FLAGS;
+use hlslsmith_hlsl::features::{Feature, FeatureSet, Role};
 use hlslsmith_hlsl::options::{Options, Vulkan};
 
 use super::results::{Answer, unusable};
@@ -8,7 +9,10 @@ use super::{ProbedTarget, table};
 use crate::model::{Error, Evaluation};
 
 /// The flags that a generated case may choose for itself.
-const DRAWN_FLAGS: [&str; 10] = [
+const DRAWN_FLAGS: [&str; 13] = [
+    "-fvk-u-shift 10 0",
+    "-auto-binding-space 1",
+    "-T cs_6_8",
     "-fvk-use-gl-layout",
     "-fvk-use-dx-layout",
     "-fvk-use-scalar-layout",
@@ -53,7 +57,9 @@ impl ProbedTarget {
         let mut support = Support { options: evaluator.options(), ..Support::default() };
         for feature in Feature::all() {
             let disabled = evaluator.entry.disable.contains(feature).then_some("hlslsmith.toml disables it");
-            match dialect.rules_out(FeatureSet::of(&[feature])).map(|(_, reason)| reason).or(disabled) {
+            let is_unrun = dialect.is_complete && Role::Unrun.features().contains(feature);
+            let unrun = is_unrun.then_some("it is type-checked, but not compiled");
+            match dialect.rules_out(FeatureSet::of(&[feature])).map(|(_, reason)| reason).or(disabled).or(unrun) {
                 Some(reason) => support.lacking.push((feature, reason.into())),
                 None => support.features.insert(feature),
             }
@@ -99,7 +105,7 @@ impl ProbedTarget {
         (support.features, support.broken) = (usable, support.broken.intersection(usable));
         support.lacking.sort();
         let flags = self.open_flags();
-        let texts: Vec<String> = flags.iter().map(|flag| table::plain(std::slice::from_ref(flag))).collect();
+        let texts: Vec<String> = flags.iter().map(|flag| table::with_flag(flag)).collect();
         let answers = self.results.answers(&self.evaluator, &texts.iter().map(String::as_str).collect::<Vec<_>>())?;
         let taken = flags.into_iter().zip(answers).filter(|(_, answer)| !matches!(answer, Answer::Declined(_)));
         support.drawn_flags = taken.map(|(flag, _)| flag).collect();
@@ -109,6 +115,9 @@ impl ProbedTarget {
     /// Those of [`DRAWN_FLAGS`] that would undo no choice of the user's.
     fn open_flags(&self) -> Vec<String> {
         let is_open = |flag: &&str| !(self.evaluator.flags.names_environment && flag.starts_with(Vulkan::FLAG));
-        DRAWN_FLAGS.into_iter().filter(is_open).map(String::from).collect()
+        let others = OTHER_FLAGS.iter().map(|flag| flag.words).filter(|_| self.evaluator.dialect().takes_dxc_flags);
+        let is_users_profile = |flag: &&str| flag.starts_with("-T") && self.evaluator.flags.profile.is_some();
+        let open = DRAWN_FLAGS.into_iter().filter(|flag| is_open(flag) && !is_users_profile(flag));
+        open.chain(others).map(String::from).collect()
     }
 }

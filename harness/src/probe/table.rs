@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
+use hlslsmith_generator::OTHER_FLAGS;
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::stage::{Stage, Stages};
 
 const TABLE: &str = include_str!("probes.txt");
 const DATA: &str =
@@ -29,6 +31,17 @@ pub(super) fn all() -> &'static [Probe] {
 pub(super) fn plain(flags: &[String]) -> String {
     let header = if flags.is_empty() { String::new() } else { format!("// hlslsmith: flags {}\n", flags.join(" ")) };
     expand(&format!("{header}> data[8] = data[1] + 5u;"))
+}
+
+/// The same under one flag that a case may draw, in a stage that takes it.
+pub(super) fn with_flag(words: &str) -> String {
+    let stages = OTHER_FLAGS.iter().find(|flag| flag.words == words).map_or(Stages::ALL, |flag| flag.stages);
+    let (stage, output) = match stages.iter().next() {
+        Some(Stage::Vertex) => ("vertex", "SV_Position"),
+        Some(Stage::Pixel) => ("pixel", "SV_Target"),
+        _ => return plain(&[words.into()]),
+    };
+    format!("// hlslsmith: stage {stage}\n// hlslsmith: flags {words}\nfloat4 main() : {output} {{ return 1; }}\n")
 }
 
 /// A mistake that any compiler should refuse, and place.

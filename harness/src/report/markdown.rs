@@ -24,6 +24,11 @@ fn wording(finding: &Finding) -> [&'static str; 3] {
             "miscompiles this shader, which has no undefined behavior.",
             "The module computes what the shader says. Inputs are in the `input` comments, and are otherwise 0.",
         ],
+        Verdict::WrongInterface => [
+            "Wrong interface",
+            "gives this shader a valid module, whose interface is not what the source asks for.",
+            "The module has the bindings, locations, decorations and execution modes that the source asks for.",
+        ],
         Verdict::WrongLayout => [
             "Wrong layout",
             "lays out a buffer of this shader against its documented rules.",

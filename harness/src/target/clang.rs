@@ -107,6 +107,7 @@ const DIALECT: Dialect = Dialect {
         ("call to '\\w+' is ambiguous", "Clang documents that it resolves overloads more strictly than DXC"),
     ],
     own_bindings: true,
+    own_library: true,
     keeps_matrices: false,
     ..Dialect::PLAIN
 };

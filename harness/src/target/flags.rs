@@ -198,18 +198,11 @@ pub(crate) fn dxc_flags(options: &Options) -> Vec<String> {
         options.legacy_buffer_matrix_order.then_some("-fspv-use-legacy-buffer-matrix-order"),
     ];
     flags.extend(switches.into_iter().flatten().map(String::from));
-    flags.extend(shift_flags(options));
+    flags.extend(options.shift_flags());
     if options.default_set != 0 {
         flags.extend(["-auto-binding-space".into(), options.default_set.to_string()]);
     }
     flags
-}
-
-pub(super) fn shift_flags(options: &Options) -> impl Iterator<Item = String> {
-    options.binding_shifts.iter().flat_map(|shift| {
-        let space = shift.space.map_or("all".into(), |space| space.to_string());
-        [format!("-fvk-{}-shift", shift.letter), shift.amount.to_string(), space]
-    })
 }
 
 /// For a compiler that numbers bindings in its own way: the flag behind `options` that would move them.

@@ -89,6 +89,7 @@ const DIALECT: Dialect = Dialect {
     rewrite: wrap_push_constants,
     own_literals: true,
     own_bindings: true,
+    own_library: true,
     ..Dialect::PLAIN
 };
 

@@ -18,7 +18,7 @@ use hlslsmith_interpreter::Avoided;
 use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
 use super::dialect::{Dialect, mark_mutating_methods, reverse_bounds_of_types};
 use super::executable::{Executable, scratch};
-use super::flags::{profile_flag, shift_flags, stage_name};
+use super::flags::{profile_flag, stage_name};
 use super::shortcut::Shortcut;
 use super::{Compilation, Descriptor, Job, Target};
 use crate::diagnose::Phrases;
@@ -142,6 +142,7 @@ const DIALECT: Dialect = Dialect {
     rewrite,
     own_literals: true,
     own_bindings: true,
+    own_library: true,
     keeps_matrices: false,
     ..Dialect::PLAIN
 };
@@ -194,7 +195,12 @@ impl Target for Slang {
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
         let stage = stage_name(STAGES, job.stage_prefix());
-        let mut words = vec!["-target", "spirv", "-entry", &job.options.entry, "-stage", stage, job.level.flag()];
+        let mut words = vec!["-target", "spirv"];
+        // A library's entry points name their stages.
+        if !job.options.stage.is_in_library() {
+            words.extend(["-entry", &job.options.entry, "-stage", stage]);
+        }
+        words.push(job.level.flag());
         // Without a profile Slang makes SPIR-V 1.5, and the oldest that it can make is 1.3.
         match job.options.vulkan {
             Vulkan::V1_0 | Vulkan::V1_1 => words.extend(["-profile", "spirv_1_3"]),
@@ -205,7 +211,7 @@ impl Target for Slang {
         words.extend(job.options.layout.flag());
         words.extend((job.options.orientation == Orientation::RowMajor).then_some("-matrix-layout-row-major"));
         let mut arguments = vec![scratch(SHADER)];
-        arguments.extend(words.into_iter().map(String::from).chain(shift_flags(job.options)));
+        arguments.extend(words.into_iter().map(String::from).chain(job.options.shift_flags()));
         arguments.extend(job.preprocessor_flags().into_iter().chain(job.flags.iter().cloned()));
         arguments.extend(["-o".into(), scratch(MODULE)]);
         let quick = |workers: &_| self.executable.ask(workers, job, &arguments);

@@ -24,7 +24,7 @@ pub struct Case {
     pub header: Header,
     /// Its options are those given to [`load`], with the header's stage and flags on top.
     pub program: Program,
-    /// Descriptors in order of declaration, then globals, then regions.
+    /// Descriptors in order of declaration, then globals, then regions. None if the program is not run.
     pub objects: Vec<Object>,
 }
 

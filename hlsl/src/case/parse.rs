@@ -103,9 +103,12 @@ impl Parser<'_> {
     }
 
     fn stage(&mut self, name: &str) -> Result<(), Diagnostic> {
-        self.header.stage = Stage::ALL.into_iter().find(|stage| stage.name() == name);
+        self.header.stage = Stage::named(name);
         if self.header.stage.is_none() {
-            return self.fail(name, format!("unknown stage `{name}`{}", suggest(name, &Stage::ALL.map(Stage::name))));
+            return self.fail(
+                name,
+                format!("unknown stage `{name}`{}", suggest(name, &Vec::from_iter(Stage::all().map(Stage::name)))),
+            );
         }
         Ok(())
     }

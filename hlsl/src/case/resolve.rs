@@ -24,6 +24,9 @@ fn fail<T>(span: Span, message: String) -> Fallible<T> {
 }
 
 pub(super) fn objects(header: &Header, program: &Program) -> Fallible<Vec<Object>> {
+    if program.unrun.is_some() {
+        return Ok(Vec::new());
+    }
     let mut resolver = Resolver { header, program, objects: Vec::new(), spans: Vec::new() };
     resolver.declare()?;
     let sizes = resolver.match_lines(&header.sizes)?;
@@ -146,6 +149,7 @@ impl<'a> Resolver<'a> {
             Resource::Constant(id) => (Type::Struct(id), Extent::Single, false),
             Resource::Structured { element, writable } => (self.program.types[element], buffer, writable),
             Resource::ByteAddress { writable } => (Type::UINT, buffer, writable),
+            Resource::Object { .. } => unreachable!("a program with one is not run"),
             Resource::Image(image) if image.dimension == Dimension::Buffer => (image.texel(), buffer, image.writable),
             Resource::Image(image) => {
                 let rank = image.dimension.rank();

@@ -10,6 +10,7 @@ const KNOWN: &[&str] = &[
     "aliased_pointer",
     "binding",
     "builtin",
+    "constant_id",
     "counter_binding",
     "ext_builtin_input",
     "ext_builtin_output",
@@ -22,6 +23,7 @@ const KNOWN: &[&str] = &[
     "ext_reference",
     "ext_storage_class",
     "image_format",
+    "input_attachment_index",
     "location",
     "offset",
     "push_constant",
@@ -64,6 +66,7 @@ impl<'a> Checker<'a> {
         let mut decorations = Vec::new();
         for attribute in attributes {
             let Some(name) = attribute.name.text.strip_prefix("vk::") else { continue };
+            let span = attribute.name.span;
             match name {
                 "ext_capability" => {
                     let capability = self.attribute_number(attribute, 0)?;
@@ -80,6 +83,14 @@ impl<'a> Checker<'a> {
                     let number = self.attribute_number(attribute, 0)?;
                     decorations.push(Decoration { number, literals: Vec::new(), strings });
                 }
+                "shader_record_ext" | "shader_record_nv" => self.only_checks(Feature::ShaderRecord, span),
+                "ext_decorate_id" | "ext_type_def" => self.only_checks(Feature::OtherInlineSpirv, span),
+                "combinedImageSampler" => self.only_checks(Feature::CombinedSampler, span),
+                "index" => self.only_checks(Feature::WideStageData, span),
+                "early_and_late_tests" | "post_depth_coverage" | "depth_unchanged" => {
+                    self.only_checks(Feature::OtherSystemValue, span)
+                }
+                _ if name.starts_with("stencil_ref_") => self.only_checks(Feature::OtherSystemValue, span),
                 "aliased_pointer" => self.uses(Feature::AliasedPointer),
                 _ if KNOWN.contains(&name) => {}
                 _ => return unsupported(attribute.name.span, format!("the attribute `vk::{name}`")),

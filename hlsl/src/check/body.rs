@@ -85,7 +85,7 @@ impl Body {
     }
 
     pub fn local(&mut self, name: &str, ty: Type, span: Span) -> (LocalId, Place) {
-        let id = self.locals.push(Local { name: name.into(), ty, is_aliased: false, span });
+        let id = self.locals.push(Local { name: name.into(), ty, is_aliased: false, is_precise: false, span });
         (id, Place { kind: PlaceKind::Local(id), ty, space: Space::Function, span })
     }
 

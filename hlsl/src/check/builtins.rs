@@ -3,9 +3,10 @@
 use super::{Checker, Result, unsupported};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
-use crate::options::Stage::{self, Compute, Pixel, Vertex};
 use crate::program::{BuiltIn, Global, GlobalId, Interface};
 use crate::source::Span;
+use crate::stage::Stage::{self, *};
+use crate::stage::Stages;
 use crate::types::{Scalar, Shape, Space, Type};
 
 /// The types that a builtin may have.
@@ -22,62 +23,76 @@ enum Form {
 struct Row {
     builtin: BuiltIn,
     form: Form,
-    input_of: &'static [Stage],
-    output_of: &'static [Stage],
+    input_of: Stages,
+    output_of: Stages,
 }
 
-const fn row(builtin: BuiltIn, form: Form, input_of: &'static [Stage], output_of: &'static [Stage]) -> Row {
+const fn row(builtin: BuiltIn, form: Form, input_of: Stages, output_of: Stages) -> Row {
     Row { builtin, form, input_of, output_of }
 }
 
+const NONE: Stages = Stages::NONE;
+const GROUPED: Stages = Stages::GROUPED;
+const VERTEX: Stages = Stages::of(&[Vertex]);
+const DOMAIN: Stages = Stages::of(&[Domain]);
+const PIXEL: Stages = Stages::of(&[Pixel]);
+const AFTER_VERTEX: Stages = Stages::of(&[Hull, Domain, Geometry]);
+/// Those that make vertices, and those of them that may come just before the rasteriser.
+const SHAPING: Stages = LAST_SHAPING.and(&[Hull]);
+const LAST_SHAPING: Stages = Stages::of(&[Vertex, Domain, Geometry, Mesh]);
+
 const ROWS: &[Row] = &[
-    row(BuiltIn::Position, Form::Floats(4), &[], &[Vertex]),
-    row(BuiltIn::PointSize, Form::Floats(1), &[], &[Vertex]),
-    row(BuiltIn::ClipDistance, Form::FloatArray, &[Pixel], &[Vertex]),
-    row(BuiltIn::CullDistance, Form::FloatArray, &[Pixel], &[Vertex]),
-    row(BuiltIn::PrimitiveId, Form::Ints(1), &[Pixel], &[]),
-    row(BuiltIn::Layer, Form::Ints(1), &[Pixel], &[Vertex]),
-    row(BuiltIn::ViewportIndex, Form::Ints(1), &[Pixel], &[Vertex]),
-    row(BuiltIn::FragCoord, Form::Floats(4), &[Pixel], &[]),
-    row(BuiltIn::PointCoord, Form::Floats(2), &[Pixel], &[]),
-    row(BuiltIn::FrontFacing, Form::Bool, &[Pixel], &[]),
-    row(BuiltIn::SampleId, Form::Ints(1), &[Pixel], &[]),
-    row(BuiltIn::SamplePosition, Form::Floats(2), &[Pixel], &[]),
-    row(BuiltIn::SampleMask, Form::IntArray, &[Pixel], &[Pixel]),
-    row(BuiltIn::FragDepth, Form::Floats(1), &[], &[Pixel]),
-    row(BuiltIn::FragStencilRefEXT, Form::Ints(1), &[], &[Pixel]),
-    row(BuiltIn::HelperInvocation, Form::Bool, &[Pixel], &[]),
-    row(BuiltIn::NumWorkgroups, Form::Ints(3), &[Compute], &[]),
+    row(BuiltIn::Position, Form::Floats(4), AFTER_VERTEX, SHAPING),
+    row(BuiltIn::PointSize, Form::Floats(1), AFTER_VERTEX, SHAPING),
+    row(BuiltIn::ClipDistance, Form::FloatArray, AFTER_VERTEX.and(&[Pixel]), SHAPING),
+    row(BuiltIn::CullDistance, Form::FloatArray, AFTER_VERTEX.and(&[Pixel]), SHAPING),
+    row(
+        BuiltIn::PrimitiveId,
+        Form::Ints(1),
+        Stages::HIT.and(&[Hull, Domain, Geometry, Pixel]),
+        Stages::of(&[Geometry, Mesh]),
+    ),
+    row(BuiltIn::Layer, Form::Ints(1), PIXEL, LAST_SHAPING),
+    row(BuiltIn::ViewportIndex, Form::Ints(1), PIXEL, LAST_SHAPING),
+    row(BuiltIn::FragCoord, Form::Floats(4), PIXEL, NONE),
+    row(BuiltIn::PointCoord, Form::Floats(2), PIXEL, NONE),
+    row(BuiltIn::FrontFacing, Form::Bool, PIXEL, NONE),
+    row(BuiltIn::SampleId, Form::Ints(1), PIXEL, NONE),
+    row(BuiltIn::SamplePosition, Form::Floats(2), PIXEL, NONE),
+    row(BuiltIn::SampleMask, Form::IntArray, PIXEL, PIXEL),
+    row(BuiltIn::FragDepth, Form::Floats(1), NONE, PIXEL),
+    row(BuiltIn::FragStencilRefEXT, Form::Ints(1), NONE, PIXEL),
+    row(BuiltIn::HelperInvocation, Form::Bool, PIXEL, NONE),
+    row(BuiltIn::NumWorkgroups, Form::Ints(3), GROUPED, NONE),
     // It decorates a constant, so no variable can be it.
-    row(BuiltIn::WorkgroupSize, Form::Ints(3), &[], &[]),
-    row(BuiltIn::WorkgroupId, Form::Ints(3), &[Compute], &[]),
-    row(BuiltIn::LocalInvocationId, Form::Ints(3), &[Compute], &[]),
-    row(BuiltIn::GlobalInvocationId, Form::Ints(3), &[Compute], &[]),
-    row(BuiltIn::LocalInvocationIndex, Form::Ints(1), &[Compute], &[]),
-    row(BuiltIn::NumSubgroups, Form::Ints(1), &[Compute], &[]),
-    row(BuiltIn::SubgroupId, Form::Ints(1), &[Compute], &[]),
-    row(BuiltIn::SubgroupSize, Form::Ints(1), &Stage::ALL, &[]),
-    row(BuiltIn::SubgroupLocalInvocationId, Form::Ints(1), &Stage::ALL, &[]),
-    row(BuiltIn::SubgroupEqMask, Form::Ints(4), &Stage::ALL, &[]),
-    row(BuiltIn::SubgroupGeMask, Form::Ints(4), &Stage::ALL, &[]),
-    row(BuiltIn::SubgroupGtMask, Form::Ints(4), &Stage::ALL, &[]),
-    row(BuiltIn::SubgroupLeMask, Form::Ints(4), &Stage::ALL, &[]),
-    row(BuiltIn::SubgroupLtMask, Form::Ints(4), &Stage::ALL, &[]),
-    row(BuiltIn::DeviceIndex, Form::Ints(1), &Stage::ALL, &[]),
-    row(BuiltIn::ViewIndex, Form::Ints(1), &[Vertex, Pixel], &[]),
-    row(BuiltIn::VertexIndex, Form::Ints(1), &[Vertex], &[]),
-    row(BuiltIn::InstanceIndex, Form::Ints(1), &[Vertex], &[]),
-    row(BuiltIn::BaseVertex, Form::Ints(1), &[Vertex], &[]),
-    row(BuiltIn::BaseInstance, Form::Ints(1), &[Vertex], &[]),
-    row(BuiltIn::DrawIndex, Form::Ints(1), &[Vertex], &[]),
-    // These belong to stages that we do not have.
-    row(BuiltIn::InvocationId, Form::Ints(1), &[], &[]),
-    row(BuiltIn::PatchVertices, Form::Ints(1), &[], &[]),
-    row(BuiltIn::TessCoord, Form::Floats(3), &[], &[]),
-    row(BuiltIn::TessLevelOuter, Form::FloatArray, &[], &[]),
-    row(BuiltIn::TessLevelInner, Form::FloatArray, &[], &[]),
-    row(BuiltIn::LaunchIdKHR, Form::Ints(3), &[], &[]),
-    row(BuiltIn::LaunchSizeKHR, Form::Ints(3), &[], &[]),
+    row(BuiltIn::WorkgroupSize, Form::Ints(3), NONE, NONE),
+    row(BuiltIn::WorkgroupId, Form::Ints(3), GROUPED, NONE),
+    row(BuiltIn::LocalInvocationId, Form::Ints(3), GROUPED, NONE),
+    row(BuiltIn::GlobalInvocationId, Form::Ints(3), GROUPED, NONE),
+    row(BuiltIn::LocalInvocationIndex, Form::Ints(1), GROUPED, NONE),
+    row(BuiltIn::NumSubgroups, Form::Ints(1), GROUPED, NONE),
+    row(BuiltIn::SubgroupId, Form::Ints(1), GROUPED, NONE),
+    row(BuiltIn::SubgroupSize, Form::Ints(1), Stages::ALL, NONE),
+    row(BuiltIn::SubgroupLocalInvocationId, Form::Ints(1), Stages::ALL, NONE),
+    row(BuiltIn::SubgroupEqMask, Form::Ints(4), Stages::ALL, NONE),
+    row(BuiltIn::SubgroupGeMask, Form::Ints(4), Stages::ALL, NONE),
+    row(BuiltIn::SubgroupGtMask, Form::Ints(4), Stages::ALL, NONE),
+    row(BuiltIn::SubgroupLeMask, Form::Ints(4), Stages::ALL, NONE),
+    row(BuiltIn::SubgroupLtMask, Form::Ints(4), Stages::ALL, NONE),
+    row(BuiltIn::DeviceIndex, Form::Ints(1), Stages::ALL, NONE),
+    row(BuiltIn::ViewIndex, Form::Ints(1), SHAPING.and(&[Pixel]), NONE),
+    row(BuiltIn::VertexIndex, Form::Ints(1), VERTEX, NONE),
+    row(BuiltIn::InstanceIndex, Form::Ints(1), VERTEX, NONE),
+    row(BuiltIn::BaseVertex, Form::Ints(1), VERTEX, NONE),
+    row(BuiltIn::BaseInstance, Form::Ints(1), VERTEX, NONE),
+    row(BuiltIn::DrawIndex, Form::Ints(1), VERTEX.and(&[Mesh, Amplification]), NONE),
+    row(BuiltIn::InvocationId, Form::Ints(1), Stages::of(&[Hull, Geometry]), NONE),
+    row(BuiltIn::PatchVertices, Form::Ints(1), Stages::of(&[Hull, Domain]), NONE),
+    row(BuiltIn::TessCoord, Form::Floats(3), DOMAIN, NONE),
+    row(BuiltIn::TessLevelOuter, Form::FloatArray, DOMAIN, Stages::of(&[Hull])),
+    row(BuiltIn::TessLevelInner, Form::FloatArray, DOMAIN, Stages::of(&[Hull])),
+    row(BuiltIn::LaunchIdKHR, Form::Ints(3), Stages::RAY, NONE),
+    row(BuiltIn::LaunchSizeKHR, Form::Ints(3), Stages::RAY, NONE),
 ];
 
 fn row_of(builtin: BuiltIn) -> Option<&'static Row> {
@@ -87,30 +102,6 @@ fn row_of(builtin: BuiltIn) -> Option<&'static Row> {
 /// The builtin that `[[vk::builtin("name")]]` names.
 pub(super) fn named(name: &str) -> Option<BuiltIn> {
     ROWS.iter().map(|row| row.builtin).find(|builtin| format!("{builtin:?}") == name)
-}
-
-/// The builtin that a semantic, in upper case and without an index, names.
-pub(super) fn of_semantic(semantic: &str, space: Space) -> Option<BuiltIn> {
-    Some(match semantic {
-        "SV_DISPATCHTHREADID" => BuiltIn::GlobalInvocationId,
-        "SV_GROUPID" => BuiltIn::WorkgroupId,
-        "SV_GROUPTHREADID" => BuiltIn::LocalInvocationId,
-        "SV_GROUPINDEX" => BuiltIn::LocalInvocationIndex,
-        "SV_VERTEXID" => BuiltIn::VertexIndex,
-        "SV_INSTANCEID" => BuiltIn::InstanceIndex,
-        "SV_POSITION" if space == Space::Input => BuiltIn::FragCoord,
-        "SV_POSITION" => BuiltIn::Position,
-        "SV_ISFRONTFACE" => BuiltIn::FrontFacing,
-        "SV_PRIMITIVEID" => BuiltIn::PrimitiveId,
-        "SV_SAMPLEINDEX" => BuiltIn::SampleId,
-        "SV_COVERAGE" => BuiltIn::SampleMask,
-        "SV_DEPTH" => BuiltIn::FragDepth,
-        "SV_STENCILREF" => BuiltIn::FragStencilRefEXT,
-        "SV_RENDERTARGETARRAYINDEX" => BuiltIn::Layer,
-        "SV_VIEWPORTARRAYINDEX" => BuiltIn::ViewportIndex,
-        "SV_VIEWID" => BuiltIn::ViewIndex,
-        _ => return None,
-    })
 }
 
 /// One way to a builtin: a declared variable, or a semantic.
@@ -138,11 +129,11 @@ impl BuiltinUse<'_> {
         let (wanted, opposite) =
             if self.space == Space::Input { (row.input_of, row.output_of) } else { (row.output_of, row.input_of) };
         let (builtin, direction) = (self.builtin, self.direction());
-        let (code, message) = if wanted.contains(&stage) {
+        let (code, message) = if wanted.contains(stage) || stage.is_in_library() && wanted != NONE {
             return Ok(None);
         } else if builtin == BuiltIn::WorkgroupSize {
             (Code::BuiltinDirection, format!("WorkgroupSize is a constant, not an {direction} variable"))
-        } else if opposite.contains(&stage) {
+        } else if opposite.contains(stage) {
             (Code::BuiltinDirection, format!("{builtin:?} is not an {direction} of the {} stage", stage.name()))
         } else {
             (Code::BuiltinStage, format!("the {} stage has no builtin {builtin:?}", stage.name()))
@@ -152,7 +143,7 @@ impl BuiltinUse<'_> {
 
     /// Whether some stage has the builtin in this direction, so that a file for several stages may declare it.
     pub fn suits_some_stage(self) -> bool {
-        Stage::ALL.into_iter().any(|stage| matches!(self.misuse(stage), Ok(None)))
+        Stage::RUN.into_iter().any(|stage| matches!(self.misuse(stage), Ok(None)))
     }
 }
 

@@ -4,14 +4,18 @@ use super::{Checker, Result, error};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::program::{Expr, ExprKind, FunctionId, Place, PlaceKind};
 use crate::source::Span;
+use crate::stage::{Stage, Stages};
 use crate::types::{Resource, Space, Type};
 
 /// An error that counts only if the entry point reaches it: a method may be right for one object and wrong for
 /// another, and a file may hold functions for other stages.
+#[derive(Clone)]
 pub(super) struct Fault {
     diagnostic: Diagnostic,
     /// The object to blame is the function's receiver.
     blames_receiver: bool,
+    /// The stages in which it is no error.
+    allowed_in: Stages,
 }
 
 pub(super) struct CallSite {
@@ -30,13 +34,23 @@ pub(super) enum Origin {
 
 impl Checker<'_> {
     pub(super) fn fault(&mut self, diagnostic: Diagnostic) {
-        self.body.facts.faults.push(Fault { diagnostic, blames_receiver: false });
+        self.body.facts.faults.push(Fault { diagnostic, blames_receiver: false, allowed_in: Stages::NONE });
+    }
+
+    /// For code that only some stages can run. An exported function may be linked into any.
+    pub(super) fn require_stage(&mut self, stages: Stages, span: Span, message: impl FnOnce() -> String) {
+        if stages != Stages::ALL && (self.options.stage.is_in_library() || !stages.contains(self.options.stage)) {
+            let (diagnostic, allowed_in) =
+                (Diagnostic::new(Code::Type, span, message()), stages.and(&[Stage::Library]));
+            self.body.facts.faults.push(Fault { diagnostic, blames_receiver: false, allowed_in });
+        }
     }
 
     pub(super) fn is_writable(&self, place: &Place) -> bool {
         let is_writable_resource = |resource: &Expr| match resource.ty {
             Type::Resource(Resource::Structured { writable, .. } | Resource::ByteAddress { writable }) => writable,
             Type::Resource(Resource::Image(image)) => image.writable,
+            Type::Resource(Resource::Object { class, .. }) => class.is_writable,
             _ => false,
         };
         let root = place.root();
@@ -121,7 +135,9 @@ impl Checker<'_> {
 
     fn blame(&mut self, place: &Place, diagnostic: Diagnostic) {
         match self.origin(place) {
-            Origin::Receiver => self.body.facts.faults.push(Fault { diagnostic, blames_receiver: true }),
+            Origin::Receiver => {
+                self.body.facts.faults.push(Fault { diagnostic, blames_receiver: true, allowed_in: Stages::NONE })
+            }
             origin => self.report(with_origin(diagnostic, &origin)),
         }
     }
@@ -135,12 +151,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn report_reachable_faults(&mut self, entry: FunctionId) {
+    pub(super) fn report_reachable_faults(&mut self, entry: FunctionId, stage: Stage) {
         // Breadth first, so that each function is explained by the shortest chain of calls.
         let mut reached_by: Vec<Option<(FunctionId, usize)>> = vec![None; self.functions.len()];
         let mut queue = std::collections::VecDeque::from([entry]);
         while let Some(function) = queue.pop_front() {
-            for fault in std::mem::take(&mut self.facts[function.index()].faults) {
+            let faults = self.facts[function.index()].faults.clone();
+            for fault in faults.into_iter().filter(|fault| !fault.allowed_in.contains(stage)) {
                 let diagnostic = match fault.blames_receiver {
                     true => self.trace_receiver(fault.diagnostic, function, &reached_by),
                     false => fault.diagnostic,

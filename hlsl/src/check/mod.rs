@@ -25,9 +25,9 @@ use self::{
     scope::{Horizon, Scope, ScopeId},
 };
 use crate::diagnostic::{Code, Diagnostic};
-use crate::features::{Feature, FeatureSet};
+use crate::features::{Feature, FeatureSet, Role};
 use crate::options::Options;
-use crate::program::{Function, Global, GlobalId, Program, Requirements, Stmt};
+use crate::program::{EntryPoint, Function, Global, GlobalId, Program, Requirements, Stmt};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::types::{Type, Types};
@@ -53,15 +53,16 @@ pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program
     let mut checker = Checker::new(options);
     let entry = checker.declare_items(&file.items).and_then(|()| {
         checker.check_remaining_bodies()?;
-        checker.entry_point()
+        let entries = checker.entry_points()?;
+        checker.require_vulkan().map(|()| entries)
     });
     match &entry {
-        Ok(entry) => checker.report_reachable_faults(entry.function),
+        Ok((_, roots)) => roots.iter().for_each(|&(function, stage)| checker.report_reachable_faults(function, stage)),
         Err(error) => checker.errors.push(error.clone()),
     }
     let features = checker.features.with_needs();
     match entry {
-        Ok(entry) if checker.errors.is_empty() => Ok(Program {
+        Ok((entry, _)) if checker.errors.is_empty() => Ok(Program {
             options: options.clone(),
             unchecked: checker.unchecked(file),
             descriptors: checker.interface.bind(options),
@@ -69,6 +70,9 @@ pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program
             globals: checker.globals,
             functions: checker.functions,
             entry,
+            entry_points: checker.entry_points,
+            unrun: checker.unrun,
+            specialized: checker.specialized,
             requirements: checker.requirements,
             features,
             warnings: checker.warnings,
@@ -104,6 +108,9 @@ struct Checker<'a> {
     interface: Interface,
     /// What the entry point does first.
     initializers: Vec<Stmt>,
+    entry_points: Vec<EntryPoint>,
+    unrun: Option<(Feature, Span)>,
+    specialized: Vec<(String, u32)>,
     requirements: Requirements,
     features: FeatureSet,
     named_types: Vec<(String, Type)>,
@@ -144,6 +151,9 @@ impl<'a> Checker<'a> {
             facts: Vec::new(),
             interface: Interface::default(),
             initializers: Vec::new(),
+            entry_points: Vec::new(),
+            unrun: None,
+            specialized: Vec::new(),
             requirements: Requirements::default(),
             features: FeatureSet::default(),
             named_types: Vec::new(),
@@ -168,6 +178,24 @@ impl<'a> Checker<'a> {
 
     fn uses(&mut self, feature: Feature) {
         self.features.insert(feature);
+    }
+
+    /// For a feature that is not run.
+    fn only_checks(&mut self, feature: Feature, span: Span) {
+        self.uses(feature);
+        self.unrun.get_or_insert((feature, span));
+    }
+
+    /// For a feature of either kind.
+    fn uses_at(&mut self, feature: Feature, span: Span) {
+        if Role::Unrun.features().contains(feature) { self.only_checks(feature, span) } else { self.uses(feature) }
+    }
+
+    /// DXC refuses some of these for an older Vulkan, and takes others through an extension.
+    fn require_vulkan(&self) -> Result<()> {
+        let Some((_, span)) = self.unrun else { return Ok(()) };
+        let too_new = self.features.iter().find(|feature| feature.vulkan() > self.options.vulkan);
+        too_new.map_or(Ok(()), |feature| unsupported(span, format!("{feature} in {}", self.options.vulkan.name())))
     }
 
     fn uses_if(&mut self, condition: bool, feature: Feature) {

@@ -5,11 +5,10 @@ use rustc_hash::FxHashSet;
 use super::body::Breakable;
 use super::scope::ScopeKind;
 use super::{Checker, Result, error};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
-use crate::options::Stage;
 use crate::program::{Expr, Stmt, SwitchCase};
 use crate::source::Span;
+use crate::stage::{Stage, Stages};
 use crate::syntax::ast::{self, StmtKind};
 use crate::types::{Scalar, Type};
 
@@ -63,6 +62,7 @@ impl<'a> Checker<'a> {
 
     fn statement(&mut self, stmt: &'a ast::Stmt, out: &mut Vec<Stmt>) -> Result<()> {
         let span = stmt.span;
+        self.uses_if(!stmt.attributes.is_empty(), Feature::StatementAttribute);
         let checked = match &stmt.kind {
             StmtKind::Item(ast::Item::Variable(variable)) => return self.declare_local(variable, out),
             StmtKind::Item(item) => return self.declare_item(item),
@@ -125,11 +125,8 @@ impl<'a> Checker<'a> {
 
     fn discard(&mut self, span: Span) -> Stmt {
         self.body.facts.has_effects = true;
-        if self.options.stage == Stage::Pixel {
-            self.uses(Feature::Discard);
-        } else {
-            self.fault(Diagnostic::new(Code::Type, span, "only a pixel shader can discard"));
-        }
+        self.uses_if(self.options.stage == Stage::Pixel, Feature::Discard);
+        self.require_stage(Stages::of(&[Stage::Pixel]), span, || "only a pixel shader can discard".into());
         Stmt::Discard(span)
     }
 

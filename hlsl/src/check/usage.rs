@@ -63,6 +63,9 @@ impl Checker<'_> {
             }
             Type::Enum(..) => Contents { numbers: true, ..none },
             Type::Struct(id) => self.declarations.structs[id.index()].contents,
+            Type::Resource(Resource::Object { class, .. }) if class.binding.is_none() => {
+                Contents { opaque: true, ..none }
+            }
             Type::Resource(_) => Contents { resources: true, ..none },
             Type::Pointer(..) => Contents { logical_pointers: true, ..none },
             Type::DevicePointer(..) => Contents { addresses: true, ..none },

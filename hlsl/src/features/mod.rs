@@ -10,6 +10,7 @@ use std::fmt;
 pub use self::set::FeatureSet;
 pub use self::table::Feature;
 use self::table::{FEATURES, ROWS, Row};
+use crate::options::Vulkan;
 
 /// At compile time, the set of the features whose row lists `$value` in `$column`.
 macro_rules! listing {
@@ -92,6 +93,8 @@ pub enum Role {
     /// A generated case that has both of its two needs cannot keep away from it. Where it is not wanted, the case loses
     /// one of the two.
     Unavoidable,
+    /// It is only type-checked: the reference and the built-in compiler lack it.
+    Unrun,
 }
 
 impl Role {
@@ -101,6 +104,7 @@ impl Role {
             Role::Incidental => listing!(roles, Role::Incidental),
             Role::Plain => listing!(roles, Role::Plain),
             Role::Unavoidable => listing!(roles, Role::Unavoidable),
+            Role::Unrun => listing!(roles, Role::Unrun),
         }
     }
 }
@@ -179,6 +183,11 @@ impl Feature {
 
     pub fn chance(self) -> Chance {
         self.row().chance
+    }
+
+    /// The oldest version of Vulkan for which DXC compiles it.
+    pub fn vulkan(self) -> Vulkan {
+        self.row().vulkan
     }
 
     fn row(self) -> &'static Row {

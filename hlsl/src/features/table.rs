@@ -3,6 +3,7 @@
 use super::Chance::{self, *};
 use super::Profile;
 use super::Role::{self, *};
+use crate::options::Vulkan::{self, *};
 
 pub(super) struct Row {
     pub name: &'static str,
@@ -17,11 +18,21 @@ pub(super) struct Row {
     pub chance: Chance,
     /// What the generator needs, beyond `needs`, to have a use for it.
     pub companions: &'static [Feature],
+    pub vulkan: Vulkan,
 }
 
 /// The columns that a row leaves out.
-const DEFAULTS: Row =
-    Row { name: "", summary: "", needs: &[], profiles: &[], roles: &[], space: None, chance: Usual, companions: &[] };
+const DEFAULTS: Row = Row {
+    name: "",
+    summary: "",
+    needs: &[],
+    profiles: &[],
+    roles: &[],
+    space: None,
+    chance: Usual,
+    companions: &[],
+    vulkan: V1_0,
+};
 
 macro_rules! features {
     ($(
@@ -313,4 +324,96 @@ features! {
     LinkedStruct "linked-struct" [BufferPointer Struct] [Pointers] "a struct that points to its own type";
     RawBuffer "raw-buffer" [Int64] [Pointers AddressSpaces] "`vk::RawBufferLoad` and `vk::RawBufferStore`",
         space: Some(12);
+
+    Prototype "prototype" [Function] [] "a function that is declared before it is defined";
+    OutOfLine "out-of-line" [Method] [] "a method that is defined outside its struct";
+    StatementAttribute "statement-attribute" [] [] "`[unroll]`, `[branch]` and the like",
+        companions: &[Branch, Loop];
+    VoidCast "void-cast" [] [] "`(void)x`";
+    EmptyStruct "empty-struct" [Struct] [] "a struct or a cbuffer with no data",
+        chance: Seldom, companions: &[AggregateCopy];
+    Precise "precise" [Float] [] "`precise`";
+    Coherent "coherent" [] [AddressSpaces] "`globallycoherent`";
+    NonUniform "non-uniform" [ResourceArray DynamicIndex] [AddressSpaces] "`NonUniformResourceIndex`",
+        chance: Gate, companions: &[Threads];
+    Interpolation "interpolation" [Pixel] [Builtins] "`noperspective`, `centroid` and the like on floats",
+        chance: Rider(0.8);
+    ExplicitLocation "explicit-location" [Vector Float] [Builtins] "`[[vk::location]]`",
+        companions: &[Pixel];
+    EarlyDepth "early-depth" [Pixel] [Builtins] "`[earlydepthstencil]`",
+        chance: Rider(0.2);
+
+    // These are only type-checked.
+    Geometry "geometry" [] [Builtins] "a geometry shader",
+        roles: &[Unrun], chance: Stage;
+    Patch "patch" [] [Builtins] "`InputPatch` and `OutputPatch`",
+        roles: &[Unrun], chance: Foundation, companions: &[Hull];
+    Hull "hull" [Patch] [Builtins] "a hull shader",
+        roles: &[Unrun], chance: Stage;
+    Domain "domain" [Patch] [Builtins] "a domain shader",
+        roles: &[Unrun], chance: Stage;
+    Mesh "mesh" [] [Builtins] "a mesh shader",
+        roles: &[Unrun], chance: Stage, vulkan: V1_1Spirv1_4;
+    Amplification "amplification" [GroupShared] [Builtins] "an amplification shader",
+        roles: &[Unrun], chance: Stage, vulkan: V1_1Spirv1_4;
+    Acceleration "acceleration" [] [Builtins] "`RaytracingAccelerationStructure`",
+        roles: &[Unrun], chance: Foundation, companions: &[RayQuery], vulkan: V1_1Spirv1_4;
+    RayTracing "ray-tracing" [Acceleration] [Builtins] "a shader of a ray-tracing stage",
+        roles: &[Unrun], chance: Stage, vulkan: V1_1Spirv1_4;
+    Library "library" [RayTracing] [Builtins] "several entry points, or an exported function",
+        roles: &[Unrun], chance: Rider(0.4), vulkan: V1_1Spirv1_4;
+    RayQuery "ray-query" [Acceleration] [Builtins] "`RayQuery`",
+        roles: &[Unrun], chance: Seldom, vulkan: V1_1Spirv1_4;
+    ShaderRecord "shader-record" [RayTracing] [AddressSpaces] "`[[vk::shader_record_ext]]`",
+        roles: &[Unrun], chance: Rider(0.5), companions: &[ConstantBuffer, CBuffer];
+    WideStageData "wide-stage-data" [] [Builtins] "a matrix, an array, a whole struct or a 16-bit or 64-bit number as an input or output",
+        roles: &[Unrun], chance: Gate, companions: &[Pixel];
+    OtherSystemValue "other-system-value" [] [Builtins] "`SV_Barycentrics`, `SV_ShadingRate`, conservative depth and the like",
+        roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
+    ClipDistance "clip-distance" [] [Builtins] "`SV_ClipDistance` and `SV_CullDistance`",
+        roles: &[Unrun], chance: Gate, companions: &[Pixel];
+    SampledTexture "sampled-texture" [] [] "a read-only texture",
+        roles: &[Unrun], chance: Gate;
+    Sampling "sampling" [SampledTexture] [] "samplers, and `Sample` in all its forms",
+        roles: &[Unrun], chance: Gate;
+    Gather "gather" [Sampling] [] "`Gather` in all its forms",
+        roles: &[Unrun];
+    Multisample "multisample" [] [] "`Texture2DMS` and its array",
+        roles: &[Unrun], chance: Seldom;
+    CombinedSampler "combined-sampler" [Sampling] [] "`vk::SampledTexture2D` and the like",
+        roles: &[Unrun], chance: Seldom;
+    LayeredImage "layered-image" [] [] "`RWTexture1DArray` and `RWTexture2DArray`",
+        roles: &[Unrun];
+    Residency "residency" [] [] "the status of a load from a sparse resource",
+        roles: &[Unrun], chance: Seldom, companions: &[Sampling];
+    ImageFormat "image-format" [] [] "`[[vk::image_format]]` that converts, `unorm` and `snorm`",
+        roles: &[Unrun], companions: &[LayeredImage];
+    Subpass "subpass" [Pixel] [] "`SubpassInput`",
+        roles: &[Unrun], chance: Rider(0.4);
+    RasterizerOrdered "rasterizer-ordered" [Pixel] [] "a rasterizer-ordered view",
+        roles: &[Unrun], chance: Rider(0.3);
+    Counter "counter" [] [] "`IncrementCounter` and `DecrementCounter`",
+        roles: &[Unrun];
+    AppendConsume "append-consume" [] [] "append and consume buffers",
+        roles: &[Unrun];
+    TextureBuffer "tbuffer" [CBuffer] [] "`tbuffer` and `TextureBuffer<T>`",
+        roles: &[Unrun];
+    DescriptorHeap "descriptor-heap" [ResourceVariable] [] "`ResourceDescriptorHeap` and `SamplerDescriptorHeap`",
+        roles: &[Unrun], chance: Seldom, companions: &[Sampling];
+    SpecConstant "spec-constant" [] [] "`[[vk::constant_id]]`",
+        roles: &[Unrun];
+    Wave "wave" [] [] "wave intrinsics",
+        roles: &[Unrun], vulkan: V1_1;
+    WavePartition "wave-partition" [Wave] [] "`WaveMatch` and `WaveMultiPrefixSum` and the like",
+        roles: &[Unrun], vulkan: V1_1;
+    Quad "quad" [Wave] [] "quad intrinsics",
+        roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
+    Derivative "derivative" [] [] "`ddx` and the like",
+        roles: &[Unrun], chance: Gate, companions: &[Pixel];
+    OtherIntrinsic "other-intrinsic" [] [] "`refract`, `lit`, `EvaluateAttributeAtSample` and others, and any intrinsic on any value",
+        roles: &[Unrun], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic];
+    MinPrecision "min-precision" [] [] "`min16float` and the like, without 16-bit types",
+        roles: &[Unrun];
+    OtherInlineSpirv "other-inline-spirv" [] [] "`vk::ext_execution_mode`, `ext_decorate_id`, `ext_type_def`, or a storage class of the shader's own choice",
+        roles: &[Unrun], chance: Seldom;
 }

@@ -74,6 +74,8 @@ pub enum ExprKind {
     /// Inline SPIR-V. Loads, stores, copies, access chains, texel pointers and atomics never appear as this: the
     /// checker turns them into places, [`ExprKind::AddressOf`] and [`ExprKind::Atomic`].
     Instruction(Box<Instruction>),
+    /// A call from the library's table, with any object first. A program that has one is not run.
+    Unrun(Vec<Argument>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,14 +5,17 @@
 //! statics, reads the stage's inputs, calls what the user wrote and stores the stage's outputs.
 
 mod expr;
+mod interface;
 mod intrinsic;
+mod walk;
 
 pub use expr::*;
+pub use interface::*;
 pub use intrinsic::*;
 pub use spirv::BuiltIn;
 
-use crate::diagnostic::Diagnostic;
-use crate::features::FeatureSet;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::features::{Feature, FeatureSet};
 use crate::options::Options;
 use crate::source::Span;
 use crate::types::{Resource, Space, Type, Types};
@@ -33,6 +36,13 @@ pub struct Program {
     /// A callee comes before its callers. Functions that the entry point never reaches are here too.
     pub functions: Arena<Function>,
     pub entry: Entry,
+    /// One, but for a library.
+    pub entry_points: Vec<EntryPoint>,
+    /// The first use of a feature that is only checked. Nothing runs or translates such a program, and its `entry` does not
+    /// call the user's.
+    pub unrun: Option<(Feature, Span)>,
+    /// The name and id of each specialisation constant.
+    pub specialized: Vec<(String, u32)>,
     pub requirements: Requirements,
     /// What the source uses, in reachable code or not.
     pub features: FeatureSet,
@@ -45,6 +55,14 @@ pub struct Program {
 }
 
 impl Program {
+    /// Fails with the reason if the program is only checked.
+    pub fn require_run(&self) -> Result<(), Diagnostic> {
+        self.unrun.map_or(Ok(()), |(feature, span)| {
+            let message = format!("{feature} ({}) is type-checked, but not run", feature.summary());
+            Err(Diagnostic::new(Code::Unsupported, span, message))
+        })
+    }
+
     /// The numeric type, struct, enum or alias with this name.
     pub fn type_named(&self, name: &str) -> Option<Type> {
         let declared = self.named_types.iter().find(|(known, _)| known == name).map(|&(_, ty)| ty);
@@ -103,8 +121,8 @@ pub struct Global {
 pub enum Interface {
     /// At most one global for each builtin and direction, with a type that Vulkan allows for it.
     BuiltIn(BuiltIn),
-    /// Never a bool. `flat` is set on the pixel inputs that need it.
-    Location { location: u32, flat: bool },
+    /// Never a bool.
+    Location { location: u32, interpolation: Interpolation },
 }
 
 /// A resource, or an array of them, bound by the application.
@@ -123,6 +141,12 @@ pub struct Descriptor {
     /// Declared with `cbuffer`, so that its members are named without it.
     pub is_block: bool,
     pub is_coherent: bool,
+    /// `[[vk::image_format]]`.
+    pub format: Option<spirv::ImageFormat>,
+    /// `[[vk::input_attachment_index]]`.
+    pub attachment: Option<u32>,
+    /// A shader record, which has no set and no binding.
+    pub is_record: bool,
     pub decorations: Vec<Decoration>,
     pub span: Span,
 }
@@ -171,6 +195,7 @@ pub struct Local {
     pub ty: Type,
     /// Declared `[[vk::aliased_pointer]]`.
     pub is_aliased: bool,
+    pub is_precise: bool,
     pub span: Span,
 }
 

@@ -67,6 +67,15 @@ pub enum Modifier {
     Linear,
     Centroid,
     Sample,
+    Point,
+    Line,
+    LineAdj,
+    Triangle,
+    TriangleAdj,
+    Vertices,
+    Indices,
+    Primitives,
+    Payload,
 }
 
 /// A global, a local, a parameter (whose name may be empty) or a data member.
@@ -193,6 +202,8 @@ pub struct Alias {
 /// `cbuffer Name : register(b0) { members }`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ConstantBlock {
+    /// `tbuffer`.
+    pub is_texture: bool,
     pub attributes: Vec<Attribute>,
     pub name: Name,
     pub register: Option<Register>,
@@ -406,7 +417,7 @@ impl Path {
 }
 
 impl Modifier {
-    pub const ALL: [Modifier; 20] = {
+    pub const ALL: [Modifier; 29] = {
         use Modifier::*;
         [
             Static,
@@ -429,6 +440,15 @@ impl Modifier {
             Linear,
             Centroid,
             Sample,
+            Point,
+            Line,
+            LineAdj,
+            Triangle,
+            TriangleAdj,
+            Vertices,
+            Indices,
+            Primitives,
+            Payload,
         ]
     };
 
@@ -454,6 +474,15 @@ impl Modifier {
             Self::Linear => "linear",
             Self::Centroid => "centroid",
             Self::Sample => "sample",
+            Self::Point => "point",
+            Self::Line => "line",
+            Self::LineAdj => "lineadj",
+            Self::Triangle => "triangle",
+            Self::TriangleAdj => "triangleadj",
+            Self::Vertices => "vertices",
+            Self::Indices => "indices",
+            Self::Primitives => "primitives",
+            Self::Payload => "payload",
         }
     }
 }

@@ -103,7 +103,7 @@ pub(super) fn is_vk_type(name: &str) -> bool {
             | "integral_constant"
             | "ext_type"
             | "ext_result_id"
-    )
+    ) || name.starts_with("SampledTexture")
 }
 
 /// The function templates of the namespace `vk`.

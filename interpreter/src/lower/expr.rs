@@ -89,6 +89,7 @@ impl Lowerer<'_> {
                 self.emit(Op::Size { dst, resource, count: self.size(ty) }, span);
                 dst
             }
+            ExprKind::Unrun(_) => unreachable!("a program with one is not run"),
             ExprKind::Instruction(instruction) => self.instruction(instruction, ty, span),
         }
     }

@@ -58,13 +58,9 @@ impl Collector {
             }
             ExprKind::Call { this, arguments, .. } => {
                 this.iter().for_each(|place| self.place(place));
-                for argument in arguments {
-                    match argument {
-                        Argument::Value(value) => self.expr(value),
-                        Argument::Place(place) => self.place(place),
-                    }
-                }
+                self.arguments(arguments);
             }
+            ExprKind::Unrun(arguments) => self.arguments(arguments),
             ExprKind::Atomic(atomic) => {
                 self.place(&atomic.place);
                 self.all(atomic.value.iter().chain(&atomic.comparand));
@@ -79,6 +75,15 @@ impl Collector {
             }
         }
         self.0.entry(expr.span).or_insert(expr.ty);
+    }
+
+    fn arguments(&mut self, arguments: &[Argument]) {
+        for argument in arguments {
+            match argument {
+                Argument::Value(value) => self.expr(value),
+                Argument::Place(place) => self.place(place),
+            }
+        }
     }
 
     fn place(&mut self, place: &Place) {

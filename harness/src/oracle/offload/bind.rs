@@ -2,23 +2,17 @@
 
 use hlslsmith_hlsl::case::{Case, Extent, Header, Home, Line, Object, Value};
 use hlslsmith_hlsl::layout::{Layout, LayoutRules, Memory, Slot};
+use hlslsmith_hlsl::library::ClassId;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::{Count, Descriptor, DescriptorId, Program};
-use hlslsmith_hlsl::types::{Dimension, Image, Resource, Scalar};
+use hlslsmith_hlsl::types::{Image, Resource, Scalar};
 
 use super::Error;
 use super::pipeline::{Binding, Buffer, Pipeline};
 
 /// As a pipeline's `Kind` spells it.
 pub fn kind(resource: Resource) -> String {
-    let (writable, name) = match resource {
-        Resource::Constant(_) => (false, "ConstantBuffer".into()),
-        Resource::Structured { writable, .. } => (writable, "StructuredBuffer".into()),
-        Resource::ByteAddress { writable } => (writable, "ByteAddressBuffer".into()),
-        Resource::Image(Image { dimension: Dimension::Buffer, writable, .. }) => (writable, "Buffer".into()),
-        Resource::Image(image) => (image.writable, format!("Texture{}D", image.dimension.rank())),
-    };
-    if writable { format!("RW{name}") } else { name }
+    ClassId::of(resource).name.into()
 }
 
 /// Where the scalars of one element of a buffer lie, and the stride between elements.

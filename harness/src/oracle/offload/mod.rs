@@ -42,6 +42,7 @@ pub fn read(name: &str, text: &str, base: &Options) -> Result<String, Error> {
         }
         Loaded::BadHeader(bad) => return Err(Error::Unsupported(bad.error.summary(&bad.sources))),
     };
+    case.program.require_run().map_err(|reason| Error::Unsupported(reason.summary(&case.sources)))?;
     bind::fill(&mut header, &case, &pipeline, script.layout)?;
     Ok(format!("{}{header}", script.shader))
 }

@@ -7,6 +7,7 @@ mod reflected;
 pub(crate) use compare::Difference;
 use hlslsmith_hlsl::case::{Case, Extent, Home, Object};
 use hlslsmith_hlsl::layout::{Layout, Memory, Slot};
+use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::{Descriptor, Interface};
 use hlslsmith_hlsl::types::{Resource, Scalar, Space};
 use hlslsmith_spirv::{self as spirv, AddressSite, Component, Dispatch, Reflection, Region, StageSlot, StageValue};
@@ -129,8 +130,9 @@ impl<'a> Packed<'a> {
             Home::Descriptor(id, index) => {
                 let descriptor = &self.case.program.descriptors[id];
                 let unused = (u32::MAX, id.index() as u32);
-                let found =
-                    by_name.filter(|_| may_move(self.case, descriptor)).map(|module| binding_in(module, descriptor));
+                let found = by_name
+                    .filter(|_| may_move(&self.case.program.options, descriptor))
+                    .map(|module| binding_in(module, descriptor));
                 let (set, binding) = found.map_or((descriptor.set, descriptor.binding), |at| at.unwrap_or(unused));
                 let slot = spirv::Slot { set, binding, index };
                 dispatch.resources.push(spirv::Resource { slot, shape: texels(descriptor, object.extent), bytes });
@@ -163,8 +165,8 @@ impl<'a> Packed<'a> {
 
 /// Whether a target that numbers bindings in its own way may put it elsewhere than DXC does. Such a target may also
 /// let a shift override `[[vk::binding]]`.
-pub(super) fn may_move(case: &Case, descriptor: &Descriptor) -> bool {
-    !descriptor.is_explicit || !case.program.options.binding_shifts.is_empty()
+pub(super) fn may_move(options: &Options, descriptor: &Descriptor) -> bool {
+    !descriptor.is_explicit || !options.binding_shifts.is_empty()
 }
 
 /// The set and binding that `module` gave a descriptor. A block may be known only by its type's name.

@@ -40,9 +40,11 @@ pub(crate) struct Dialect {
     pub own_literals: bool,
     /// Without `[[vk::binding]]` it numbers resources in its own way, so an application finds them by name.
     pub own_bindings: bool,
+    /// Its stages, objects and intrinsics differ from DXC's in more ways than a probe for each feature can show.
+    pub own_library: bool,
     /// A float matrix in a buffer stays a matrix, so that the module shows its orientation.
     pub keeps_matrices: bool,
-    /// It has every feature, so that no refusal is excused and nothing is probed.
+    /// It has every feature that is run, so that no refusal is excused and nothing is probed.
     pub is_complete: bool,
 }
 
@@ -90,6 +92,7 @@ impl Dialect {
         takes_dxc_flags: false,
         own_literals: false,
         own_bindings: false,
+        own_library: false,
         keeps_matrices: true,
         is_complete: false,
     };

@@ -2,12 +2,12 @@
 
 use super::{Call, composed::Composed};
 use crate::check::expr::{Operand, Term, common_scalar, common_shape};
-use crate::check::{Checker, Result, error, unsupported};
+use crate::check::{Checker, Result, error};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
-use crate::options::Stage;
 use crate::program::{Barrier, BinaryOp, Expr, ExprKind, Inexact, Intrinsic};
 use crate::source::Span;
+use crate::stage::Stages;
 use crate::syntax::ast;
 use crate::types::{Scalar, Shape, Type};
 
@@ -134,34 +134,12 @@ fn inexact_named(name: &str) -> Option<(Inexact, usize)> {
 }
 
 pub(super) fn is_intrinsic(name: &str) -> bool {
-    row(name).is_some()
+    row(name).is_some() || super::library::has(name, None)
 }
 
 /// How the names of HLSL's other intrinsics start.
-const FOREIGN_FUNCTIONS: &[&str] = &[
-    "Barrier",
-    "CheckAccess",
-    "Dispatch",
-    "Evaluate",
-    "GetAttribute",
-    "GetRenderTarget",
-    "IsHelperLane",
-    "Quad",
-    "SetMesh",
-    "TraceRay",
-    "Wave",
-    "abort",
-    "ddx",
-    "ddy",
-    "faceforward",
-    "frexp",
-    "fwidth",
-    "lit",
-    "msad4",
-    "printf",
-    "refract",
-    "tex",
-];
+const FOREIGN_FUNCTIONS: &[&str] =
+    &["Barrier", "DebugBreak", "GetGroupWave", "GetRemaining", "GetRenderTarget", "Process", "abort", "printf", "tex"];
 
 impl Checker<'_> {
     pub(super) fn unknown_function(&self, name: &ast::Name) -> Diagnostic {
@@ -174,9 +152,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn call_intrinsic(&mut self, call: Call) -> Result<Expr> {
-        let Some(row) = row(call.name).filter(|_| call.template_values.is_empty()) else {
+        if !call.template_values.is_empty() {
             return error(call.span, format!("`{}` is not a template", call.name));
-        };
+        }
+        let Some(row) = row(call.name) else { return self.call_library(None, call) };
         self.note_intrinsic(row, &call);
         match row {
             Row::Direct(intrinsic, count, domain, yields) => {
@@ -223,7 +202,8 @@ impl Checker<'_> {
             Row::Direct(F16ToF32 | F32ToF16, ..) => self.uses(Feature::HalfPacking),
             Row::Select | Row::Composed(Composed::Logical(_)) => self.uses(Feature::Select),
             Row::Barrier { .. } => self.uses(Feature::Barrier),
-            Row::Interlocked | Row::Direct(NonUniform, ..) => {}
+            Row::Direct(NonUniform, ..) => self.uses(Feature::NonUniform),
+            Row::Interlocked => {}
             _ => self.uses_if(!has_matrix, Feature::Intrinsic),
         }
     }
@@ -272,7 +252,7 @@ impl Checker<'_> {
             (Intrinsic::Cross, _) => ty = ty.with_shape(Shape::Vector(3)),
             (Intrinsic::Dot, Shape::Scalar) => ty = ty.with_shape(Shape::Vector(1)),
             (Intrinsic::Dot, Shape::Matrix(..)) => return error(span, "`dot` needs vectors"),
-            (Intrinsic::Inexact(_), Shape::Matrix(..)) => return unsupported(span, format!("`{name}` of a matrix")),
+            (Intrinsic::Inexact(_), Shape::Matrix(..)) => self.only_checks(Feature::OtherIntrinsic, span),
             (Intrinsic::Determinant, shape) if !matches!(shape, Shape::Matrix(rows, columns) if rows == columns) => {
                 return error(span, "`determinant` needs a square matrix");
             }
@@ -313,9 +293,7 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn require_compute(&mut self, span: Span, what: &str) {
-        if self.options.stage != Stage::Compute {
-            self.fault(Diagnostic::new(Code::Type, span, format!("only a compute shader has {what}")));
-        }
+        self.require_stage(Stages::GROUPED, span, || format!("only a compute shader has {what}"));
     }
 
     fn barrier(&mut self, call: Call, barrier: Barrier) -> Result<Expr> {

@@ -4,13 +4,14 @@ mod atomics;
 mod composed;
 mod inline;
 mod intrinsics;
+mod library;
 mod overload;
 mod resources;
 mod vk;
 
 pub(super) use self::vk::VkFunction;
 use super::body::Receiver;
-use super::declare::{Callee, DeclarationId, TemplateValue};
+use super::declare::{Callee, DeclarationId, TemplateValue, name_in_vk};
 use super::expr::Term;
 use super::faults::CallSite;
 use super::scope::{Symbol, suggestion};
@@ -66,6 +67,10 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Result<Term> {
         let segment = path.last();
+        if let Some(name) = name_in_vk(path).filter(|name| library::has(name, None)) {
+            let call = Call { name: &name, template_values: Vec::new(), arguments: self.terms(arguments)?, span };
+            return self.call_library(None, call).map(Term::Value);
+        }
         let (symbol, arguments) = (self.resolve(path)?, self.terms(arguments)?);
         let is_intrinsic = intrinsics::is_intrinsic(&segment.name.text);
         let ty = match symbol {

@@ -1,11 +1,12 @@
 //! The methods of resources and of device pointers.
 
-use super::Call;
+use super::{Call, library};
 use crate::check::declare::TemplateValue;
 use crate::check::expr::Term;
 use crate::check::{Checker, Result, error, unsupported};
 use crate::features::Feature;
 use crate::layout::Layout;
+use crate::library::ClassId;
 use crate::program::{Expr, ExprKind, Place, PlaceKind};
 use crate::types::{Resource, Scalar, Space, Type};
 
@@ -19,7 +20,17 @@ impl Checker<'_> {
                 let pointer = self.value(object)?;
                 return self.deref(pointer).map(Term::Place);
             }
-            (Type::Resource(resource), "GetDimensions") => self.get_dimensions(object, resource, call)?,
+            (Type::Resource(Resource::Object { class, .. }), name) if library::has(name, Some(class)) => {
+                self.call_library(Some(object), call)?
+            }
+            (Type::Resource(Resource::Object { class, .. }), name)
+                if class.image.is_some() && name.starts_with("Gather") =>
+            {
+                return unsupported(span, format!("`{name}` of this texture"));
+            }
+            (Type::Resource(resource), "GetDimensions") if !matches!(resource, Resource::Object { .. }) => {
+                self.get_dimensions(object, resource, call)?
+            }
             (_, name) if is_byte_address && name.starts_with("Interlocked") => {
                 let buffer = self.value(object)?;
                 self.interlocked_method(buffer, call)?
@@ -32,9 +43,10 @@ impl Checker<'_> {
                 let element = self.index(object, index, span)?;
                 self.value(element)?
             }
-            (Type::Resource(_), name @ ("Load" | "IncrementCounter" | "DecrementCounter")) => {
-                return unsupported(span, format!("this use of `{name}`"));
+            (Type::Resource(resource), name) if library::has(name, Some(ClassId::of(resource))) => {
+                self.call_library(Some(object), call)?
             }
+            (Type::Resource(_), "Load") => return unsupported(span, "this use of `Load`"),
             (_, name) => return error(span, format!("{} has no method `{name}`", self.quote(ty))),
         };
         Ok(Term::Value(value))

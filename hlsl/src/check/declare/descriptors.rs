@@ -9,6 +9,7 @@ use crate::check::expr::{Descriptors, Term};
 use crate::check::scope::Symbol;
 use crate::check::{Checker, Result, attributes, error, past_limit, unsupported};
 use crate::features::Feature;
+use crate::library::FORMATS;
 use crate::options::Options;
 use crate::program::{Count, Descriptor, DescriptorId, Expr, ExprKind, Place, PlaceKind};
 use crate::source::Span;
@@ -37,6 +38,7 @@ impl Interface {
         let mut unbound = Vec::new();
         for descriptor in self.descriptors.values_mut() {
             match descriptor.register.and_then(|register| register.slot) {
+                _ if descriptor.is_record => continue,
                 _ if descriptor.is_explicit => {}
                 Some((letter, slot)) => {
                     let applies = |space: Option<u32>| space.is_none_or(|space| space == descriptor.set);
@@ -85,7 +87,11 @@ impl<'a> Checker<'a> {
         let written =
             attributes::find(attributes, "vk::binding").map(|binding| self.attribute_numbers(binding)).transpose()?;
         let has_slot = register.is_some_and(|register| register.slot.is_some());
-        self.uses_if(written.is_none(), if has_slot { Feature::Register } else { Feature::ImplicitBinding });
+        let is_record = attributes.iter().any(|attribute| attribute.name.text.starts_with("vk::shader_record_"));
+        self.uses_if(
+            written.is_none() && !is_record,
+            if has_slot { Feature::Register } else { Feature::ImplicitBinding },
+        );
         let default_set =
             register.map(|register| register.space).filter(|&space| space != 0).unwrap_or(self.options.default_set);
         Ok(Descriptor {
@@ -98,6 +104,9 @@ impl<'a> Checker<'a> {
             register,
             is_block: false,
             is_coherent: false,
+            format: None,
+            attachment: self.number_of(attributes, "vk::input_attachment_index")?,
+            is_record,
             decorations: self.apply_attributes(attributes)?,
             span: name.span,
         })
@@ -112,6 +121,10 @@ impl<'a> Checker<'a> {
 
     pub(super) fn declare_constant_block(&mut self, block: &'a ast::ConstantBlock) -> Result<()> {
         self.uses(Feature::CBuffer);
+        self.uses_if(block.members.is_empty(), Feature::EmptyStruct);
+        if block.is_texture {
+            self.only_checks(Feature::TextureBuffer, block.name.span);
+        }
         if attributes::find(&block.attributes, "vk::push_constant").is_some() {
             return error(block.name.span, "push constants must be a struct variable, not a cbuffer");
         }
@@ -152,9 +165,6 @@ impl<'a> Checker<'a> {
     /// A global that is neither static nor shared: a resource, or a member of `$Globals`.
     pub(super) fn declare_uniform(&mut self, variable: &'a ast::Variable) -> Result<()> {
         let span = variable.name.span;
-        if attributes::find(&variable.attributes, "vk::ext_storage_class").is_some() {
-            return unsupported(span, "a variable with a storage class of its own");
-        }
         if self.holds_resources(variable)? {
             return self.declare_resource(variable);
         }
@@ -178,15 +188,12 @@ impl<'a> Checker<'a> {
         if let Some(initializer) = &variable.initializer {
             return error(initializer.span, "a resource with an initialiser must be `static`");
         }
-        if let Some(format) = attributes::find(&variable.attributes, "vk::image_format") {
-            let name = attributes::string(format, 0)?;
-            if !name.contains("32") && !name.contains("64") {
-                return unsupported(format.name.span, format!("the image format {name}"));
-            }
-        }
         let mut descriptor = self.requested(&variable.name, &variable.attributes, variable.register)?;
         descriptor.is_coherent = variable.modifiers.contains(&Modifier::GloballyCoherent);
         let element = self.element_type(&variable.ty, &variable.modifiers)?.ty;
+        if let Some(attribute) = attributes::find(&variable.attributes, "vk::image_format") {
+            descriptor.format = self.image_format(attribute, element)?;
+        }
         let (is_unbounded, sizes) = match &variable.ty.dimensions[..] {
             [None, inner @ ..] => (true, inner),
             sizes => (false, sizes),
@@ -218,6 +225,21 @@ impl<'a> Checker<'a> {
             _ => Term::Value(self.spread_resources(ty, descriptor.name.clone(), &mut descriptor)?),
         };
         self.define(&variable.name, Symbol::Term(term))
+    }
+
+    /// `None` for `unknown`. A format is run only if it holds the texel as it is.
+    fn image_format(&mut self, attribute: &ast::Attribute, ty: Type) -> Result<Option<spirv::ImageFormat>> {
+        let (name, span) = (attributes::string(attribute, 0)?, attribute.name.span);
+        let format = FORMATS.iter().find(|format| format.name == name);
+        if format.is_none() && name != "unknown" {
+            return error(span, format!("there is no image format `{name}`"));
+        }
+        let is_run = matches!((format, ty), (Some(format), Type::Resource(Resource::Image(image)))
+            if format.is_exact() && (format.scalar, format.components) == (image.scalar, image.components));
+        if !is_run {
+            self.only_checks(Feature::ImageFormat, span);
+        }
+        Ok(format.map(|format| format.spirv))
     }
 
     /// Gives each resource in a global struct a descriptor of its own, with consecutive bindings.

@@ -3,6 +3,7 @@
 mod descriptors;
 mod enums;
 mod functions;
+mod objects;
 mod spelled;
 mod structs;
 mod templates;
@@ -16,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::descriptors::Interface;
 pub(super) use self::functions::{Callee, Declaration, DeclarationId, Signature};
+pub(super) use self::objects::name_in_vk;
 pub(super) use self::spelled::VkType;
 pub(super) use self::templates::{Bindings, TemplateValue};
 pub(super) use self::type_names::Declared;

@@ -124,6 +124,7 @@ impl<'a> Checker<'a> {
             Ok(())
         })?;
         self.uses_if(self.declarations.structs[id.index()].contents.resources, Feature::ResourceMember);
+        self.uses_if(items.is_empty(), Feature::EmptyStruct);
         self.declarations.structs[id.index()].is_complete = true;
         Ok(())
     }

@@ -303,7 +303,9 @@ impl<'a> Checker<'a> {
                 )
             }
             (None, Type::Resource(Resource::Constant(id))) => Some(vec![Of(Type::Struct(id))]),
-            (None, Type::Resource(Resource::Structured { element, .. })) => Some(vec![Of(self.types[element])]),
+            (None, Type::Resource(Resource::Structured { element, .. } | Resource::Object { element, .. })) => {
+                Some(vec![Of(self.types[element])])
+            }
             (None, Type::Resource(Resource::Image(image))) => Some(vec![Of(image.texel())]),
             (None, _) => None,
         }

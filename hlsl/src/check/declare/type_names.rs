@@ -4,6 +4,7 @@ use super::TemplateValue;
 use crate::check::scope::Symbol;
 use crate::check::{Checker, Result, error, past_limit, unsupported};
 use crate::features::Feature;
+use crate::library::ClassId;
 use crate::limits;
 use crate::options::Options;
 use crate::source::Span;
@@ -26,27 +27,22 @@ impl From<Type> for Declared {
 
 /// How the names of HLSL's other built-in types start.
 const FOREIGN_TYPES: &[&str] = &[
-    "AppendStructuredBuffer",
-    "BuiltInTriangle",
-    "ConsumeStructuredBuffer",
+    "DispatchNode",
+    "EmptyNode",
     "FeedbackTexture",
-    "InputPatch",
-    "LineStream",
-    "OutputPatch",
-    "PointStream",
+    "GroupNode",
+    "NodeOutput",
+    "RWDispatchNode",
+    "RWGroupNode",
     "RWTexture",
-    "RasterizerOrdered",
-    "RayDesc",
-    "RayQuery",
-    "Raytracing",
-    "Sampler",
-    "SubpassInput",
-    "Texture",
-    "TriangleStream",
+    "RWThreadNode",
+    "ThreadNode",
     "auto",
-    "min1",
     "sampler",
+    "snorm ",
     "string",
+    "texture",
+    "unorm ",
 ];
 
 /// Scalar, vector and matrix names such as `uint`, `half3` and `int64_t2x4`.
@@ -95,6 +91,9 @@ impl<'a> Checker<'a> {
     /// Like [`Self::declared_type`], but without the array sizes.
     pub(super) fn element_type(&mut self, name: &'a ast::TypeName, modifiers: &[Modifier]) -> Result<Declared> {
         let path = &name.path;
+        if let Some(ty) = self.library_type_in_vk(path)? {
+            return Ok(ty.into());
+        }
         let mut declared = self.nested(path.span(), |checker| match checker.resolve(path)? {
             Some(symbol) => checker.type_of_symbol(symbol, path.last()),
             None => match checker.built_in_type(path.last())? {
@@ -107,6 +106,8 @@ impl<'a> Checker<'a> {
                 Modifier::RowMajor => declared.orientation = Some(Orientation::RowMajor),
                 Modifier::ColumnMajor => declared.orientation = Some(Orientation::ColumnMajor),
                 Modifier::Const => declared.is_const = true,
+                Modifier::Precise => self.uses(Feature::Precise),
+                Modifier::GloballyCoherent => self.uses(Feature::Coherent),
                 _ => {}
             }
         }
@@ -195,17 +196,25 @@ impl<'a> Checker<'a> {
 
     /// `None` if HLSL has no type of that name.
     pub(in crate::check) fn built_in_type(&mut self, segment: &'a ast::Segment) -> Result<Option<Type>> {
-        let (name, span) = (segment.name.text.as_str(), segment.name.span);
+        let (mut name, span) = (segment.name.text.as_str(), segment.name.span);
+        let writable = name.strip_prefix("RasterizerOrdered").map(|rest| format!("RW{rest}"));
+        if let Some(writable) = writable.as_deref().filter(|name| ClassId::named(name).is_some()) {
+            self.note_ordered(span);
+            name = writable;
+        } else if name == "TextureBuffer" {
+            self.only_checks(Feature::TextureBuffer, span);
+            name = "ConstantBuffer";
+        }
         let plain = match name {
             "void" => Some(Type::Void),
             "ByteAddressBuffer" => Some(Type::Resource(Resource::ByteAddress { writable: false })),
             "RWByteAddressBuffer" => Some(Type::Resource(Resource::ByteAddress { writable: true })),
-            _ => numeric_type(name, self.options),
+            _ => numeric_type(name, self.options).or_else(|| self.qualified_number(name, span)),
         };
         let ty = match plain {
             Some(_) if segment.arguments.is_some() => return error(span, format!("`{name}` is not a template")),
             Some(ty) => ty,
-            None => match self.built_in_template(segment)? {
+            None => match self.built_in_template(name, segment)? {
                 Some(ty) => ty,
                 None if FOREIGN_TYPES.iter().any(|start| name.starts_with(start)) => {
                     return unsupported(span, format!("the type `{name}`"));
@@ -220,8 +229,8 @@ impl<'a> Checker<'a> {
         Ok(Some(ty))
     }
 
-    fn built_in_template(&mut self, segment: &'a ast::Segment) -> Result<Option<Type>> {
-        let (name, span) = (segment.name.text.as_str(), segment.name.span);
+    fn built_in_template(&mut self, name: &str, segment: &'a ast::Segment) -> Result<Option<Type>> {
+        let span = segment.name.span;
         let writable = name.starts_with("RW");
         let dimension = match name {
             "Buffer" | "RWBuffer" => Some(Dimension::Buffer),
@@ -229,7 +238,7 @@ impl<'a> Checker<'a> {
             "RWTexture2D" => Some(Dimension::D2),
             "RWTexture3D" => Some(Dimension::D3),
             "vector" | "matrix" | "StructuredBuffer" | "RWStructuredBuffer" | "ConstantBuffer" => None,
-            _ => return Ok(None),
+            _ => return self.library_type(name, segment),
         };
         let values = self.template_values(segment.arguments.as_deref().unwrap_or_default())?;
         let resource = match (name, dimension, &values[..]) {

@@ -10,7 +10,7 @@ use crate::features::Feature;
 use crate::program::{BuiltIn, Expr, Global, GlobalId, Place, PlaceKind, Stmt, UnaryOp};
 use crate::source::Span;
 use crate::syntax::ast::{self, Modifier};
-use crate::types::{Resource, Space, Type};
+use crate::types::{Resource, Shape, Space, Type};
 
 impl Global {
     pub(in crate::check) fn plain(name: String, ty: Type, space: Space, span: Span) -> Global {
@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
             return error(name.span, "a `groupshared` variable must be declared outside functions");
         }
         self.apply_attributes(&variable.attributes)?;
-        self.refuse_other_storage_class(variable, Space::Function)?;
+        self.note_storage_class(variable, Space::Function)?;
         if variable.modifiers.contains(&Modifier::Static) {
             return self.declare_static_local(variable, out);
         }
@@ -61,6 +61,7 @@ impl<'a> Checker<'a> {
         self.note_variable(declared.ty);
         let (local, place) = self.body.local(&name.text, declared.ty, name.span);
         self.body.locals[local].is_aliased = is_aliased(variable);
+        self.body.locals[local].is_precise = variable.modifiers.contains(&Modifier::Precise);
         self.define(name, Symbol::Local(Term::Place(place), self.body.number))?;
         if !self.contents(declared.ty).has_layout() {
             self.body.declared_at.insert(local, self.body.branches);
@@ -127,7 +128,7 @@ impl<'a> Checker<'a> {
     fn add_global(&mut self, variable: &'a ast::Variable, ty: Type, space: Space) -> Result<GlobalId> {
         let decorations = self.apply_attributes(&variable.attributes)?;
         if decorations.iter().any(|decoration| decoration.number == spirv::Decoration::BuiltIn as u32) {
-            return unsupported(variable.name.span, "a builtin made with `vk::ext_decorate`");
+            self.only_checks(Feature::OtherInlineSpirv, variable.name.span);
         }
         let global = Global::plain(self.qualified(&variable.name.text), ty, space, variable.name.span);
         Ok(self.globals.push(Global { decorations, is_aliased: is_aliased(variable), ..global }))
@@ -146,13 +147,12 @@ impl<'a> Checker<'a> {
         Ok(global)
     }
 
-    fn refuse_other_storage_class(&mut self, variable: &'a ast::Variable, space: Space) -> Result<()> {
-        match self.number_of(&variable.attributes, "vk::ext_storage_class")? {
-            Some(class) if class != space.storage_class() as u32 => {
-                unsupported(variable.name.span, format!("a variable in storage class {class}"))
-            }
-            _ => Ok(()),
+    fn note_storage_class(&mut self, variable: &'a ast::Variable, space: Space) -> Result<()> {
+        let class = self.number_of(&variable.attributes, "vk::ext_storage_class")?;
+        if class.is_some_and(|class| class != space.storage_class() as u32) {
+            self.only_checks(Feature::OtherInlineSpirv, variable.name.span);
         }
+        Ok(())
     }
 
     /// A variable outside functions, or a static member.
@@ -163,24 +163,50 @@ impl<'a> Checker<'a> {
             return self.declare_builtin(variable, input, Space::Input);
         } else if let Some(output) = attribute("vk::ext_builtin_output") {
             return self.declare_builtin(variable, output, Space::Output);
+        } else if let Some(id) = attribute("vk::constant_id") {
+            self.declare_specialized(variable, id)?
         } else if has(Modifier::GroupShared) {
             self.declare_group_shared(variable)?
         } else if has(Modifier::Static) {
-            self.refuse_other_storage_class(variable, Space::Private)?;
+            self.note_storage_class(variable, Space::Private)?;
             let (declared, value) = self.in_entry_point(|checker| checker.typed_initializer(variable))?;
             self.note_static(declared, value.is_some());
             self.add_static(variable, declared, value)?
         } else if attribute("vk::push_constant").is_some() {
             self.declare_push_constants(variable)?
+        } else if attribute("vk::ext_storage_class").is_some() {
+            self.only_checks(Feature::OtherInlineSpirv, variable.name.span);
+            let ty = self.type_name(&variable.ty)?;
+            self.add_global(variable, ty, Space::Private)?
         } else {
             return self.declare_uniform(variable);
         };
         self.define(&variable.name, Symbol::Term(Term::Place(self.global_place(global, variable.name.span))))
     }
 
+    fn declare_specialized(&mut self, variable: &'a ast::Variable, id: &'a ast::Attribute) -> Result<GlobalId> {
+        let name = &variable.name;
+        self.only_checks(Feature::SpecConstant, name.span);
+        let (declared, value) = self.in_entry_point(|checker| checker.typed_initializer(variable))?;
+        let is_scalar = matches!(declared.ty.numeric(), Some((_, Shape::Scalar)));
+        if !is_scalar
+            || variable.modifiers.contains(&Modifier::Static)
+            || !value.is_some_and(|it| self.is_constant(&it))
+        {
+            return error(
+                name.span,
+                "a specialisation constant is a scalar with a constant default, and is not `static`",
+            );
+        }
+        let (id, global) = (self.attribute_number(id, 0)?, self.add_global(variable, declared.ty, Space::Private)?);
+        self.specialized.push((name.text.to_string(), id));
+        self.declarations.read_only_statics.insert(global);
+        Ok(global)
+    }
+
     fn declare_group_shared(&mut self, variable: &'a ast::Variable) -> Result<GlobalId> {
         self.uses(Feature::GroupShared);
-        self.refuse_other_storage_class(variable, Space::Workgroup)?;
+        self.note_storage_class(variable, Space::Workgroup)?;
         if let Some(initializer) = &variable.initializer {
             return unsupported(initializer.span, "an initialiser for group memory");
         }

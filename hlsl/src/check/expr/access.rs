@@ -106,6 +106,7 @@ impl<'a> Checker<'a> {
                 let (buffer, index) = (Box::new(self.value(base)?), Box::new(self.convert(index, Type::UINT)?));
                 (PlaceKind::Element { buffer, index }, self.types[element], Space::StorageBuffer)
             }
+            (Type::Resource(Resource::Object { .. }), base) => return self.index_object(base, index, span),
             (Type::Resource(Resource::Image(image)), base) => {
                 let coordinate =
                     Box::new(self.convert(index, Type::vector_or_scalar(Scalar::U32, image.dimension.rank()))?);

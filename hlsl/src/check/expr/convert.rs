@@ -4,6 +4,7 @@ use super::{Literal, Term};
 use crate::check::{Checker, Result, error};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
+use crate::library::ClassId;
 use crate::program::{BinaryOp, Expr};
 use crate::source::Span;
 use crate::types::{Resource, Scalar, Shape, Type};
@@ -161,6 +162,9 @@ impl Checker<'_> {
             (Type::Struct(derived) | Type::Resource(Resource::Constant(derived)), Type::Struct(base)) => {
                 self.steps_to_base(derived, base).map(|steps| Cost(Cost::PROMOTION.0 * steps as u64 + 1))
             }
+            (Type::Resource(Resource::Object { class: ClassId::HEAP_ENTRY, .. }), Type::Resource(_)) => {
+                Some(Cost::KIND)
+            }
             (Type::DevicePointer(target, has), Type::DevicePointer(wanted, needs))
                 if target == wanted && has >= needs =>
             {
@@ -185,7 +189,10 @@ impl Checker<'_> {
     pub(in crate::check) fn cast(&mut self, term: Term, to: Type, span: Span) -> Result<Expr> {
         let from = term.ty();
         match (from, to) {
-            (_, Type::Void) => Ok(self.effects_of(term)?.converted(to)),
+            (_, Type::Void) => {
+                self.uses(Feature::VoidCast);
+                Ok(self.effects_of(term)?.converted(to))
+            }
             _ if self.cost(&term, to).is_some() => self.apply_conversion(term, to),
             (Type::DevicePointer(..), Type::BOOL) => {
                 Ok(self.value(term)?.converted(Type::scalar(Scalar::U64)).with_number(BinaryOp::NotEqual, 0.0))
@@ -254,6 +261,7 @@ impl Checker<'_> {
                 self.uses_if(reshapes, Feature::FlatCast);
                 self.uses_if(from.components() > to.components(), Feature::Truncation);
             }
+            _ if matches!(to, Type::Resource(_)) => {}
             (Some((_, shape)), None) if shape.components() == 1 => self.uses_if(is_aggregate(to), Feature::SplatCast),
             _ => {
                 let flattens = is_aggregate(from) || is_aggregate(to);

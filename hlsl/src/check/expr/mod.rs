@@ -14,7 +14,7 @@ pub(super) use self::convert::{Cost, Operand, common_scalar, common_shape};
 pub(super) use self::literal::Literal;
 use super::declare::TemplateValue;
 use super::scope::Symbol;
-use super::{Checker, Result, error, unsupported};
+use super::{Checker, Result, error};
 use crate::features::Feature;
 use crate::layout::{Layout, Memory};
 use crate::program::{Expr, Place, PlaceKind};
@@ -99,6 +99,19 @@ impl<'a> Checker<'a> {
                 let object = self.term(object)?;
                 self.member(object, path)
             }
+            ExprKind::Index(base, second)
+                if let ExprKind::Index(slices, first) = &base.kind
+                    && let ExprKind::Member(object, path) = &slices.kind
+                    && let Some(name @ ("mips" | "sample")) = path.as_name() =>
+            {
+                let (object, first, second) = (self.term(object)?, self.term(first)?, self.term(second)?);
+                if matches!(object.ty(), Type::Resource(Resource::Object { .. })) {
+                    return self.index_twice(object, name, [first, second], span);
+                }
+                let slices = self.member(object, path)?.at(slices.span);
+                let slice = self.index(slices, first, base.span)?;
+                self.index(slice, second, span)
+            }
             ExprKind::Index(base, index) => {
                 let (base, index) = (self.term(base)?, self.term(index)?);
                 self.index(base, index, span)
@@ -133,6 +146,9 @@ impl<'a> Checker<'a> {
     pub(super) fn named(&mut self, path: &'a ast::Path) -> Result<Named> {
         let (segment, span) = (path.last(), path.span());
         let name = &segment.name;
+        if let Some(ty) = self.library_type_in_vk(path)? {
+            return Ok(Named::Type(ty));
+        }
         let term = match self.resolve(path)? {
             Some(Symbol::Term(term)) => term,
             Some(Symbol::Local(term, body)) if body == self.body.number => term,
@@ -142,7 +158,7 @@ impl<'a> Checker<'a> {
                 return error(span, format!("`{}` is a function, and must be called", name.text));
             }
             Some(symbol) => return Ok(Named::Type(self.type_of_symbol(symbol, segment)?.ty)),
-            None if name.text.ends_with("DescriptorHeap") => return unsupported(span, "a descriptor heap"),
+            None if let Some(value) = self.library_value(&name.text, span) => value,
             None => return self.built_in_type(segment)?.map(Named::Type).ok_or_else(|| self.undeclared(name)),
         };
         if segment.arguments.is_some() {

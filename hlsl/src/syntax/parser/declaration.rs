@@ -37,9 +37,7 @@ fn modifier(word: &str) -> Option<Modifier> {
 }
 
 fn is_foreign_qualifier(word: &str) -> bool {
-    let is_primitive = matches!(word, "point" | "line" | "lineadj" | "triangle" | "triangleadj");
-    let is_mesh = matches!(word, "vertices" | "indices" | "primitives" | "payload");
-    is_primitive || is_mesh || matches!(word, "unorm" | "snorm" | "shared" | "center" | "reordercoherent" | "constexpr")
+    matches!(word, "unorm" | "snorm" | "shared" | "center" | "reordercoherent" | "constexpr")
 }
 
 impl<'a> Parser<'a> {
@@ -64,7 +62,10 @@ impl<'a> Parser<'a> {
                 let word = self.advance();
                 specifiers.modifiers.extend(modifier(word.text));
                 if is_foreign_qualifier(word.text) {
-                    self.note_foreign(word, "");
+                    // The checker knows these two as part of a type's name.
+                    if !word.text.ends_with("norm") {
+                        self.note_foreign(word, "");
+                    }
                     specifiers.foreign.extend([word.text, " "]);
                 }
             } else {

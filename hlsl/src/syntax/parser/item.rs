@@ -71,9 +71,9 @@ impl<'a> Parser<'a> {
         let item = match self.peek().text {
             "using" => self.using(specifiers)?,
             "namespace" if is_plain => self.namespace()?,
-            "cbuffer" if is_plain => self.constant_block(specifiers.attributes)?,
+            "cbuffer" | "tbuffer" if is_plain => self.constant_block(specifiers.attributes)?,
             "_Static_assert" | "static_assert" if is_plain => self.static_assert()?,
-            word @ ("tbuffer" | "interface" | "union" | "technique" | "technique10" | "technique11" | "friend")
+            word @ ("interface" | "union" | "technique" | "technique10" | "technique11" | "friend")
                 if self.ahead(1).is_word() || self.ahead(1).is("{") =>
             {
                 return Err(self.unsupported(&format!("`{word}` is")));
@@ -148,11 +148,11 @@ impl<'a> Parser<'a> {
     }
 
     fn constant_block(&mut self, attributes: Vec<Attribute>) -> Result<Item> {
-        self.advance();
+        let is_texture = self.advance().is("tbuffer");
         let name = name_of(self.name_token()?);
         let register = self.eat(":").then(|| self.register()).transpose()?;
         let members = self.braced_items(Place::File, self.scopes.current())?;
-        Ok(ConstantBlock { attributes, name, register, members }.into())
+        Ok(ConstantBlock { is_texture, attributes, name, register, members }.into())
     }
 
     fn static_assert(&mut self) -> Result<Item> {

@@ -134,11 +134,18 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn predefine(&mut self) -> Result<()> {
+        const MODELS: [&str; 11] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10"];
         let options = self.options;
         let stage = match options.stage {
             Stage::Pixel => "0",
             Stage::Vertex => "1",
+            Stage::Geometry => "2",
+            Stage::Hull => "3",
+            Stage::Domain => "4",
             Stage::Compute => "5",
+            Stage::Mesh => "13",
+            Stage::Amplification => "14",
+            _ => "6",
         };
         let spirv_minor = match options.vulkan {
             Vulkan::V1_0 => "0",
@@ -150,6 +157,7 @@ impl<'a> Preprocessor<'a, '_> {
         let varying = [
             ("__HLSL_VERSION", if options.language == Language::Hlsl2021 { "2021" } else { "2029" }),
             ("__SHADER_TARGET_STAGE", stage),
+            ("__SHADER_TARGET_MINOR", MODELS.get(usize::from(options.model)).copied().unwrap_or("15")),
             ("__SPIRV_MINOR_VERSION__", spirv_minor),
         ];
         let narrow = options.enable_16bit_types.then_some(("__HLSL_ENABLE_16_BIT", "1"));
@@ -166,12 +174,11 @@ impl<'a> Preprocessor<'a, '_> {
     }
 }
 
-const FIXED_MACROS: [(&str, &str); 14] = [
+const FIXED_MACROS: [(&str, &str); 13] = [
     ("__hlsl_dx_compiler", "1"),
     ("__spirv__", "1"),
     ("__SPIRV_MAJOR_VERSION__", "1"),
     ("__SHADER_TARGET_MAJOR", "6"),
-    ("__SHADER_TARGET_MINOR", "6"),
     ("__SHADER_STAGE_PIXEL", "0"),
     ("__SHADER_STAGE_VERTEX", "1"),
     ("__SHADER_STAGE_GEOMETRY", "2"),

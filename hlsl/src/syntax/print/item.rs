@@ -35,7 +35,7 @@ impl Printer {
             Item::Alias(alias) => self.alias(alias),
             Item::ConstantBlock(block) => {
                 self.attributes(&block.attributes);
-                self.put("cbuffer ");
+                self.put(if block.is_texture { "tbuffer " } else { "cbuffer " });
                 self.put(&block.name.text);
                 self.register(block.register);
                 self.members(&block.members);

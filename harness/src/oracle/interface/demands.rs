@@ -1,0 +1,61 @@
+//! What the uses of each descriptor in the source demand of the module. A module's instructions cannot be traced to the
+//! source's, so a demand is made only where every use makes it.
+
+use std::collections::HashMap;
+
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Function, Intrinsic, PlaceKind, Program};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Uses {
+    all: u32,
+    precise_stores: u32,
+    /// By a computed index, inside `NonUniformResourceIndex` or not.
+    marked: u32,
+    unmarked: u32,
+}
+
+impl Uses {
+    pub fn holds_precise_values(self) -> bool {
+        self.all > 0 && self.precise_stores == self.all
+    }
+
+    pub fn is_non_uniform(self) -> bool {
+        self.marked > 0 && self.unmarked == 0
+    }
+}
+
+pub(super) fn uses(program: &Program) -> HashMap<DescriptorId, Uses> {
+    let mut found = HashMap::<DescriptorId, Uses>::new();
+    let matters = [Feature::Precise, Feature::NonUniform].iter().any(|&feature| program.features.contains(feature));
+    for function in program.functions.values().filter(|_| matters) {
+        let mut note = |expr: &Expr| match &expr.kind {
+            ExprKind::Descriptor(id, index) => {
+                let uses = found.entry(*id).or_default();
+                uses.all += 1;
+                match index.as_deref().map(unconverted) {
+                    None | Some(ExprKind::Constant(_)) => {}
+                    Some(ExprKind::Intrinsic(Intrinsic::NonUniform, _)) => uses.marked += 1,
+                    Some(_) => uses.unmarked += 1,
+                }
+            }
+            ExprKind::Assign(place, value)
+                if let PlaceKind::Element { buffer, .. } = &place.kind
+                    && let ExprKind::Descriptor(id, _) = buffer.kind =>
+            {
+                found.entry(id).or_default().precise_stores += u32::from(is_precise(value, function));
+            }
+            _ => {}
+        };
+        function.body.iter().for_each(|statement| statement.walk(&mut note));
+    }
+    found
+}
+
+fn unconverted(expr: &Expr) -> &ExprKind {
+    if let ExprKind::Convert(operand) = &expr.kind { unconverted(operand) } else { &expr.kind }
+}
+
+fn is_precise(value: &Expr, function: &Function) -> bool {
+    matches!(unconverted(value), ExprKind::Load(place) if matches!(place.kind, PlaceKind::Local(id) if function.locals[id].is_precise))
+}

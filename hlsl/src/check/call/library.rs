@@ -1,0 +1,163 @@
+//! Calls of the functions and methods in the library's table. They are typed, and never run.
+
+use super::Call;
+use crate::check::expr::{Cost, Term, common_scalar, common_shape};
+use crate::check::{Checker, Result, error, unsupported};
+use crate::features::Feature;
+use crate::library::{self, ClassId, Form, Instance, Parameter, Shapes, Signature};
+use crate::program::{Argument, Direction, Expr, ExprKind, Place, PlaceKind};
+use crate::source::Span;
+use crate::types::{Resource, Scalar, Shape, Space, Type};
+
+/// The object of a method: its class, and what it holds.
+type Owner = (ClassId, Type);
+
+/// A signature that fits a call, with the types of its parameters and its result.
+struct Fit {
+    signature: &'static Signature,
+    parameters: Vec<(Parameter, Type)>,
+    result: Type,
+    cost: Cost,
+}
+
+pub(super) fn has(name: &str, class: Option<ClassId>) -> bool {
+    library::signatures_named(name).iter().any(|signature| signature.belongs_to(class))
+}
+
+impl Checker<'_> {
+    fn owner(&self, resource: Resource) -> Owner {
+        let element = match resource {
+            Resource::Constant(id) => Type::Struct(id),
+            Resource::Structured { element, .. } | Resource::Object { element, .. } => self.types[element],
+            Resource::ByteAddress { .. } => Type::UINT,
+            Resource::Image(image) => image.texel(),
+        };
+        (ClassId::of(resource), element)
+    }
+
+    pub(super) fn call_library(&mut self, object: Option<Term>, call: Call) -> Result<Expr> {
+        let Call { name, arguments, span, .. } = call;
+        let owner = match object.as_ref().map(Term::ty) {
+            Some(Type::Resource(resource)) => Some(self.owner(resource)),
+            _ => None,
+        };
+        let mut fits = Vec::new();
+        for signature in library::signatures_named(name) {
+            if signature.belongs_to(owner.map(|(class, _)| class)) {
+                fits.extend(self.fit(signature, owner, &arguments)?);
+            }
+        }
+        let Some(Fit { signature, parameters, result, .. }) = fits.into_iter().min_by_key(|fit| fit.cost) else {
+            let types: Vec<String> = arguments.iter().map(|argument| self.types.name(argument.ty())).collect();
+            return error(span, format!("no form of `{name}` takes ({})", types.join(", ")));
+        };
+        if self.options.model < signature.since {
+            return unsupported(span, format!("`{name}` before shader model 6.{}", signature.since));
+        }
+        self.only_checks(signature.feature, span);
+        self.require_stage(signature.stages, span, || format!("this stage has no `{name}`"));
+        self.body.facts.has_effects |= result == Type::Void;
+
+        let mut checked = Vec::from_iter(object.map(|object| self.value(object)).transpose()?.map(Argument::Value));
+        for (term, (parameter, ty)) in arguments.into_iter().zip(parameters) {
+            let span = term.span();
+            checked.push(match parameter.direction {
+                Direction::In => Argument::Value(self.convert(term, ty)?),
+                _ => Argument::Place(self.target(term, span)?),
+            });
+            let is_status = parameter.is_optional && parameter.direction == Direction::Out;
+            self.uses_if(is_status, Feature::Residency);
+            if parameter.is_constant && matches!(checked.last(), Some(Argument::Value(it)) if !self.is_constant(it)) {
+                return unsupported(span, format!("a computed value for this argument of `{name}`"));
+            }
+        }
+        Ok(Expr { kind: ExprKind::Unrun(checked), ty: result, span })
+    }
+
+    fn fit(&mut self, signature: &'static Signature, owner: Option<Owner>, terms: &[Term]) -> Result<Option<Fit>> {
+        let mut parameters = signature.parameters(owner.map(|(class, _)| class));
+        if terms.len() > parameters.len() || parameters.get(terms.len()).is_some_and(|next| !next.is_optional) {
+            return Ok(None);
+        }
+        parameters.truncate(terms.len());
+        let Some(instance) = self.instance(signature, owner, &parameters, terms) else { return Ok(None) };
+        let mut type_of = |form: Form, given: Type| {
+            Ok(match form {
+                Form::Void => Some(Type::Void),
+                Form::Number(..) => form.number(&instance).map(|(scalar, shape)| Type::Numeric(scalar, shape)),
+                Form::Element => owner.map(|(_, element)| element),
+                Form::Object(class) => {
+                    Some(Type::Resource(Resource::Object { class, element: self.types.intern(Type::Void) }))
+                }
+                Form::Struct(name) => self.built_in_struct(name)?,
+                Form::Record => matches!(given, Type::Struct(_)).then_some(given),
+            })
+        };
+        let types = parameters.iter().zip(terms).map(|(parameter, term)| type_of(parameter.form, term.ty()));
+        let types: Option<Vec<Type>> = types.collect::<Result<_>>()?;
+        let (Some(types), Some(result)) = (types, type_of(signature.result, Type::Void)?) else { return Ok(None) };
+        let parameters: Vec<_> = parameters.into_iter().zip(types).collect();
+        let cost = parameters.iter().zip(terms).try_fold(Cost::default(), |total, ((parameter, ty), term)| {
+            let is_input = parameter.direction == Direction::In;
+            Some(total + if is_input { self.cost(term, *ty)? } else { self.type_cost(*ty, term.ty())? })
+        });
+        Ok(cost.map(|cost| Fit { signature, parameters, result, cost }))
+    }
+
+    /// `T` and `N` are those in which the arguments that have them meet.
+    fn instance(
+        &self,
+        signature: &Signature,
+        owner: Option<Owner>,
+        parameters: &[Parameter],
+        terms: &[Term],
+    ) -> Option<Instance> {
+        let operands = |test: fn(Form) -> bool| {
+            let chosen = parameters.iter().zip(terms).filter(|(parameter, _)| test(parameter.form));
+            chosen.map(|(_, term)| self.operand(term)).collect::<Option<Vec<_>>>()
+        };
+        let numbers = signature.numbers;
+        let scalar = Some(common_scalar(&operands(Form::has_scalar_of_call)?)).filter(|&it| numbers.contains(it));
+        let shapes = operands(Form::has_shape_of_call)?;
+        let shape = shapes.iter().try_fold(Shape::Scalar, |shape, operand| common_shape(shape, operand.shape))?;
+        let texel = owner.and_then(|(_, element)| element.numeric()).map_or(Scalar::F32, |(scalar, _)| scalar);
+        // Shader model 6.7 samples integers too.
+        let takes_texel = signature.has_scalar_of_call() || numbers.contains(texel) || self.options.model >= 7;
+        (takes_texel && (signature.shapes == Shapes::Any || !matches!(shape, Shape::Matrix(..)))).then(|| Instance {
+            class: owner.map(|(class, _)| class),
+            texel,
+            scalar: scalar.unwrap_or(numbers.default_scalar()),
+            shape,
+        })
+    }
+
+    /// `object[index]`, for a class that the reference does not run.
+    pub(in crate::check) fn index_object(&mut self, object: Term, index: Term, span: Span) -> Result<Term> {
+        let Type::Resource(Resource::Object { class, element }) = object.ty() else { unreachable!("it is an object") };
+        if class == ClassId::HEAP {
+            let operands = vec![Argument::Value(self.convert(index, Type::UINT)?)];
+            let ty = Type::Resource(Resource::Object { class: ClassId::HEAP_ENTRY, element });
+            return Ok(Term::Value(Expr { kind: ExprKind::Unrun(operands), ty, span }));
+        }
+        let is_indexed =
+            |image: &library::ImageShape| !matches!(image.dim, spirv::Dim::DimCube | spirv::Dim::DimSubpassData);
+        let Some(image) = class.image.filter(is_indexed) else {
+            return error(span, format!("{} cannot be indexed", self.quote(object.ty())));
+        };
+        let coordinate = Box::new(self.convert(index, Type::vector_or_scalar(Scalar::U32, image.coordinates()))?);
+        let kind = PlaceKind::Texel { image: Box::new(self.value(object)?), coordinate };
+        Ok(Term::Place(Place { kind, ty: self.types[element], space: Space::Image, span }))
+    }
+
+    /// `object.mips[level][coordinate]`, or the same with `sample`.
+    pub(in crate::check) fn index_twice(
+        &mut self,
+        object: Term,
+        name: &str,
+        indices: [Term; 2],
+        span: Span,
+    ) -> Result<Term> {
+        let call = Call { name, template_values: Vec::new(), arguments: indices.into(), span };
+        self.call_library(Some(object), call).map(Term::Value)
+    }
+}
