@@ -9,7 +9,7 @@ use crate::state::Generator;
 
 pub struct OtherFlag {
     pub words: &'static str,
-    /// The chance of its being drawn, in a case that draws flags at all.
+    /// The chance of its being drawn, in a case that draws flags of its kind and has none of its family yet.
     percent: u32,
     /// A case has at most one of the flags that start so.
     family: &'static str,
@@ -34,22 +34,23 @@ const fn flag(words: &'static str, percent: u32) -> OtherFlag {
 }
 
 const fn debug(words: &'static str, percent: u32) -> OtherFlag {
-    OtherFlag { family: "-fspv-debug", ..flag(words, percent) }
+    OtherFlag { family: DEBUG, ..flag(words, percent) }
 }
 
 const fn unfollowed(words: &'static str, percent: u32, stages: Stages) -> OtherFlag {
     OtherFlag { stages, hides_values: true, ..flag(words, percent) }
 }
 
+const DEBUG: &str = "-fspv-debug";
 const VERTEX: Stages = Stages::of(&[Stage::Vertex]);
 
 pub const OTHER_FLAGS: &[OtherFlag] = &[
-    debug("-fspv-debug=vulkan-with-source", 14),
-    debug("-fspv-debug=vulkan", 8),
-    debug("-fspv-debug=rich-with-source", 6),
-    debug("-fspv-debug=rich", 4),
-    debug("-fspv-debug=line", 4),
-    flag("-Zi", 6),
+    debug("-fspv-debug=vulkan-with-source", 45),
+    debug("-fspv-debug=vulkan", 45),
+    debug("-fspv-debug=rich-with-source", 25),
+    debug("-fspv-debug=rich", 25),
+    debug("-fspv-debug=line", 50),
+    debug("-Zi", 100),
     flag("-fspv-reflect", 15),
     OtherFlag { vulkan: Vulkan::V1_3, without: &[Decorate, TypeId], ..flag("-fspv-use-vulkan-memory-model", 12) },
     flag("-fspv-preserve-bindings", 10),
@@ -66,6 +67,21 @@ pub const OTHER_FLAGS: &[OtherFlag] = &[
         8,
         VERTEX.and(&[Stage::Pixel, Stage::Geometry, Stage::Hull, Stage::Domain]),
     ),
+    OtherFlag {
+        without: &[
+            FunctionTemplate,
+            StructTemplate,
+            AliasTemplate,
+            BitField,
+            Operator,
+            Select,
+            Using,
+            Instruction,
+            BufferPointer,
+        ],
+        ..unfollowed("-HV 2018", 60, Stages::ALL)
+    },
+    unfollowed("-pack-optimized", 10, VERTEX.and(&[Stage::Pixel, Stage::Geometry, Stage::Hull, Stage::Domain])),
     unfollowed("-fvk-invert-y", 15, VERTEX.and(&[Stage::Domain, Stage::Geometry, Stage::Mesh])),
     unfollowed("-fvk-use-dx-position-w", 12, Stages::of(&[Stage::Pixel])),
     unfollowed("-fvk-support-nonzero-base-instance", 15, VERTEX),
@@ -81,17 +97,26 @@ impl Generator {
     /// Puts the flags in the header, once the case is complete. Bit *n* of `taken` allows row *n* of [`OTHER_FLAGS`].
     pub fn write_flags(&mut self, taken: u64) {
         let mut drawn: Vec<&OtherFlag> = Vec::new();
-        let draws = self.dice.chance(FLAGGED_PERCENT) && !self.is_to_have_error();
-        for (_, flag) in OTHER_FLAGS.iter().enumerate().filter(|(at, _)| draws && taken >> at & 1 == 1) {
-            let fits = flag.stages.contains(self.options.stage)
+        let draws = self.dice.chance(FLAGGED_PERCENT);
+        let taken = if self.is_to_have_error() { 0 } else { taken };
+        for (_, flag) in OTHER_FLAGS.iter().enumerate().filter(|(at, _)| taken >> at & 1 == 1) {
+            let fits = if flag.family == DEBUG { self.has(DebugInfo) } else { draws }
+                && flag.stages.contains(self.options.stage)
                 && flag.vulkan <= self.options.vulkan
+                && (self.options.language == Language::default() || !flag.words.starts_with("-HV"))
                 && (self.is_unrun || !flag.hides_values)
                 && !flag.without.iter().any(|&feature| self.has(feature))
                 && drawn.iter().all(|other| other.family != flag.family);
             drawn.extend((self.dice.chance(flag.percent) && fits).then_some(flag));
         }
         let others = drawn.iter().flat_map(|flag| flag.words.split(' ')).map(String::from);
-        self.module.header.flags = of_options(&self.options).into_iter().chain(others).collect();
+        let mut options = self.options.clone();
+        // Vulkan takes no module that is yet to be linked.
+        let for_linker = self.module.has_export.then(|| {
+            options.vulkan = Vulkan::default();
+            format!("{}universal1.5", Vulkan::FLAG)
+        });
+        self.module.header.flags = of_options(&options).into_iter().chain(others).chain(for_linker).collect();
     }
 }
 

@@ -9,6 +9,8 @@ use crate::state::Generator;
 
 /// Marks a statement or a declaration at which a planted error may be reported.
 pub const BLAMED: Span = Span { start: 1, end: 2 };
+/// It stands for its arguments.
+pub const MACRO: &str = "SAME";
 const NAMESPACE: &str = "ns";
 
 #[derive(Default)]
@@ -27,6 +29,8 @@ pub struct Module {
     pub entry_attributes: Vec<Attribute>,
     /// Whether inline SPIR-V may set no further execution mode.
     pub has_mode: bool,
+    pub has_export: bool,
+    pub has_macro: bool,
     /// How many semantics have been made up.
     pub semantics: u32,
     /// The helpers declared so far: what each declares, its level and its name.
@@ -59,9 +63,8 @@ impl Module {
         let mut items = Vec::new();
         for (number, (record, is_in_namespace)) in self.records.into_iter().enumerate() {
             items.extend(std::iter::from_fn(|| early.next_if(|&(level, _)| level <= number)).map(|(_, item)| item));
-            let methods = self.definitions.iter_mut().find(|(name, _)| *name == record.name.text);
-            let methods = methods.map(|(_, methods)| std::mem::take(methods)).unwrap_or_default();
-            let own = [record.into()].into_iter().chain(methods);
+            let defined: Vec<_> = self.definitions.extract_if(.., |(name, _)| *name == record.name.text).collect();
+            let own = [record.into()].into_iter().chain(defined.into_iter().flat_map(|(_, members)| members));
             items.extend(own.map(|item| if is_in_namespace { in_namespace(item) } else { item }));
         }
         items.extend(early.map(|(_, item)| item).chain(self.globals).chain(self.functions));
@@ -73,7 +76,8 @@ impl Module {
             self.header.error_lines = printed.origins.iter().map(line).collect();
             self.header.error_lines.dedup();
         }
-        self.header.to_string() + &printed.text
+        let definition = if self.has_macro { format!("#define {MACRO}(...) __VA_ARGS__\n") } else { String::new() };
+        self.header.to_string() + &definition + &printed.text
     }
 }
 

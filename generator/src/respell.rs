@@ -1,9 +1,14 @@
-//! Other ways to declare the same functions: a prototype first, or a method's body outside its struct.
+//! Other ways to declare the same things: a prototype first, a method's body outside its struct, a specialisation.
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::syntax::ast::{Function, Item, Modifier, Name, Segment, Struct};
+use hlslsmith_hlsl::syntax::ast::{
+    Function, Item, Modifier, Name, Segment, Struct, TemplateArgument, TemplateParameter,
+};
+use hlslsmith_hlsl::syntax::build;
 
+use crate::module::in_namespace;
 use crate::state::Generator;
+use crate::types::type_parameter;
 
 impl Generator {
     pub fn respell_declarations(&mut self) {
@@ -26,6 +31,12 @@ impl Generator {
         for (record, _) in records.iter_mut().filter(|(record, _)| record.template.is_none()) {
             let definitions = self.split_off_methods(record);
             self.module.definitions.push((record.name.text.to_string(), definitions));
+        }
+        for (number, (record, is_in_namespace)) in records.iter_mut().enumerate() {
+            if record.template.is_some() && self.wants(Feature::Specialization, 70) {
+                let primary = split_off_primary(record).into();
+                self.module.declare(number, if *is_in_namespace { in_namespace(primary) } else { primary });
+            }
         }
         self.module.records = records;
     }
@@ -60,11 +71,24 @@ impl Generator {
     }
 }
 
-/// Entry points, templates and operators stay as they are.
+/// Makes a template the specialisation of one with a further parameter, and gives the declaration of that.
+fn split_off_primary(record: &mut Struct) -> Struct {
+    let mut parameters = record.template.clone().unwrap_or_default();
+    let argument = |parameter: &TemplateParameter| match parameter.ty {
+        Some(_) => TemplateArgument::Value(build::name(parameter.name.text.as_str())),
+        None => TemplateArgument::Type(build::ty(&parameter.name.text)),
+    };
+    let zero = TemplateArgument::Value(build::int(0));
+    record.specialization = Some(parameters.iter().map(argument).chain([zero.clone()]).collect());
+    parameters.push(TemplateParameter { ty: Some(build::ty("int")), default: Some(zero), ..type_parameter("Kind") });
+    Struct { template: Some(parameters), is_class: record.is_class, name: record.name.clone(), ..Struct::default() }
+}
+
+/// Entry points and templates stay as they are.
 fn can_split(function: &Function) -> bool {
     let name = function.name.last().name.text.as_str();
     function.body.is_some()
         && function.template.is_none()
         && function.attributes.is_empty()
-        && !["main", "operator", "patch"].iter().any(|start| name.starts_with(start))
+        && !["main", "patch"].iter().any(|start| name.starts_with(start))
 }

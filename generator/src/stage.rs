@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::library::stage_vector;
 use hlslsmith_hlsl::options::Stage;
 use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr, Function, Modifier, StmtKind, Struct, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape, Space};
-use spirv::BuiltIn;
+use spirv::{BuiltIn, Decoration};
 
+use crate::inline::storage_class;
 use crate::place::{Constness, Objects, Place, Root, View};
 use crate::range::Range;
 use crate::state::Generator;
@@ -18,6 +20,8 @@ use crate::types::{Num, Ty, vector_or_scalar};
 pub const THREAD_ID: &str = "tid";
 const INPUTS: &str = "inputs";
 const OUTPUTS: &str = "outputs";
+/// The most locations, and indices of a semantic, that one input or output takes.
+const WIDEST: u32 = 4;
 
 /// Sizes are powers of two, so that a mask takes a thread's number apart.
 pub struct Grid {
@@ -181,7 +185,7 @@ impl Generator {
         if may_test_early && self.wants(Feature::EarlyDepth, 90) {
             main.attributes.push(build::attribute("earlydepthstencil", Vec::new()));
         }
-        main.attributes.append(&mut self.module.entry_attributes);
+        main.attributes.splice(0..0, self.module.entry_attributes.drain(..));
         self.module.functions.push(Function { body: Some(statements), ..main }.into());
     }
 
@@ -233,9 +237,15 @@ impl Generator {
         }
         self.grid.reached.push(builtin.id);
         match semantic {
-            Some(semantic) => self.add_input(with_semantic(&num.into(), &name, semantic), num, entry),
+            Some(semantic) => self.add_input(with_semantic(&num.into(), &name, semantic), num.into(), entry),
             None => {
-                self.module.globals.push(declared_builtin(builtin.id, &num.into(), &name, true).into());
+                let mut variable = declared_builtin(builtin.id, &num.into(), &name, true);
+                if self.wants(Feature::DecoratedBuiltin, 50) {
+                    let numbers = [Decoration::BuiltIn as i64, builtin.id as i64].map(build::int).into();
+                    variable.attributes =
+                        vec![build::attribute("vk::ext_decorate", numbers), storage_class(Space::Input)];
+                }
+                self.module.globals.push(variable.into());
                 let view = self.global(&name, num.into(), Space::Input);
                 self.bring_into_scope(View { weight: 2, ..view.read_only(Constness::Const) });
                 build::name(name.as_str())
@@ -243,10 +253,10 @@ impl Generator {
         }
     }
 
-    fn add_input(&mut self, variable: Variable, num: Num, entry: &mut Entry) -> Expr {
+    fn add_input(&mut self, variable: Variable, ty: Ty, entry: &mut Entry) -> Expr {
         let (name, is_gathered) = (variable.name.text.as_str(), self.wants(Feature::StageStruct, 60));
         let expr = if is_gathered { build::member(build::name(INPUTS), name) } else { build::name(name) };
-        let view = View { root: Root::Variable(expr.clone()), weight: 2, ..self.local(name, num.into()) };
+        let view = View { root: Root::Variable(expr.clone()), weight: 2, ..self.local(name, ty) };
         let place = self.bring_into_scope(view.read_only(Constness::Mutable));
         self.remember(place);
         if is_gathered { &mut entry.gathered } else { &mut entry.parameters }.push(variable);
@@ -272,27 +282,64 @@ impl Generator {
         let count = if stage == Stage::Compute { 0 } else { self.dice.below(4) };
         let names_locations = self.wants(Feature::ExplicitLocation, 70);
         for location in 0..count {
-            let (mut variable, num) = self.draw_varying("in", &format!("TEXCOORD{location}"), stage == Stage::Pixel);
+            let semantic = format!("TEXCOORD{}", WIDEST * location);
+            let (mut variable, ty) = self.draw_varying("in", &semantic, stage == Stage::Pixel);
             if names_locations {
                 variable
                     .attributes
-                    .push(build::attribute("vk::location", vec![build::int((2 * (count - location)).into())]));
+                    .push(build::attribute("vk::location", vec![build::int((WIDEST * (count - location)).into())]));
             }
-            self.give(&format!("TEXCOORD{location}"), [&num.into()]);
-            self.add_input(variable, num, entry);
+            self.give(&semantic, [&ty]);
+            self.add_input(variable, ty, entry);
+        }
+        for (variable, ty) in if stage == Stage::Pixel { self.draw_distances("in") } else { Vec::new() } {
+            self.give(&variable.semantic.as_ref().expect("it has one").text, [&ty]);
+            self.add_input(variable, ty, entry);
         }
     }
 
-    fn draw_varying(&mut self, prefix: &'static str, semantic: &str, is_interpolated: bool) -> (Variable, Num) {
-        let shape = vector_or_scalar(self.dice.between(1, 4));
-        let scalar = self.dice.pick(&[Scalar::F32, Scalar::F32, Scalar::U32, Scalar::I32]);
-        let (name, num) = (self.fresh(prefix), self.with_stored_range(scalar, shape));
-        let modifiers = match (is_interpolated, scalar.is_integer()) {
+    fn draw_varying(&mut self, prefix: &'static str, semantic: &str, is_interpolated: bool) -> (Variable, Ty) {
+        let is_target = prefix == "out" && self.options.stage == Stage::Pixel;
+        let wide = (!is_target && self.wants(Feature::WideStageData, 50)).then(|| self.draw_wide_data()).flatten();
+        let ty = wide.unwrap_or_else(|| {
+            let shape = vector_or_scalar(self.dice.between(1, 4));
+            let scalar = self.dice.pick(&[Scalar::F32, Scalar::F32, Scalar::U32, Scalar::I32]);
+            self.with_stored_range(scalar, shape).into()
+        });
+        let (name, is_float) = (
+            self.fresh(prefix),
+            ty.innermost().num().is_some_and(|num| matches!(num.scalar, Scalar::F16 | Scalar::F32)),
+        );
+        let modifiers = match (is_interpolated, !is_float) {
             (false, _) => Vec::new(),
             (true, true) => vec![Modifier::NoInterpolation],
             (true, false) => self.draw_interpolation(),
         };
-        (Variable { modifiers, ..with_semantic(&num.into(), &name, semantic) }, num)
+        (Variable { modifiers, ..with_semantic(&ty, &name, semantic) }, ty)
+    }
+
+    /// Any number or array of numbers that fits in [`WIDEST`] locations.
+    fn draw_wide_data(&mut self) -> Option<Ty> {
+        self.draw_type(0, |_, ty| {
+            ty.innermost().num().is_some_and(|num| {
+                let (length, each) = stage_vector(num.scalar, num.shape);
+                ty.facts().scalars / u32::from(length) * each <= WIDEST
+            })
+        })
+    }
+
+    /// Clip and cull distances, in any order.
+    fn draw_distances(&mut self, prefix: &'static str) -> Vec<(Variable, Ty)> {
+        let mut distances = Vec::new();
+        for semantic in ["SV_ClipDistance0", "SV_ClipDistance1", "SV_CullDistance0", "SV_CullDistance1"] {
+            if self.wants(Feature::ClipDistance, 40) {
+                let shape = vector_or_scalar(self.dice.between(1, 2));
+                let ty = self.with_stored_range(Scalar::F32, shape).into();
+                let variable = with_semantic(&ty, &self.fresh(prefix), semantic);
+                distances.insert(self.dice.below(distances.len() as u32 + 1) as usize, (variable, ty));
+            }
+        }
+        distances
     }
 
     /// For floats.
@@ -317,15 +364,20 @@ impl Generator {
             _ => return,
         };
         let num = self.with_stored_range(Scalar::F32, Shape::Vector(4));
-        let mut outputs = vec![(with_semantic(&num.into(), &self.fresh("out"), first), num)];
+        let mut outputs = vec![(with_semantic(&num.into(), &self.fresh("out"), first), Ty::from(num))];
         let is_gathered = self.has(Feature::AggregateCopy) && self.wants(Feature::StageStruct, 60);
         for index in 1..=if is_gathered || self.has(Feature::OutParameter) { self.dice.below(3) } else { 0 } {
-            outputs.push(self.draw_varying("out", &format!("{others}{index}"), self.options.stage == Stage::Vertex));
+            let is_vertex = self.options.stage == Stage::Vertex;
+            let semantic = format!("{others}{}", if is_vertex { WIDEST * index } else { index });
+            outputs.push(self.draw_varying("out", &semantic, is_vertex));
+        }
+        if self.options.stage == Stage::Vertex && (is_gathered || self.has(Feature::OutParameter)) {
+            outputs.extend(self.draw_distances("out"));
         }
         let has_room = self.options.stage == Stage::Pixel && (is_gathered || self.has(Feature::OutParameter));
         if has_room && self.wants(Feature::DepthOutput, 90) {
             let num = Num { scalar: Scalar::F32, shape: Shape::Scalar, range: Range::BIT };
-            outputs.push((with_semantic(&num.into(), &self.fresh("out"), "SV_Depth"), num));
+            outputs.push((with_semantic(&num.into(), &self.fresh("out"), "SV_Depth"), num.into()));
         }
         let result = match is_gathered {
             true => build::variable(
@@ -337,8 +389,8 @@ impl Generator {
         };
         self.emit(Variable { semantic: None, ..result.clone() });
         entry.result = Some(result);
-        for (index, (mut variable, num)) in outputs.into_iter().enumerate() {
-            let mut view = self.local(&variable.name.text, num.into());
+        for (index, (mut variable, ty)) in outputs.into_iter().enumerate() {
+            let mut view = self.local(&variable.name.text, ty);
             if is_gathered {
                 view.root = Root::Variable(build::member(build::name(OUTPUTS), variable.name.text.as_str()));
             } else if index > 0 {

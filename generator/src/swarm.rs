@@ -179,7 +179,7 @@ impl Swarm {
             options.default_set = 3;
         }
         let is_unrun = !self.features.intersection(Role::Unrun.features()).is_empty();
-        if dice.chance(if is_unrun { 50 } else { 5 }) && drawn.later_models {
+        if dice.chance(if is_unrun { 50 } else { 5 }) && drawn.later_models && !has(RayTracing) {
             options.model = dice.pick(&[7, 8, 8]);
         }
         options.enable_16bit_types |= has(Int16) || has(Float16);

@@ -25,5 +25,9 @@ pub use handle::{Arena, Handle};
 
 /// Preprocesses, parses and checks the main file of `sources`, adding to them the files that it includes.
 pub fn analyze(sources: &mut source::Sources, options: &options::Options) -> Result<program::Program, Rejection> {
-    check(&syntax::parse(sources, options)?, options)
+    let mut program = check(&syntax::parse(sources, options)?, options)?;
+    if sources.text().contains("#define") {
+        program.features.insert(features::Feature::Macro);
+    }
+    Ok(program)
 }

@@ -195,6 +195,7 @@ impl Draft {
             }
             standard => {
                 let Loaded::WellFormed(mut new) = load(&parts)? else { return None };
+                (new.program.doubts.len() <= self.case.as_ref()?.program.doubts.len()).then_some(())?;
                 // No later step in code that is not checked could be trusted, so such code goes with its last use.
                 if new.program.unchecked.len() > self.case.as_ref()?.program.unchecked.len() {
                     let mut file = parse(&parts.code).filter(|_| parts.is_printed)?;

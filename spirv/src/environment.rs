@@ -13,6 +13,8 @@ pub enum VulkanVersion {
     #[default]
     V1_3,
     V1_4,
+    /// Not for Vulkan, but for a linker or another consumer. Our validator has no rules for that.
+    Universal,
 }
 
 /// The rule that offsets and strides in buffers must meet.
@@ -42,6 +44,7 @@ impl VulkanVersion {
             Self::V1_2 => "vulkan1.2",
             Self::V1_3 => "vulkan1.3",
             Self::V1_4 => "vulkan1.4",
+            Self::Universal => "spv1.6",
         }
     }
 
@@ -72,7 +75,7 @@ impl VulkanVersion {
             Self::V1_1 => 3,
             Self::V1_1Spirv1_4 => 4,
             Self::V1_2 => 5,
-            Self::V1_3 | Self::V1_4 => 6,
+            Self::V1_3 | Self::V1_4 | Self::Universal => 6,
         }
     }
 }

@@ -16,6 +16,7 @@ mod hidden_bugs;
 mod hostile;
 mod inputs;
 mod library;
+mod reach;
 mod real;
 mod reduce;
 mod report;

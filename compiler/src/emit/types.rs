@@ -216,17 +216,27 @@ impl Emitter<'_> {
     }
 
     fn number(&mut self, scalar: Scalar, bits: u64) -> Word {
-        let ty = IdRef(self.scalar(scalar));
-        let literal = match scalar {
-            Scalar::Bool => {
-                return self.declare(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, vec![ty], None);
-            }
-            _ if scalar.bits() == 64 => dr::Operand::LiteralBit64(bits),
-            // A narrow signed number is written sign-extended.
-            Scalar::I16 => LiteralBit32(bits as i16 as u32),
-            _ => LiteralBit32(bits as u32),
+        let (ty, op) = (IdRef(self.scalar(scalar)), if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue });
+        match literal(scalar, bits) {
+            Some(literal) => self.declare(Op::Constant, vec![ty, literal], None),
+            None => self.declare(op, vec![ty], None),
+        }
+    }
+
+    pub(super) fn specialized(&mut self, number: u32, scalar: Scalar, default: u64) -> Word {
+        let (ty, id, literal) = (self.scalar(scalar), self.id(), literal(scalar, default));
+        let op = match (&literal, default) {
+            (Some(_), _) => Op::SpecConstant,
+            (None, 0) => Op::SpecConstantFalse,
+            (None, _) => Op::SpecConstantTrue,
         };
-        self.declare(Op::Constant, vec![ty, literal], None)
+        let instruction = self.make(op, Some(ty), Some(id), Vec::from_iter(literal));
+        self.out.types_global_values.push(instruction);
+        self.decorate(id, None, Decoration::SpecId, &[number]);
+        if let Some((name, _)) = self.program.specialized.iter().find(|(_, known)| *known == number) {
+            self.name(id, None, name);
+        }
+        id
     }
 
     pub(super) fn value(&mut self, value: Value) -> Word {
@@ -268,4 +278,15 @@ fn format(image: Image) -> ImageFormat {
         Scalar::F64 => return Unknown,
     };
     by_components[usize::from(image.components) - 1]
+}
+
+/// `None` for a bool.
+fn literal(scalar: Scalar, bits: u64) -> Option<dr::Operand> {
+    match scalar {
+        Scalar::Bool => None,
+        _ if scalar.bits() == 64 => Some(dr::Operand::LiteralBit64(bits)),
+        // A narrow signed number is written sign-extended.
+        Scalar::I16 => Some(LiteralBit32(bits as i16 as u32)),
+        _ => Some(LiteralBit32(bits as u32)),
+    }
 }

@@ -37,7 +37,12 @@ impl Emitter<'_> {
     fn define(&mut self, variable: VariableId) -> (Word, dr::Instruction) {
         let variable = &self.module.variables[variable];
         let ty = self.pointer(variable.class, variable.ty);
-        let initializer = variable.initializer.map(|value| IdRef(self.value(value)));
+        let initializer = match (variable.role, &self.module.types[variable.ty]) {
+            (Role::Specialized { id, default }, &Ty::Scalar(scalar)) => {
+                Some(IdRef(self.specialized(id, scalar, default)))
+            }
+            _ => variable.initializer.map(|value| IdRef(self.value(value))),
+        };
         let id = self.id();
         self.describe(id, variable);
         (
@@ -58,7 +63,7 @@ impl Emitter<'_> {
             self.decorate(id, None, Decoration::AliasedPointer, &[]);
         }
         match variable.role {
-            Role::Internal => {}
+            Role::Internal | Role::Specialized { .. } => {}
             Role::Interface(interface) => self.describe_interface(id, variable, interface),
             Role::Descriptor(descriptor) => self.describe_descriptor(id, descriptor),
         }

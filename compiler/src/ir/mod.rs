@@ -56,6 +56,11 @@ pub enum Role {
     Interface(Interface),
     /// Several variables view one byte-address buffer where it is reached in several widths.
     Descriptor(DescriptorId),
+    /// It starts as the specialisation constant with this id and default.
+    Specialized {
+        id: u32,
+        default: u64,
+    },
 }
 
 pub struct Function {

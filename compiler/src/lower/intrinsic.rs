@@ -2,12 +2,12 @@
 
 use hlslsmith_hlsl::program::{BinaryOp, Expr, Inexact, Intrinsic};
 use hlslsmith_hlsl::types::{Scalar, Shape, Type};
-use rspirv::spirv::{GlslStd450Op as Glsl, Op};
+use rspirv::spirv::{GlslStd450Op as Glsl, Op, StorageClass};
 
 use super::Lowerer;
 use super::convert::one;
 use super::operator::by_kind;
-use crate::ir::Value;
+use crate::ir::{Role, Value, Variable};
 
 impl Lowerer<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Expr], result: Type) -> Value {
@@ -25,6 +25,20 @@ impl Lowerer<'_> {
             Intrinsic::Determinant if self.is_matrix(values[0]) => self.glsl(Glsl::Determinant, ty, &values),
             Intrinsic::Determinant => values[0],
             Intrinsic::Bitcast if !matches!(shape(0), Shape::Matrix(..)) => self.reinterpret(values[0], ty),
+            Intrinsic::Specialized(id) => {
+                let default = self.module.values.bits(values[0]).expect("the checker has made it a constant");
+                let variable = Variable {
+                    name: String::new(),
+                    class: StorageClass::Private,
+                    ty,
+                    initializer: None,
+                    role: Role::Specialized { id, default },
+                    decorations: Vec::new(),
+                };
+                let variable = self.module.variables.push(variable);
+                let whole = self.module.whole(variable);
+                self.read(whole)
+            }
             Intrinsic::NonUniform => {
                 self.module.non_uniform = true;
                 values[0]

@@ -8,6 +8,7 @@ mod spelled;
 
 use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, Function, TemplateArgument, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
+use hlslsmith_hlsl::types::Space;
 use spirv::{Capability, GlslStd450Op, Op};
 
 use crate::state::Generator;
@@ -50,6 +51,10 @@ fn number(value: u32) -> Expr {
 
 fn capability(capability: Capability) -> Attribute {
     build::attribute("vk::ext_capability", vec![number(capability as u32)])
+}
+
+pub fn storage_class(space: Space) -> Attribute {
+    build::attribute("vk::ext_storage_class", vec![number(space.storage_class() as u32)])
 }
 
 fn extension(name: &str) -> Attribute {

@@ -1,6 +1,7 @@
 //! Plain instructions, types spelled out that must merge with the compiler's own, and decorations.
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::options::Vulkan;
 use hlslsmith_hlsl::syntax::ast::{Attribute, BinaryOp, Expr, TemplateArgument, TypeName};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape};
@@ -155,8 +156,14 @@ impl Generator {
         Some(())
     }
 
-    /// Now and then, a decoration for a writable resource that changes no value.
+    /// Now and then, a decoration for a writable resource or a member that changes no value.
     pub fn memory_decoration(&mut self) -> Option<Attribute> {
+        if self.options.vulkan >= Vulkan::V1_1Spirv1_4 && self.wants(Feature::Decorate, 10) {
+            return Some(build::attribute(
+                "vk::ext_decorate_string",
+                vec![number(Decoration::UserSemantic as u32), build::string("MEANING")],
+            ));
+        }
         let decoration = self.dice.pick(&[Decoration::Coherent, Decoration::Volatile]);
         self.wants(Feature::Decorate, 30).then(|| build::attribute("vk::ext_decorate", vec![number(decoration as u32)]))
     }

@@ -34,7 +34,7 @@ impl Generator {
     pub(super) fn plan_call(&mut self, (signature, class): Choice, want: Option<Num>) -> Option<Plan> {
         let shape = match (want.filter(|_| signature.result.has_shape_of_call()), self.draw_number().shape) {
             (Some(want), _) => want.shape,
-            (None, Shape::Matrix(..)) if signature.shapes == Shapes::Vectors => Shape::Vector(3),
+            (None, Shape::Scalar | Shape::Matrix(..)) if signature.shapes == Shapes::Vectors => Shape::Vector(3),
             (None, shape) => shape,
         };
         let takes = |scalar| signature.numbers.contains(scalar) && (scalar != Scalar::Bool || self.has(Feature::Bool));
@@ -53,7 +53,7 @@ impl Generator {
         let is_allowed = |ty: Ty| self.sees(&ty) && ty.num().is_none_or(|num| self.allows(num.scalar, num.shape));
         let has_shape =
             |want: Num| plan.ty(signature.result).and_then(|ty| ty.num()).is_some_and(|num| num.shape == want.shape);
-        let takes_shape = signature.shapes == Shapes::Any || !matches!(shape, Shape::Matrix(..));
+        let takes_shape = signature.shapes == Shapes::Any || matches!(shape, Shape::Vector(_));
         let fits = types.all(is_allowed) && want.is_none_or(has_shape) && takes_shape;
         drop(types);
         fits.then_some(plan)
@@ -74,7 +74,7 @@ impl Generator {
 
     fn draw_any_texel(&mut self, signature: &Signature, want: Option<Num>) -> Option<Ty> {
         let is_texel =
-            |scalar: Scalar| scalar.bytes() <= 4 && scalar != Scalar::Bool && signature.numbers.contains(scalar);
+            |scalar: Scalar| scalar.bytes() == 4 && scalar != Scalar::Bool && signature.numbers.contains(scalar);
         let wanted = want.filter(|want| !want.is_matrix() && signature.result == Form::Element).map(|want| want.shape);
         let shape = wanted.unwrap_or(vector_or_scalar(self.dice.pick(&[1, 2, 3, 4, 4])));
         Some(Num::full(self.draw_scalar(shape, is_texel)?, shape).into())

@@ -34,14 +34,17 @@ impl Generator {
         let object = self.dice.pick_from(known).cloned().unwrap_or_else(|| self.declare_object(class, element));
         // A counter and an attachment belong to the declaration, and DXC documents limits to following them.
         let is_portable = class.content != Content::Data && class.binding != Some(Binding::InputAttachment);
-        if may_emit && is_portable && self.wants(Feature::DescriptorHeap, 40) && fits_heap(class) {
+        if may_emit && self.wants(Feature::DescriptorHeap, 40) && fits_heap(class) {
             let heap = if class.binding == Some(Binding::Sampler) {
                 "SamplerDescriptorHeap"
             } else {
                 "ResourceDescriptorHeap"
             };
+            if self.dice.chance(40) {
+                return self.of_heap(&object.ty, heap);
+            }
             let entry = build::index(build::name(heap), self.descriptor_index());
-            return self.in_local(&object.ty, entry);
+            return self.in_local(&object.ty, entry, is_portable);
         }
         let mut expr = (0..object.rank).fold(object.expr, |array, _| build::index(array, self.descriptor_index()));
         if class.binding == Some(Binding::InputAttachment) || object.rank > 0 && !is_portable {
@@ -51,9 +54,27 @@ impl Generator {
             expr = self.passed_through(&object.ty, element, expr);
         }
         if may_emit && self.wants(Feature::ResourceVariable, 30) {
-            expr = self.in_local(&object.ty, expr);
+            expr = self.in_local(&object.ty, expr, is_portable);
         }
         expr
+    }
+
+    /// An entry of a heap, as a static or as the result of a function.
+    pub fn of_heap(&mut self, ty: &TypeName, heap: &str) -> Expr {
+        let (name, entry) =
+            (self.fresh("heaped"), build::index(build::name(heap), build::int(self.dice.below(4).into())));
+        self.is_unrun = true;
+        if self.wants(Feature::Static, 50) {
+            self.module.globals.push(
+                Variable { modifiers: vec![Modifier::Static], ..build::variable(ty.clone(), &name, Some(entry)) }
+                    .into(),
+            );
+            return build::name(name.as_str());
+        }
+        self.module
+            .globals
+            .push(build::function(ty.clone(), &name, Vec::new(), vec![StmtKind::Return(Some(entry)).into()]).into());
+        build::call(name.as_str(), Vec::new())
     }
 
     fn descriptor_index(&mut self) -> Expr {
@@ -85,14 +106,18 @@ impl Generator {
             attributes
                 .push(build::attribute("vk::input_attachment_index", vec![build::int(self.objects.len() as i64)]));
             self.declare_resource_with(attributes, ty, &name, class.register());
-        } else if attributes.is_empty() && self.has(Feature::ImplicitBinding) && self.wants(Feature::ResourceMember, 30)
+        } else if attributes.is_empty()
+            && class.content != Content::Data
+            && self.has(Feature::ImplicitBinding)
+            && self.wants(Feature::ResourceMember, 30)
         {
             let holder = self.holder_of(&ty);
             self.module.globals.push(build::variable(holder, &name, None).into());
             object.expr = build::member(object.expr, "held");
         } else {
             let most = if class.content == Content::Data { 1 } else { 2 };
-            object.rank = if self.wants(Feature::ResourceArray, 35) { self.dice.pick(&[1, 1, most]) } else { 0 };
+            object.rank =
+                if self.wants(Feature::ResourceArray, 35) { self.dice.pick(&[1, 1, 1, 1, 1, most]) } else { 0 };
             let mut declared = (0..object.rank).fold(ty.clone(), |inner, _| build::array(inner, LENGTH));
             // Arrays that are flattened need a size.
             if object.rank == 1 && self.has(Feature::DynamicIndex) && self.dice.chance(35) {
@@ -118,11 +143,14 @@ impl Generator {
         object
     }
 
-    fn image_format(&mut self, texel: Num) -> Option<Attribute> {
+    pub fn image_format(&mut self, texel: Num) -> Option<Attribute> {
         let components = if let Shape::Vector(length) = texel.shape { length } else { 1 };
         let fitting = FORMATS.iter().filter(|format| (format.scalar, format.components) == (texel.scalar, components));
         let format = self.dice.pick_from(fitting).filter(|_| self.wants(Feature::ImageFormat, 60))?;
-        Some(build::attribute("vk::image_format", vec![build::string(format.name)]))
+        Some(build::attribute(
+            "vk::image_format",
+            vec![build::string(if self.dice.chance(15) { "unknown" } else { format.name })],
+        ))
     }
 
     /// A new struct with a member `held`, which may be inherited.
@@ -149,9 +177,9 @@ impl Generator {
     }
 
     /// In a local, or in a member of one.
-    fn in_local(&mut self, ty: &TypeName, object: Expr) -> Expr {
+    fn in_local(&mut self, ty: &TypeName, object: Expr, is_portable: bool) -> Expr {
         let name = self.fresh("own");
-        if !self.wants(Feature::ResourceMember, 30) {
+        if !self.wants(Feature::ResourceMember, if is_portable { 30 } else { 15 }) {
             self.emit(build::variable(ty.clone(), &name, Some(object)));
             return build::name(name.as_str());
         }
@@ -177,5 +205,5 @@ impl Generator {
 
 /// DXC documents that a heap holds no acceleration structure, and a sampler is in a heap of its own.
 fn fits_heap(class: ClassId) -> bool {
-    !matches!(class.binding, Some(Binding::AccelerationStructure | Binding::CombinedImage))
+    !matches!(class.binding, Some(Binding::AccelerationStructure | Binding::CombinedImage | Binding::InputAttachment))
 }

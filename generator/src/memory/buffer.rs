@@ -114,7 +114,13 @@ impl Generator {
         };
         let count = if self.wants(Feature::ResourceArray, 30) { 2 } else { 1 };
         let mut view = self.resource_view(&resource, &name, length, count);
-        if count == 1 && self.has(Feature::Static) && self.wants(Feature::ResourceVariable, 15) {
+        if let Root::Handle(handle) = &mut view.root
+            && count == 1
+            && !self.has(Feature::TexelPointer)
+            && self.wants(Feature::DescriptorHeap, 50)
+        {
+            handle.expr = self.of_heap(&handle.ty, "ResourceDescriptorHeap");
+        } else if count == 1 && self.has(Feature::Static) && self.wants(Feature::ResourceVariable, 15) {
             self.alias_in_static(&mut view);
         }
         if resource.is_writable {
@@ -145,7 +151,12 @@ impl Generator {
             _ => build::template(&class, vec![element.argument()]).into(),
         };
         let declared = if count > 1 { build::array(type_name.clone(), count) } else { type_name.clone() };
-        self.declare_resource(declared, name, if is_writable { 'u' } else { 't' });
+        // Atomics need certain formats.
+        let is_free = is_writable
+            && matches!(kind, HandleKind::Typed | HandleKind::Texture(_))
+            && !self.has(Feature::ImageAtomic);
+        let format = element.num().filter(|_| is_free).and_then(|texel| self.image_format(texel));
+        self.declare_resource_with(Vec::from_iter(format), declared, name, if is_writable { 'u' } else { 't' });
         let rank = if let HandleKind::Texture(rank) = kind { rank } else { 1 };
         let contents = (0..rank).fold(element.clone(), |inner, _| Ty::array(inner, length));
         for index in 0..count {

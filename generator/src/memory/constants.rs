@@ -3,11 +3,12 @@
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::syntax::ast::{ConstantBlock, Modifier, PackOffset, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
-use hlslsmith_hlsl::types::Space;
+use hlslsmith_hlsl::types::{Shape, Space};
 
+use crate::expr::Value;
 use crate::place::{Constness, Handle, HandleKind, Root, Table, View};
 use crate::state::Generator;
-use crate::types::Ty;
+use crate::types::{Num, Ty};
 
 /// What the software driver offers, and most others.
 const PUSH_CONSTANT_BYTES: u32 = 256;
@@ -86,6 +87,18 @@ impl Generator {
         }
         let view = self.global(&name, if is_array { Ty::array(ty, 2) } else { ty }, Space::Uniform);
         self.add_constant(View { root: Root::Handle(handle), ..view });
+        Some(())
+    }
+
+    /// DXC documents only bools and 32-bit numbers for it.
+    pub(super) fn specialization_constant(&mut self) -> Option<()> {
+        let num = Num::full(self.draw_scalar(Shape::Scalar, |scalar| scalar.bytes() == 4)?, Shape::Scalar);
+        let (name, Value { expr: value, num }) = (self.fresh("spec"), self.draw_literal(num));
+        let attributes = vec![build::attribute("vk::constant_id", vec![build::int(self.unit.into())])];
+        let variable = build::variable(Ty::Num(num).name(), &name, Some(value));
+        self.module.globals.push(Variable { attributes, modifiers: vec![Modifier::Const], ..variable }.into());
+        let view = self.global(&name, num.into(), Space::Private);
+        self.bring_into_scope(View { weight: 5, ..view.read_only(Constness::Const) });
         Some(())
     }
 

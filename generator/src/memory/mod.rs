@@ -10,13 +10,14 @@ mod sharing;
 use std::rc::Rc;
 
 use hlslsmith_hlsl::features::Feature::{self, *};
-use hlslsmith_hlsl::syntax::ast::{Expr, Item, Modifier, Variable};
+use hlslsmith_hlsl::syntax::ast::{Expr, Modifier, Variable};
 use hlslsmith_hlsl::syntax::build;
-use hlslsmith_hlsl::types::Space;
+use hlslsmith_hlsl::types::{Shape, Space};
 
 pub use device::device_pointer;
 pub use input::{lies_as_alone, starts_with_same_layout};
 
+use crate::inline::storage_class;
 use crate::module::{in_namespace, qualified};
 use crate::place::{Constness, Objects, Root, View};
 use crate::state::{Generator, Row, row};
@@ -31,7 +32,7 @@ const OBJECTS: &[Row<(), ()>] = &[
     row(&[Texture, ImageAtomic], 4, |g, ()| g.texture()),
     row(&[Static], 7, |g, ()| g.static_variable()),
     row(&[StaticConst], 3, |g, ()| g.static_constant()),
-    row(&[StaticMember, StaticConst], 1, |g, ()| g.static_member()),
+    row(&[StaticMember, StaticConst], 3, |g, ()| g.static_member()),
     row(&[GroupShared], 9, |g, ()| g.group_variable(|_| true)),
     row(&[GroupShared, PointerArithmetic], 9, |g, ()| g.group_variable(Ty::is_array)),
     row(&[CBuffer], 5, |g, ()| g.constant_block()),
@@ -122,7 +123,8 @@ impl Generator {
         modifiers: Vec<Modifier>,
     ) -> View {
         let (name, is_in_namespace) = (self.fresh(prefix), self.wants(Feature::Namespace, 25));
-        let item = Variable { modifiers, ..self.variable(&ty, &name, initializer) }.into();
+        let attributes = Vec::from_iter(self.wants(Feature::Decorate, 20).then(|| storage_class(Space::Private)));
+        let item = Variable { attributes, modifiers, ..self.variable(&ty, &name, initializer) }.into();
         self.module.globals.push(if is_in_namespace { in_namespace(item) } else { item });
         View {
             root: Root::Variable(build::name(qualified(&name, is_in_namespace))),
@@ -130,13 +132,15 @@ impl Generator {
         }
     }
 
-    /// `static const uint limit = 3u;` inside a struct.
+    /// `static const uint limit = 3u;` inside a struct. Only an integer can be given its value there.
     fn static_member(&mut self) -> Option<()> {
         let record = self.dice.pick_from(self.palette.records.iter().filter(|record| record.is_open)).map(Rc::clone)?;
-        let (name, value) = (self.fresh("limit"), self.draw_literal(Num::uint()));
-        let modifiers = vec![Modifier::Static, Modifier::Const];
-        let item: Item = Variable { modifiers, ..build::variable(build::ty("uint"), &name, Some(value.expr)) }.into();
-        self.module.records[record.number].0.members.get_or_insert_default().push(item);
+        let is_defined_outside = !record.is_template && self.wants(Feature::StaticDefinition, 70);
+        let scalar = self.draw_scalar(Shape::Scalar, |scalar| is_defined_outside || scalar.is_integer())?;
+        let (name, value) = (self.fresh("limit"), self.draw_literal(Num::full(scalar, Shape::Scalar)));
+        let variable = build::variable(Ty::Num(value.num).name(), &name, Some(value.expr));
+        let variable = Variable { modifiers: vec![Modifier::Static, Modifier::Const], is_defined_outside, ..variable };
+        self.module.records[record.number].0.members.get_or_insert_default().push(variable.into());
         let mut path = record.name.clone();
         path.segments.extend(qualified(&name, false).segments);
         let view = View {

@@ -169,14 +169,18 @@ impl Generator {
         self.remember(place);
     }
 
-    /// Each as a parameter of its own, or in a struct.
-    pub(super) fn add_inputs(&mut self, items: Vec<Item>, parts: &mut Parts) {
-        let (gathered, loose): (Vec<_>, Vec<_>) = items.into_iter().partition(|_| self.dice.chance(55));
-        for Item { variable, ty } in loose {
+    pub(super) fn add_loose_inputs(&mut self, items: Vec<Item>, parts: &mut Parts) {
+        for Item { variable, ty } in items {
             let view = self.local(&variable.name.text, ty);
             self.add_readable(view);
             parts.parameters.push(variable);
         }
+    }
+
+    /// Each as a parameter of its own, or in a struct.
+    pub(super) fn add_inputs(&mut self, items: Vec<Item>, parts: &mut Parts) {
+        let (gathered, loose): (Vec<_>, Vec<_>) = items.into_iter().partition(|_| self.dice.chance(55));
+        self.add_loose_inputs(loose, parts);
         if !gathered.is_empty() {
             let (gathered, name) = (self.gather(gathered), self.fresh("inputs"));
             self.views_in(&gathered, &build::name(name.as_str())).into_iter().for_each(|view| self.add_readable(view));

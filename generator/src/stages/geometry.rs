@@ -50,11 +50,8 @@ impl Generator {
                     g.add_points(points, parameter, length, parts);
                 }
             }
-            for item in g.draw_data(Point::PatchIn, Vec::new()) {
-                let view = g.local(&item.variable.name.text, item.ty);
-                g.add_readable(view);
-                parts.parameters.push(item.variable);
-            }
+            let values = g.draw_data(Point::PatchIn, Vec::new());
+            g.add_loose_inputs(values, parts);
             let factors = g.tessellation_factors(outer, inner);
             let constants = g.gather_at(Point::PatchOut, factors);
             parts.result = Some(g.output_local(&constants));
@@ -72,8 +69,18 @@ impl Generator {
                 numbered("outputcontrolpoints", &[count_out]),
                 named("patchconstantfunc", "patchConstants"),
             ];
-            let values = g.draw_data(Point::HullIn, Vec::new());
-            g.add_inputs(values, parts);
+            let mut values = g.draw_data(Point::HullIn, Vec::new());
+            if values
+                .iter()
+                .all(|item| item.variable.semantic.as_ref().is_none_or(|it| it.text != "SV_OutputControlPointID"))
+            {
+                values.push(g.item(Num::uint().into(), "SV_OutputControlPointID"));
+            }
+            if g.dice.chance(10) {
+                g.add_inputs(values, parts)
+            } else {
+                g.add_loose_inputs(values, parts)
+            }
             let parameter = g.patch("InputPatch", &inputs, count_in);
             g.add_points(&inputs, parameter, count_in, parts);
             parts.result = Some(g.output_local(&outputs));

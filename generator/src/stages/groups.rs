@@ -1,7 +1,8 @@
 //! Mesh and amplification shaders.
 
+use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::library::Point;
-use hlslsmith_hlsl::syntax::ast::{Modifier, TypeName, Variable};
+use hlslsmith_hlsl::syntax::ast::{Expr, ExprKind, Modifier, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape, Space};
 
@@ -24,6 +25,34 @@ impl Generator {
         let variable = build::variable(build::array(element, length), &name, None);
         parts.parameters.push(Variable { modifiers: vec![Modifier::Out, kind], ..variable });
         name
+    }
+
+    /// Stores to an element of the last of the outputs, maybe in a function that is passed the array or the element.
+    fn store_output(&mut self, element: Expr, value: Expr, parts: &Parts) {
+        let (Some(array), ExprKind::Index(whole, index)) = (parts.parameters.last(), &element.kind) else {
+            unreachable!("it is an element of an output")
+        };
+        if !self.wants(Feature::OutParameter, 35) {
+            return self.emit(build::assign(element, value));
+        }
+        let ty = TypeName { dimensions: Vec::new(), ..array.ty.clone() };
+        let (mut parameters, mut arguments, target) = match self.dice.chance(60) {
+            true => (
+                vec![array.clone(), build::variable(build::ty("uint"), "at", None)],
+                vec![(**whole).clone(), (**index).clone()],
+                build::index((**whole).clone(), build::name("at")),
+            ),
+            false => (
+                vec![Variable { modifiers: vec![Modifier::Out], ..build::variable(ty.clone(), "made", None) }],
+                vec![element],
+                build::name("made"),
+            ),
+        };
+        parameters.push(build::variable(ty, "value", None));
+        arguments.push(value);
+        let (name, body) = (self.fresh("make"), vec![build::assign(target, build::name("value")).into()]);
+        self.module.functions.push(build::function(build::ty("void"), &name, parameters, body).into());
+        self.emit(build::call(name.as_str(), arguments));
     }
 
     pub(super) fn mesh_shader(&mut self, parts: &mut Parts, body: Body) {
@@ -53,7 +82,7 @@ impl Generator {
             let element = build::index(build::name(array.as_str()), self.index_below(length));
             if self.dice.chance(35) {
                 let whole = self.output_local(&gathered);
-                self.emit(build::assign(element, build::name(whole.name.text.as_str())));
+                self.store_output(element, build::name(whole.name.text.as_str()), parts);
             } else {
                 self.views_in(&gathered, &element).into_iter().for_each(|view| self.write_only(view));
             }
@@ -63,7 +92,7 @@ impl Generator {
         let array = self.output_array(Ty::Num(indices).name(), primitives, Modifier::Indices, parts);
         let (element, value) =
             (build::index(build::name(array.as_str()), self.index_below(primitives)), self.value(indices, 1));
-        self.emit(build::assign(element, value.expr));
+        self.store_output(element, value.expr, parts);
         self.settle(|_| true);
     }
 

@@ -29,7 +29,7 @@ type Body<'b> = &'b mut dyn FnMut(&mut Generator);
 impl Generator {
     /// Whether the case's entry point is made here.
     pub fn has_free_entry(&mut self) -> bool {
-        let own = [Feature::WideStageData, Feature::OtherSystemValue, Feature::ClipDistance, Feature::OtherIntrinsic];
+        let own = [Feature::OtherSystemValue, Feature::OtherIntrinsic, Feature::Derivative];
         match self.options.stage {
             Stage::Compute => false,
             Stage::Vertex | Stage::Pixel => own.iter().any(|&feature| self.has(feature)),
@@ -65,6 +65,8 @@ impl Generator {
             parts.attributes.extend(result.attributes);
         }
         parts.attributes.append(&mut self.module.entry_attributes);
+        // DXC's parser wants those in double brackets first.
+        parts.attributes.sort_by_key(|attribute| !attribute.name.text.starts_with("vk::"));
         self.module
             .functions
             .push(Function { attributes: parts.attributes, body: Some(statements), ..function }.into());

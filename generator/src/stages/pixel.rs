@@ -50,7 +50,7 @@ impl Generator {
         }
         self.add_inputs(inputs, parts);
 
-        let blends_two = self.has(Feature::ExplicitLocation) && self.wants(Feature::WideStageData, 15);
+        let blends_two = self.has(Feature::ExplicitLocation) && self.wants(Feature::OtherSystemValue, 15);
         let targets = (0..if blends_two { 2 } else { self.dice.between(1, 3) }).map(|at| {
             let scalar = if blends_two {
                 Scalar::F32

@@ -51,7 +51,7 @@ impl Generator {
                 self.unit += 100;
                 self.ray_shader(&format!("main{number}"), &mut |g| g.statements(3));
             }
-            if self.has(Feature::Function) && self.dice.chance(50) {
+            if self.has(Feature::Export) {
                 self.exported_function();
             }
             self.switch_stage(first);
@@ -68,6 +68,7 @@ impl Generator {
     }
 
     fn exported_function(&mut self) {
+        self.module.has_export = true;
         self.unit += 100;
         self.define_entry("exported", |g, parts| {
             let (ty, name) = (g.draw_local_type(), g.fresh("given"));

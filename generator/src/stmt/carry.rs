@@ -26,6 +26,13 @@ impl Generator {
             borrow.expr = self.through_function(&borrow);
         } else if self.wants(Feature::Function, 15) && self.is_top_level() && self.is_global_handle(&borrow) {
             borrow.expr = self.through_getter(&borrow);
+            if self.dice.chance(50) {
+                // The call itself is the root of the places.
+                let (name, object) = (self.fresh("h"), self.local_object());
+                let view = self.bring_into_scope(borrow.held_in(borrow.expr.clone(), object, &name)).view;
+                self.exercise(&view);
+                return Some(());
+            }
         } else if self.wants(Feature::SpelledType, 25) {
             borrow.expr = self.through_spelled_image(&borrow);
         }
@@ -218,6 +225,16 @@ impl Generator {
         let mut path = inside(&name, &wraps);
         if wraps.is_empty() && (is_device || self.dice.chance(80)) {
             self.emit(Variable { attributes, ..build::variable(ty, &name, Some(borrow.expr.clone())) });
+        } else if !wraps.is_empty() && !wraps.contains(&Wrapper::Derived) && self.wants(Feature::HandleInitializer, 60)
+        {
+            let list = wraps.iter().rev().fold(borrow.expr.clone(), |inner, wrap| {
+                build::list(match wrap {
+                    Wrapper::Array(_) => vec![inner.clone(), inner],
+                    Wrapper::Struct { is_first: true } => vec![inner, build::uint(7)],
+                    _ => vec![build::uint(7), inner],
+                })
+            });
+            self.emit(build::variable(ty, &name, Some(list)));
         } else {
             self.emit(build::variable(ty.clone(), &name, None));
             self.fill_holder(build::name(name.as_str()), &wraps, &borrow.expr, object);
@@ -238,17 +255,38 @@ impl Generator {
         }
         if in_struct {
             let depth = 1 + u32::from(wraps.is_empty() && self.wants(Feature::NestedStruct, 30));
-            wraps.extend((0..depth).map(|_| Wrapper::Struct { is_first: self.dice.chance(50) }));
+            wraps.extend((0..depth).map(|_| match self.wants(Feature::Inheritance, 40) {
+                true => Wrapper::Derived,
+                false => Wrapper::Struct { is_first: self.dice.chance(50) },
+            }));
         }
         wraps
     }
 
     fn wrap(&mut self, inner: TypeName, wrap: Wrapper, level: usize) -> TypeName {
-        let Wrapper::Struct { is_first } = wrap else { return build::array(inner, 2) };
-        build::ty(&self.helper("Holder", format!("holder {inner} {is_first}"), level, |name| {
-            let mut members = vec![build::variable(build::ty("uint"), TAG, None).into()];
-            members.insert(usize::from(!is_first), build::variable(inner, HELD, None).into());
-            Struct { name: name.into(), members: Some(members), ..Struct::default() }.into()
+        let is_first = match wrap {
+            Wrapper::Array(_) => return build::array(inner, 2),
+            Wrapper::Struct { is_first } => is_first,
+            Wrapper::Derived => {
+                let base = self.holder(format!("base {inner}"), level, None, vec![build::variable(inner, HELD, None)]);
+                return self.holder(
+                    format!("derived {base}"),
+                    level,
+                    Some(base),
+                    vec![build::variable(build::ty("uint"), TAG, None)],
+                );
+            }
+        };
+        let (key, mut members) =
+            (format!("holder {inner} {is_first}"), vec![build::variable(build::ty("uint"), TAG, None)]);
+        members.insert(usize::from(!is_first), build::variable(inner, HELD, None));
+        self.holder(key, level, None, members)
+    }
+
+    fn holder(&mut self, key: String, level: usize, base: Option<TypeName>, members: Vec<Variable>) -> TypeName {
+        let members = Some(members.into_iter().map(Into::into).collect());
+        build::ty(&self.helper("Holder", key, level, |name| {
+            Struct { name: name.into(), base, members, ..Struct::default() }.into()
         }))
     }
 
@@ -261,7 +299,7 @@ impl Generator {
                     self.fill_holder(build::index(holder.clone(), build::int(at)), rest, handle, object)
                 });
             }
-            Some((Wrapper::Struct { .. }, rest)) => {
+            Some((Wrapper::Struct { .. } | Wrapper::Derived, rest)) => {
                 let (tag, value) = (build::member(holder.clone(), TAG), self.value(Num::uint(), 0).expr);
                 self.emit(build::assign(tag.clone(), value));
                 let view = View {
@@ -288,8 +326,10 @@ const HELD: &str = "held";
 const TAG: &str = "tag";
 
 /// A layer round a handle.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Wrapper {
+    /// A struct that inherits it.
+    Derived,
     /// Of two, with the element that is used.
     Array(u32),
     Struct {
@@ -300,6 +340,6 @@ enum Wrapper {
 fn inside(name: &str, wraps: &[Wrapper]) -> Expr {
     wraps.iter().fold(build::name(name), |outer, wrap| match wrap {
         Wrapper::Array(used) => build::index(outer, build::int((*used).into())),
-        Wrapper::Struct { .. } => build::member(outer, HELD),
+        Wrapper::Struct { .. } | Wrapper::Derived => build::member(outer, HELD),
     })
 }

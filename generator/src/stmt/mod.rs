@@ -52,6 +52,8 @@ const STATEMENTS: &[Row<(), ()>] = &[
     row(&[EmptyStruct], 2, |g, ()| g.use_empty_type()),
     row(&[Precise], 5, |g, ()| g.compute_precisely()),
     row(&[], 70, |g, ()| g.library_statement()),
+    row(&[Printf], 5, |g, ()| g.print()),
+    row(&[ResultAsPlace], 6, |g, ()| g.store_to_result()),
     row(&[MinPrecision], 8, |g, ()| g.compute_narrowly()),
     row(&[OtherInlineSpirv], 8, |g, ()| g.other_inline_spirv()),
 ];

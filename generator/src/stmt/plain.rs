@@ -5,15 +5,24 @@ use hlslsmith_hlsl::syntax::ast::{BinaryOp, ConstantBlock, Modifier, Stmt, StmtK
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape};
 
+use crate::module::MACRO;
 use crate::range::Range;
 use crate::state::Generator;
 use crate::types::{Num, Ty};
 
 impl Generator {
-    /// Gives some branches and loops a hint.
+    /// Gives some branches and loops a hint, and puts some expressions in a macro.
     pub fn add_hint(&mut self, statement: &mut Stmt) {
+        if let StmtKind::Expr(expr) = &mut statement.kind
+            && self.has(Feature::Macro)
+            && !self.is_to_have_error()
+            && self.wants(Feature::Macro, 30)
+        {
+            self.module.has_macro = true;
+            *expr = build::call(MACRO, vec![expr.clone()]);
+        }
         let hints: &[&str] = match statement.kind {
-            _ if !self.has(Feature::StatementAttribute) => return,
+            _ if !self.has(Feature::StatementAttribute) || !statement.attributes.is_empty() => return,
             StmtKind::If { .. } => &["branch", "flatten"],
             StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::DoWhile { .. } => {
                 &["unroll", "unroll", "loop", "fastopt"]

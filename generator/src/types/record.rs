@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::features::{Feature, Role};
+use hlslsmith_hlsl::library::ClassId;
 use hlslsmith_hlsl::syntax::ast::{Item, Modifier, Path, Struct, TemplateArgument, TemplateParameter, Variable};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Bits, Orientation, Scalar, Shape};
@@ -29,7 +30,9 @@ impl Member {
 
 impl Generator {
     pub(super) fn draw_record(&mut self) {
-        let (number, name) = (self.module.records.len(), self.fresh("S"));
+        let (number, is_in_namespace) = (self.module.records.len(), self.wants(Feature::Namespace, 35));
+        let borrowed = self.builtin_name().filter(|_| is_in_namespace);
+        let name = borrowed.map_or_else(|| self.fresh("S"), String::from);
         let last = self.palette.records.last().filter(|base| base.is_open && !base.facts.has(Contents::OFFSETS));
         let base = last.cloned().filter(|base| base.facts.scalars < 16 && self.wants(Feature::Inheritance, 50));
         let mut members = self.draw_members(base.as_ref().map_or(0, |base| base.facts.scalars));
@@ -44,7 +47,6 @@ impl Generator {
         };
         let mut variables: Vec<Variable> =
             members.iter().enumerate().map(|(at, member)| self.member_variable(member, number, at)).collect();
-        let is_in_namespace = self.wants(Feature::Namespace, 35);
         let mut path = qualified(&name, is_in_namespace);
         let full_name = path.to_string();
         let generic = members.iter().position(|member| member.bits.is_none() && member.orientation.is_none());
@@ -53,7 +55,7 @@ impl Generator {
             declaration.template = Some(parameterize(&mut variables[at], &members[at].ty));
             twin = self.draw_twin(&members, at).map(|members| (instance(&path, &members[at].ty), members));
             path = instance(&path, &members[at].ty);
-        } else if is_in_namespace && self.wants(Feature::Using, 40) {
+        } else if is_in_namespace && borrowed.is_none() && self.wants(Feature::Using, 40) {
             self.module.declare(number + 1, Item::Using(path));
             path = name.as_str().into();
         }
@@ -66,6 +68,18 @@ impl Generator {
         }
         declaration.members = Some(variables.into_iter().map(Item::from).collect());
         self.module.records.push((declaration, is_in_namespace));
+    }
+
+    /// Now and then, the name of a built-in class that the case has no other use for.
+    fn builtin_name(&mut self) -> Option<&'static str> {
+        let is_free = |class: &ClassId| {
+            !self.has(class.feature)
+                && Role::Unrun.features().contains(class.feature)
+                && class.name.starts_with(char::is_uppercase)
+                && self.module.records.iter().all(|(record, _)| record.name.text != class.name)
+        };
+        let free: Vec<ClassId> = ClassId::all().filter(|_| self.has(Feature::BuiltinName)).filter(is_free).collect();
+        self.dice.pick_from(free.into_iter()).filter(|_| self.wants(Feature::BuiltinName, 70)).map(|class| class.name)
     }
 
     fn draw_members(&mut self, inherited: u32) -> Vec<Member> {
@@ -136,9 +150,12 @@ impl Generator {
     fn member_variable(&mut self, member: &Member, record: usize, position: usize) -> Variable {
         self.frame.level = record;
         let spelled = if member.orientation.is_some() { member.ty.name() } else { self.spell(&member.ty) };
+        // An instruction may decorate a member too, and must not say the same again.
+        let may_decorate = member.bits.is_none() && !self.has(Feature::TypeId) && self.dice.chance(30);
+        let decoration = may_decorate.then(|| self.memory_decoration()).flatten();
         let offset = member.offset.map(|offset| build::attribute("vk::offset", vec![build::int(offset.into())]));
         Variable {
-            attributes: offset.into_iter().collect(),
+            attributes: offset.into_iter().chain(decoration).collect(),
             modifiers: member.orientation.map(keyword).into_iter().collect(),
             bit_width: member.bits.map(|bits| build::int(bits.width.into())),
             ..build::variable(spelled, &field_name(record, position), None)

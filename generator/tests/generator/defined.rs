@@ -12,6 +12,10 @@ use crate::{load, seeded, text, text_from, well_formed, without_errors};
 /// What not every target promises happens only where the feature that stands for it is allowed.
 fn assert_defined(case: &Case, config: &Config) {
     let text = case.sources.text();
+    assert!(case.program.doubts.is_empty(), "{:?} in\n{text}", case.program.doubts);
+    if case.program.unrun.is_some() {
+        return;
+    }
     let outcome = run(case).unwrap_or_else(|stop| panic!("{}\n{text}", stop.diagnostic.render(&case.sources, false)));
     for &(avoided, span) in &outcome.avoided {
         let feature = match avoided {
@@ -56,7 +60,8 @@ fn the_users_flags_stay_in_force_and_reach_the_header() {
     config.options.apply_flags(&flags).unwrap();
     for seed in 0..100 {
         let case = well_formed(&text(seed, &config));
-        assert_eq!(case.header.flags, flags);
+        let is_for_linker = case.program.features.contains(Feature::Export);
+        assert!(is_for_linker || case.header.flags.starts_with(&flags.map(String::from)), "{:?}", case.header.flags);
         assert_defined(&case, &config);
     }
 }
@@ -80,7 +85,8 @@ fn shifted_registers_and_old_vulkan_versions_are_allowed_for() {
 fn flags_are_drawn_only_if_they_may_be() {
     let flags = |config: &Config, seed| well_formed(&text(seed, config)).header.flags;
     let free = without_errors(Config::default());
-    let bound = Config { drawn_flags: DrawnFlags::NONE, options: Options::default(), ..free.clone() };
+    let allowed = free.allowed.difference([Feature::Export].into_iter().collect());
+    let bound = Config { allowed, drawn_flags: DrawnFlags::NONE, options: Options::default(), ..free.clone() };
     let drawn: Vec<String> = (0..300).flat_map(|seed| flags(&free, seed)).collect();
     for flag in [
         "-fvk-use-gl-layout",
@@ -89,6 +95,9 @@ fn flags_are_drawn_only_if_they_may_be() {
         "-Zpr",
         "202x",
         "-fspv-target-env=vulkan1.0",
+        "-fspv-reflect",
+        "-fspv-debug=vulkan",
+        "-fvk-u-shift",
     ] {
         assert!(drawn.iter().any(|word| word == flag), "no case has {flag}");
     }

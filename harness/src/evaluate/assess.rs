@@ -16,7 +16,7 @@ use crate::model::{
 };
 use crate::oracle::{self, Comparison, Expectation, kind_of_mistake};
 use crate::system::lock;
-use crate::target::{Compilation, Ending, Job, environment, read_output};
+use crate::target::{Compilation, Ending, Job, read_output};
 
 /// A debugger that takes longer than this is kept for the final look at a reduced case.
 const QUICK_DEBUGGER: Duration = Duration::from_secs(8);
@@ -50,7 +50,7 @@ impl PreparedCase<'_> {
         }
         Ok(Evaluation {
             features: self.expectation.features(),
-            environment: environment(&self.flags.options),
+            environment: self.flags.environment(),
             level: Some(level),
             command,
             is_from_worker,
@@ -74,6 +74,9 @@ impl PreparedCase<'_> {
 
     fn note_on_unchecked_code(&self) -> Option<String> {
         let case = self.expectation.case()?;
+        if case.program.unchecked.is_empty() && !case.program.doubts.is_empty() {
+            return Some("The shader breaks a rule of HLSL that DXC does not always enforce for SPIR-V.".into());
+        }
         let line = case.sources.location(*case.program.unchecked.first()?)?.line;
         Some(format!("hlslsmith has not checked the template on line {line}, which nothing instantiates."))
     }
@@ -135,7 +138,7 @@ impl PreparedCase<'_> {
     /// Unless `is_suspect`, `spirv-val` is spared where it would cost most of the time.
     fn invalidity(&self, module: &[u8], is_suspect: bool) -> Result<Option<Evaluation>, Error> {
         let asks_both = is_suspect || self.evaluator.program().is_some() || self.evaluator.settings.validate_all;
-        oracle::invalidity(module, &environment(&self.flags.options), asks_both)
+        oracle::invalidity(module, &self.flags.environment(), asks_both)
     }
 
     fn module(&self, module: Vec<u8>) -> Result<Evaluation, Error> {

@@ -1,6 +1,8 @@
 //! What it means when a compiler refuses a case, as far as that shows without its probes.
 
 use hlslsmith_hlsl::case::Header;
+use hlslsmith_hlsl::program::Program;
+use hlslsmith_hlsl::source::Span;
 
 use super::prepared::PreparedCase;
 use crate::diagnose::generalised;
@@ -95,17 +97,21 @@ impl PreparedCase<'_> {
             evaluation.detail =
                 format!("{} may lack this use of {feature}: {}", self.evaluator.kind(), evaluation.detail);
             evaluation.excuse(Excuse::Dialect, feature.name());
-        } else if self.may_be_about_unchecked_code(refusal) {
+        } else if self.may_be_about(refusal, |program| &program.unchecked) {
             evaluation.detail += " (our front end does not check a template that nothing instantiates)";
+            evaluation.excuse(Excuse::Unchecked, &refusal.pattern);
+        } else if self.may_be_about(refusal, |program| &program.doubts) {
+            evaluation.detail += " (the shader breaks a rule that compilers enforce or not, as they please)";
             evaluation.excuse(Excuse::Unchecked, &refusal.pattern);
         }
         evaluation
     }
 
-    fn may_be_about_unchecked_code(&self, refusal: &Refusal) -> bool {
+    /// A span that is nowhere stands for the whole shader.
+    fn may_be_about(&self, refusal: &Refusal, spans: fn(&Program) -> &[Span]) -> bool {
         let Some(case) = self.expectation.case() else { return false };
-        case.program.unchecked.iter().any(|&span| {
-            let Some(start) = case.sources.location(span) else { return false };
+        spans(&case.program).iter().any(|&span| {
+            let Some(start) = case.sources.location(span) else { return true };
             let lines = start.line..=start.line + case.sources.slice(span).matches('\n').count() as u32;
             !start.in_main_file || refusal.lines.first().is_none_or(|line| lines.contains(line))
         })

@@ -54,12 +54,21 @@ const DIALECT: Dialect = Dialect {
             "DXC documents limits to copying buffers that may have counters",
         ),
         ("input semantic '\\w+' used more than once", "DXC lets a vertex or pixel shader name each input only once"),
+        (
+            "global structures containing buffers are not supported",
+            "DXC documents that a global struct holds no buffer",
+        ),
+        ("The sampled type for textures cannot be", "Vulkan has no texels of fewer than 32 bits"),
         ("intrinsic (function|'\\w+' method) unimplemented", "DXC lacks this intrinsic for SPIR-V"),
         (
             "externally initialized non-floating-point column-major matrices not supported",
             "DXC documents that it has no column-major matrices of integers or bools in buffers",
         ),
     ],
+    limits_of_features: &[(
+        Feature::Export,
+        ("Capability Linkage is not allowed", "an exported function needs Linkage, which Vulkan lacks"),
+    )],
     cannot_legalise: CHOICES,
     repair: name_variable_pointers,
     former_layout: Some(FormerLayout {

@@ -4,6 +4,7 @@
 use hlslsmith_hlsl::flags::{self, Argument, DXC, Flag, FlagError, Role};
 use hlslsmith_hlsl::options::{Language, Options, Vulkan};
 use hlslsmith_hlsl::types::Orientation;
+use hlslsmith_spirv::{Environment, VulkanVersion};
 
 use super::Descriptor;
 use crate::model::Level;
@@ -42,6 +43,17 @@ impl Flags {
             flags.unmodelled = Some(unmatched.into());
         }
         Flags { passed: Vec::new(), ..flags }
+    }
+
+    /// What the module is held to.
+    pub fn environment(&self) -> Environment {
+        let usual = super::environment(&self.options);
+        match self.passed.iter().rev().find_map(|flag| flag.strip_prefix(Vulkan::FLAG)) {
+            Some(name) => {
+                Environment { vulkan: VulkanVersion::from_name(name).unwrap_or(VulkanVersion::Universal), ..usual }
+            }
+            None => usual,
+        }
     }
 
     /// Adds the user's flags, in DXC's spelling or the compiler's own.

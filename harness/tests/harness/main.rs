@@ -2,6 +2,7 @@
 
 mod campaign;
 mod found;
+mod interface;
 mod layers;
 mod layouts;
 mod offload;

@@ -6,7 +6,7 @@ use hlslsmith_harness::model::Verdict;
 use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
-use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::features::{Feature, Profile, Role};
 
 use crate::support::{killed_by, probed};
 
@@ -30,17 +30,19 @@ fn every_feature_has_a_probe_that_uses_it_and_passes() {
     for feature in Feature::all() {
         let text = probed.probe(feature).unwrap_or_else(|| panic!("{feature} has no probe"));
         let evaluation = probed.evaluate(&TestCase::new("probe.hlsl", &text)).unwrap();
-        assert_eq!(evaluation.verdict(), Verdict::Pass, "{text}{}", evaluation.detail);
+        let expected = if Role::Unrun.features().contains(feature) { Verdict::Unsupported } else { Verdict::Pass };
+        assert_eq!(evaluation.verdict(), expected, "{text}{}", evaluation.detail);
         assert!(evaluation.features.contains(feature), "no {feature} in\n{text}");
     }
 }
 
 #[test]
-fn a_compiler_with_no_flaw_has_every_feature_and_flag() {
+fn a_compiler_with_no_flaw_has_every_feature_that_is_run_and_every_flag() {
     let probed = probed(Flawed(Vec::new()));
     let support = probed.support().unwrap();
-    assert!(support.lacking.is_empty() && support.findings.is_empty(), "{:?} {:?}", support.lacking, support.findings);
-    assert_eq!((support.features.iter().count(), support.drawn_flags.len()), (Feature::COUNT, 10));
+    assert!(support.findings.is_empty(), "{:?}", support.findings);
+    assert_eq!(support.features, Profile::All.features().difference(Role::Unrun.features()));
+    assert_eq!(support.drawn_flags.len(), 13);
 }
 
 #[test]
@@ -60,7 +62,8 @@ fn only_a_clean_refusal_makes_a_feature_unsupported() {
     let flaws = vec![("switch", Ending::Refused), ("-Zpr", Ending::Refused), ("enum", killed_by("SIGSEGV"))];
     let probed = probed(Flawed(flaws));
     let support = probed.support().unwrap();
-    let lacking: Vec<Feature> = support.lacking.iter().map(|&(feature, _)| feature).collect();
+    let lacking = support.lacking.iter().map(|&(feature, _)| feature);
+    let lacking = Vec::from_iter(lacking.filter(|&feature| !Role::Unrun.features().contains(feature)));
     assert_eq!(lacking, [Feature::Switch, Feature::FallThrough]);
     assert!(support.features.contains(Feature::Enum) && support.broken.contains(Feature::Enum));
     assert_eq!(support.findings.iter().map(|probe| probe.evaluation.verdict()).collect::<Vec<_>>(), [Verdict::Crash]);

@@ -1,5 +1,7 @@
 //! Makes the objects of a program, and fills them from the header.
 
+use std::borrow::Cow;
+
 use half::f16;
 use rustc_hash::FxHashMap;
 
@@ -29,8 +31,10 @@ pub(super) fn objects(header: &Header, program: &Program) -> Fallible<Vec<Object
     }
     let mut resolver = Resolver { header, program, objects: Vec::new(), spans: Vec::new() };
     resolver.declare()?;
-    let sizes = resolver.match_lines(&header.sizes)?;
-    let (inputs, expects) = (resolver.match_lines(&header.inputs)?, resolver.match_lines(&header.expects)?);
+    let sizes = resolver.match_lines(&header.sizes, false)?;
+    let (inputs, expects) =
+        (join_parts(&header.inputs, program, Space::Input)?, join_parts(&header.expects, program, Space::Output)?);
+    let (inputs, expects) = (resolver.match_lines(&inputs, false)?, resolver.match_lines(&expects, true)?);
     let mut total = 0usize;
     for (index, object) in resolver.objects.iter_mut().enumerate() {
         let size = program.types.stored_scalars(object.ty) as usize;
@@ -53,6 +57,40 @@ pub(super) fn objects(header: &Header, program: &Program) -> Fallible<Vec<Object
         resolver.fill(index, inputs[index], expects[index])?;
     }
     Ok(resolver.objects)
+}
+
+/// Semantics ignore case, and an index of 0 may be left out.
+fn is_same_semantic(one: &str, other: &str) -> bool {
+    let plain = |name: &str| match name.strip_suffix('0') {
+        Some(stem) if !stem.ends_with(|c: char| c.is_ascii_digit()) => stem.to_ascii_uppercase(),
+        _ => name.to_ascii_uppercase(),
+    };
+    plain(one) == plain(other)
+}
+
+/// Where several semantics share a variable in `space`, their lines become one, under the name of the first.
+fn join_parts<'l>(lines: &'l [Line], program: &Program, space: Space) -> Fallible<Cow<'l, [Line]>> {
+    let mut lines = Cow::Borrowed(lines);
+    for global in program.globals.values().filter(|global| global.space == space && global.parts.len() > 1) {
+        let mut joined: Option<Line> = None;
+        for &(ref semantic, start) in &global.parts {
+            let Some(at) = lines.iter().position(|line| is_same_semantic(&line.name, semantic)) else { continue };
+            let line = lines.to_mut().remove(at);
+            let whole =
+                joined.get_or_insert_with(|| Line { name: global.name.clone(), values: Vec::new(), span: line.span });
+            let (given, start) = (whole.values.len(), start as usize);
+            if given > start || given < start && space == Space::Output {
+                return fail(
+                    line.span,
+                    format!("`{semantic}` follows {start} values of `{}` and the like, not {given}", global.name),
+                );
+            }
+            whole.values.resize(start, Value::Integer(0));
+            whole.values.extend(line.values);
+        }
+        lines.to_mut().extend(joined);
+    }
+    Ok(lines)
 }
 
 fn exact_extent(object: &Object, line: &Line) -> Fallible<Extent> {
@@ -160,9 +198,9 @@ impl<'a> Resolver<'a> {
     }
 
     /// For each object, the one of `lines` that names it.
-    fn match_lines(&self, lines: &'a [Line]) -> Fallible<Vec<Option<&'a Line>>> {
+    fn match_lines<'l>(&self, lines: &'l [Line], wants_output: bool) -> Fallible<Vec<Option<&'l Line>>> {
         // A pixel shader's input and a vertex shader's output may share a semantic with the other direction.
-        let wants_output = std::ptr::eq(lines, self.header.expects.as_slice());
+
         let mut order: Vec<_> = self.objects.iter().enumerate().collect();
         order.sort_by_key(|(_, object)| object.writable == wants_output);
         let exact: FxHashMap<&str, usize> = order.iter().map(|(at, object)| (object.name.as_str(), *at)).collect();
@@ -182,14 +220,9 @@ impl<'a> Resolver<'a> {
         Ok(matched)
     }
 
-    /// Semantics ignore case, and an index of 0 may be left out.
     fn has_semantic(&self, object: &Object, name: &str) -> bool {
-        let plain = |name: &str| match name.strip_suffix('0') {
-            Some(stem) if !stem.ends_with(|c: char| c.is_ascii_digit()) => stem.to_ascii_uppercase(),
-            _ => name.to_ascii_uppercase(),
-        };
         matches!(object.home, Home::Global(id) if self.program.globals[id].interface.is_some())
-            && plain(&object.name) == plain(name)
+            && is_same_semantic(&object.name, name)
     }
 
     fn fill(&mut self, index: usize, input: Option<&Line>, expect: Option<&Line>) -> Fallible<()> {

@@ -2,6 +2,7 @@
 
 use super::{Checker, Result, error};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::features::Feature;
 use crate::program::{Expr, ExprKind, FunctionId, Place, PlaceKind};
 use crate::source::Span;
 use crate::stage::{Stage, Stages};
@@ -93,8 +94,14 @@ impl Checker<'_> {
 
     /// Checks that `place` may be stored to by the expression at `span`.
     pub(super) fn check_store(&mut self, place: &Place, span: Span) -> Result<()> {
-        if matches!(place.root().kind, PlaceKind::Temporary(_)) {
-            return error(place.span, "this is a value, not a place that can be stored to");
+        if let PlaceKind::Temporary(value) = &place.root().kind {
+            match value.kind {
+                ExprKind::Assign(..) | ExprKind::Update { yields_old: false, .. } | ExprKind::Descriptor(..) => {}
+                // A cast to a base.
+                ExprKind::Load(_) if matches!(value.ty, Type::Struct(_)) => {}
+                _ => return error(place.span, "this is a value, not a place that can be stored to"),
+            }
+            self.only_checks(Feature::ResultAsPlace, span);
         }
         let repeats = |components: &[u8]| (1..components.len()).any(|at| components[..at].contains(&components[at]));
         if place.steps().any(|step| matches!(&step.kind, PlaceKind::Swizzle(_, components) if repeats(components))) {

@@ -52,10 +52,11 @@ impl From<Diagnostic> for Rejection {
 pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program, Rejection> {
     let mut checker = Checker::new(options);
     let entry = checker.declare_items(&file.items).and_then(|()| {
+        checker.declarations.is_complete = true;
         checker.check_remaining_bodies()?;
-        let entries = checker.entry_points()?;
-        checker.require_vulkan().map(|()| entries)
+        checker.entry_points()
     });
+    checker.doubt_newer_features();
     match &entry {
         Ok((_, roots)) => roots.iter().for_each(|&(function, stage)| checker.report_reachable_faults(function, stage)),
         Err(error) => checker.errors.push(error.clone()),
@@ -72,6 +73,7 @@ pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program
             entry,
             entry_points: checker.entry_points,
             unrun: checker.unrun,
+            doubts: checker.doubts,
             specialized: checker.specialized,
             requirements: checker.requirements,
             features,
@@ -110,6 +112,7 @@ struct Checker<'a> {
     initializers: Vec<Stmt>,
     entry_points: Vec<EntryPoint>,
     unrun: Option<(Feature, Span)>,
+    doubts: Vec<Span>,
     specialized: Vec<(String, u32)>,
     requirements: Requirements,
     features: FeatureSet,
@@ -153,6 +156,7 @@ impl<'a> Checker<'a> {
             initializers: Vec::new(),
             entry_points: Vec::new(),
             unrun: None,
+            doubts: Vec::new(),
             specialized: Vec::new(),
             requirements: Requirements::default(),
             features: FeatureSet::default(),
@@ -191,11 +195,14 @@ impl<'a> Checker<'a> {
         if Role::Unrun.features().contains(feature) { self.only_checks(feature, span) } else { self.uses(feature) }
     }
 
-    /// DXC refuses some of these for an older Vulkan, and takes others through an extension.
-    fn require_vulkan(&self) -> Result<()> {
-        let Some((_, span)) = self.unrun else { return Ok(()) };
-        let too_new = self.features.iter().find(|feature| feature.vulkan() > self.options.vulkan);
-        too_new.map_or(Ok(()), |feature| unsupported(span, format!("{feature} in {}", self.options.vulkan.name())))
+    /// DXC refuses some features for an older Vulkan, and takes others through an extension.
+    fn doubt_newer_features(&mut self) {
+        let is_too_new = self.features.iter().any(|feature| feature.vulkan() > self.options.vulkan);
+        self.doubts_if(is_too_new, Span::default());
+    }
+
+    fn doubts_if(&mut self, condition: bool, span: Span) {
+        self.doubts.extend(condition.then_some(span));
     }
 
     fn uses_if(&mut self, condition: bool, feature: Feature) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::body::Breakable;
 use super::scope::ScopeKind;
-use super::{Checker, Result, error};
+use super::{Checker, Result, error, unsupported};
 use crate::features::Feature;
 use crate::program::{Expr, Stmt, SwitchCase};
 use crate::source::Span;
@@ -170,6 +170,9 @@ impl<'a> Checker<'a> {
     fn switch(&mut self, selector: &'a ast::Expr, cases: &'a [ast::SwitchCase]) -> Result<Stmt> {
         self.uses(Feature::Switch);
         let term = self.term(selector)?;
+        if term.ty().numeric().is_some_and(|(scalar, _)| scalar.is_float()) {
+            return unsupported(selector.span, "a switch on a float");
+        }
         let scalar = match self.integer_scalar(&term, "a switch")? {
             scalar if scalar.bytes() < 4 => Scalar::I32,
             scalar => scalar,

@@ -343,6 +343,22 @@ features! {
     EarlyDepth "early-depth" [Pixel] [Builtins] "`[earlydepthstencil]`",
         chance: Rider(0.2);
 
+    WideStageData "wide-stage-data" [Vector Float] [Builtins] "a matrix, an array, a whole struct or a 16-bit or 64-bit number as an input or output",
+        chance: Gate, companions: &[Vertex];
+    ClipDistance "clip-distance" [SystemValue Vector Float] [Builtins] "`SV_ClipDistance` and `SV_CullDistance`",
+        chance: Gate, companions: &[Vertex, OutParameter];
+    SpecConstant "spec-constant" [] [] "`[[vk::constant_id]]`";
+    DecoratedBuiltin "decorated-builtin" [BuiltinInput Decorate] [Builtins] "a builtin input declared by its decoration and storage class",
+        chance: Rider(0.3);
+    Specialization "specialization" [StructTemplate] [] "a specialisation of a struct template";
+    StaticDefinition "static-definition" [StaticMember] [] "a static data member that is defined outside its struct",
+        companions: &[StaticConst];
+    BuiltinName "builtin-name" [Namespace Struct] [] "a struct with the name of a built-in class", chance: Seldom;
+    HandleInitializer "handle-initializer" [InitializerList] [AddressSpaces Pointers] "a resource or a device pointer in braces",
+        companions: &[ResourceMember, Array];
+    Macro "macro" [] [] "`#define`", roles: &[Plumbing], chance: Seldom;
+    DebugInfo "debug-info" [] [] "`-fspv-debug` or `-Zi` in the header", chance: Rider(0.16);
+
     // These are only type-checked.
     Geometry "geometry" [] [Builtins] "a geometry shader",
         roles: &[Unrun], chance: Stage;
@@ -360,18 +376,16 @@ features! {
         roles: &[Unrun], chance: Foundation, companions: &[RayQuery], vulkan: V1_1Spirv1_4;
     RayTracing "ray-tracing" [Acceleration] [Builtins] "a shader of a ray-tracing stage",
         roles: &[Unrun], chance: Stage, vulkan: V1_1Spirv1_4;
-    Library "library" [RayTracing] [Builtins] "several entry points, or an exported function",
+    Library "library" [RayTracing] [Builtins] "a library that is more than one ray-tracing shader",
         roles: &[Unrun], chance: Rider(0.4), vulkan: V1_1Spirv1_4;
+    Export "export" [Library Function] [] "an exported function",
+        roles: &[Unrun], chance: Rider(0.3), vulkan: V1_1Spirv1_4;
     RayQuery "ray-query" [Acceleration] [Builtins] "`RayQuery`",
         roles: &[Unrun], chance: Seldom, vulkan: V1_1Spirv1_4;
     ShaderRecord "shader-record" [RayTracing] [AddressSpaces] "`[[vk::shader_record_ext]]`",
         roles: &[Unrun], chance: Rider(0.5), companions: &[ConstantBuffer, CBuffer];
-    WideStageData "wide-stage-data" [] [Builtins] "a matrix, an array, a whole struct or a 16-bit or 64-bit number as an input or output",
-        roles: &[Unrun], chance: Gate, companions: &[Pixel];
-    OtherSystemValue "other-system-value" [] [Builtins] "`SV_Barycentrics`, `SV_ShadingRate`, conservative depth and the like",
+    OtherSystemValue "other-system-value" [] [Builtins] "`SV_Barycentrics`, `SV_ShadingRate`, conservative depth, `vk::index` and the like",
         roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
-    ClipDistance "clip-distance" [] [Builtins] "`SV_ClipDistance` and `SV_CullDistance`",
-        roles: &[Unrun], chance: Gate, companions: &[Pixel];
     SampledTexture "sampled-texture" [] [] "a read-only texture",
         roles: &[Unrun], chance: Gate;
     Sampling "sampling" [SampledTexture] [] "samplers, and `Sample` in all its forms",
@@ -400,8 +414,6 @@ features! {
         roles: &[Unrun];
     DescriptorHeap "descriptor-heap" [ResourceVariable] [] "`ResourceDescriptorHeap` and `SamplerDescriptorHeap`",
         roles: &[Unrun], chance: Seldom, companions: &[Sampling];
-    SpecConstant "spec-constant" [] [] "`[[vk::constant_id]]`",
-        roles: &[Unrun];
     Wave "wave" [] [] "wave intrinsics",
         roles: &[Unrun], vulkan: V1_1;
     WavePartition "wave-partition" [Wave] [] "`WaveMatch` and `WaveMultiPrefixSum` and the like",
@@ -412,6 +424,9 @@ features! {
         roles: &[Unrun], chance: Gate, companions: &[Pixel];
     OtherIntrinsic "other-intrinsic" [] [] "`refract`, `lit`, `EvaluateAttributeAtSample` and others, and any intrinsic on any value",
         roles: &[Unrun], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic];
+    Printf "printf" [] [] "`printf` and `string`", roles: &[Unrun], chance: Seldom;
+    ResultAsPlace "result-as-place" [] [AccessChains] "a store to the result of an assignment, or of a cast to a base",
+        roles: &[Unrun], companions: &[CompoundAssignment];
     MinPrecision "min-precision" [] [] "`min16float` and the like, without 16-bit types",
         roles: &[Unrun];
     OtherInlineSpirv "other-inline-spirv" [] [] "`vk::ext_execution_mode`, `ext_decorate_id`, `ext_type_def`, or a storage class of the shader's own choice",

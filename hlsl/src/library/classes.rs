@@ -122,12 +122,15 @@ static CLASSES: &[Class] = &[
     class("PointStream", None, Content::Vertex, Geometry),
     class("LineStream", None, Content::Vertex, Geometry),
     class("TriangleStream", None, Content::Vertex, Geometry),
+    class("vk::ext_type", None, Content::Flags, OtherInlineSpirv),
+    class("string", None, Content::Nothing, Printf),
     // No shader can name these two types: that of a heap, and that of an entry, which converts to any resource.
     class("descriptor heap", None, Content::Nothing, DescriptorHeap),
     class("entry of a descriptor heap", None, Content::Nothing, DescriptorHeap),
 ];
 
 impl ClassId {
+    pub const STRING: ClassId = ClassId(CLASSES.len() as u8 - 3);
     pub const HEAP: ClassId = ClassId(CLASSES.len() as u8 - 2);
     pub const HEAP_ENTRY: ClassId = ClassId(CLASSES.len() as u8 - 1);
 

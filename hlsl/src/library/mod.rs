@@ -8,7 +8,7 @@ mod signature;
 
 pub use classes::{Binding, Class, ClassId, Content, ImageShape};
 pub use formats::{FORMATS, Format};
-pub use semantics::{Point, SEMANTICS, Semantic};
+pub use semantics::{Point, SEMANTICS, Semantic, stage_vector};
 pub use signature::{Form, Instance, Numbers, Parameter, Shapes, Signature, signatures, signatures_named};
 
 /// The `uint`s that HLSL declares for ray tracing.

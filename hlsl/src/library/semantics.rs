@@ -5,6 +5,7 @@ use spirv::BuiltIn::{self, *};
 use self::Point::*;
 use crate::features::Feature;
 use crate::stage::Stage;
+use crate::types::{Scalar, Shape};
 
 /// A place in the pipeline where data enters or leaves a stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,3 +153,12 @@ pub const SEMANTICS: &[Semantic] = &[
     run("SV_StencilRef", FragStencilRefEXT, &[PixelOut], &["uint"]),
     data("SV_Target", &[PixelOut], &[]),
 ];
+
+/// A stage passes a number as vectors of this length, a matrix row by row. Each takes this many locations.
+pub fn stage_vector(scalar: Scalar, shape: Shape) -> (u8, u32) {
+    let length = match shape {
+        Shape::Scalar => 1,
+        Shape::Vector(length) | Shape::Matrix(length, 1) | Shape::Matrix(_, length) => length,
+    };
+    (length, if scalar.bytes() == 8 && length > 2 { 2 } else { 1 })
+}

@@ -60,6 +60,8 @@ pub enum Intrinsic {
     F32ToF16,
     /// Its operand, an index that may differ between threads.
     NonUniform,
+    /// Its operand, a constant, unless the application gives another value for this id. A case never does.
+    Specialized(u32),
     /// Floats. Vulkan promises no exact result, so the program compiles but its values cannot be judged.
     Inexact(Inexact),
 }

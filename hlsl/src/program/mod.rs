@@ -50,6 +50,8 @@ pub struct Program {
     /// The declarations that were parsed but not checked, such as templates that nothing instantiates. They may be
     /// ill-formed.
     pub unchecked: Vec<Span>,
+    /// Code that breaks a rule which DXC does not always enforce for SPIR-V. A compiler may take it or refuse it.
+    pub doubts: Vec<Span>,
     /// Structs, enums and aliases outside functions, by qualified name.
     pub(crate) named_types: Vec<(String, Type)>,
 }
@@ -111,8 +113,10 @@ pub struct Global {
     pub is_const: bool,
     /// Declared `[[vk::aliased_pointer]]`.
     pub is_aliased: bool,
-    /// Present for Input and Output, whose types are scalars, vectors or (builtins only) arrays of scalars.
+    /// Present for Input and Output, whose types are numbers or arrays of them.
     pub interface: Option<Interface>,
+    /// Where several semantics share it, as clip distances do: each with the position of its first scalar.
+    pub parts: Vec<(String, u32)>,
     pub decorations: Vec<Decoration>,
     pub span: Span,
 }
@@ -121,7 +125,7 @@ pub struct Global {
 pub enum Interface {
     /// At most one global for each builtin and direction, with a type that Vulkan allows for it.
     BuiltIn(BuiltIn),
-    /// Never a bool.
+    /// Never of bools. Each element of an array and each row of a matrix has a location of its own.
     Location { location: u32, interpolation: Interpolation },
 }
 
@@ -140,6 +144,10 @@ pub struct Descriptor {
     pub register: Option<crate::syntax::ast::Register>,
     /// Declared with `cbuffer`, so that its members are named without it.
     pub is_block: bool,
+    /// One of the resources in a global struct.
+    pub is_spread: bool,
+    /// No documented rule gives its binding.
+    pub is_unsettled: bool,
     pub is_coherent: bool,
     /// `[[vk::image_format]]`.
     pub format: Option<spirv::ImageFormat>,

@@ -91,6 +91,8 @@ pub struct Variable {
     pub pack_offset: Option<PackOffset>,
     /// For a parameter, its default.
     pub initializer: Option<Expr>,
+    /// A static member whose definition, with any initialiser, follows its struct.
+    pub is_defined_outside: bool,
 }
 
 /// `register(u3, space1)`, or `register(space1)`.

@@ -165,7 +165,7 @@ proptest! {
 
     #[test]
     fn a_header_reads_back_as_it_was_printed(
-        stage in prop::option::of(prop::sample::select(&Stage::ALL)),
+        stage in prop::option::of(prop::sample::select(Vec::from_iter(Stage::all()))),
         dispatch in prop::option::of([1..=65535u32, 1..=9, 1..=9]),
         flags in prop::sample::subsequence(&["-Zpr", "-DN=2", "-O0", "-fvk-use-gl-layout"], 0..=4),
         allows_races: bool,

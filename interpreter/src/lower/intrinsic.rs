@@ -152,7 +152,7 @@ impl Formula<'_, '_> {
                 self.with(Scalar::F16, self.count).unary(Unary::Bitcast(Scalar::U32), half)
             }
             Intrinsic::Select => self.select(a, b, c),
-            Intrinsic::NonUniform => a,
+            Intrinsic::NonUniform | Intrinsic::Specialized(_) => a,
             _ => self.unary(unary_of(intrinsic)?, a),
         })
     }

@@ -20,6 +20,7 @@ pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect)
     let has_hidden = !program.features.intersection(HIDDEN).is_empty();
     let is_settled = |descriptor: &Descriptor| match dialect.own_bindings {
         true => !super::super::pack::may_move(&program.options, descriptor),
+        false if descriptor.is_unsettled => false,
         false => !has_hidden || descriptor.is_explicit || descriptor.register.is_some_and(|it| it.slot.is_some()),
     };
     let all_are_settled = !has_hidden && program.descriptors.values().all(is_settled);
@@ -96,7 +97,7 @@ fn check_type(named: Named, bound: Bound, descriptor: &Descriptor, features: Fea
         }
     }
     match (descriptor.count, named.variable.count()) {
-        (Count::One, Some(found @ 2..)) => named.wrong("descriptor count", found, 1),
+        (Count::One, Some(found @ 2..)) if !descriptor.is_spread => named.wrong("descriptor count", found, 1),
         (Count::Array(wanted), Some(found)) if found != wanted => named.wrong("descriptor count", found, wanted),
         _ => Ok(()),
     }

@@ -3,7 +3,7 @@
 use hlslsmith_hlsl::case::Stored;
 use hlslsmith_hlsl::types::Scalar;
 use hlslsmith_interpreter::{Final, Mismatch, Outcome};
-use hlslsmith_spirv::{self as spirv, Memory, Region};
+use hlslsmith_spirv::{self as spirv, Memory, Region, StageSlot};
 
 use super::{Packed, Placement};
 use crate::model::Symptom;
@@ -49,10 +49,13 @@ impl Packed<'_> {
                 };
                 Some(shape.ranges().take(count).map(read).collect())
             }
-            Placement::Output(slot) => {
-                let scalars = run.outputs.iter().find(|output| output.slot == *slot).map(|output| &output.scalars);
-                let read = |at: usize| scalars?.get(at).copied()?.map(|bits| Got { bits, undefined: 0 });
-                (!run.discarded).then(|| (0..count).map(|at| read(at).unwrap_or(Got::NOTHING)).collect())
+            Placement::Output(slots) => {
+                let read = |&(slot, count): &(StageSlot, usize)| {
+                    let scalars = run.outputs.iter().find(|output| output.slot == slot).map(|output| &output.scalars);
+                    let bits = (0..count).map(move |at| scalars?.get(at).copied()?);
+                    bits.map(|bits| bits.map_or(Got::NOTHING, |bits| Got { bits, undefined: 0 }))
+                };
+                (!run.discarded).then(|| slots.iter().flat_map(read).collect())
             }
             Placement::Input => None,
         }

@@ -7,6 +7,7 @@ mod reflected;
 pub(crate) use compare::Difference;
 use hlslsmith_hlsl::case::{Case, Extent, Home, Object};
 use hlslsmith_hlsl::layout::{Layout, Memory, Slot};
+use hlslsmith_hlsl::library;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::{Descriptor, Interface};
 use hlslsmith_hlsl::types::{Resource, Scalar, Space};
@@ -26,7 +27,8 @@ pub(crate) struct Packed<'a> {
 enum Placement {
     Bytes(Region, Shape),
     Input,
-    Output(StageSlot),
+    /// Each slot with its number of scalars.
+    Output(Vec<(StageSlot, usize)>),
 }
 
 /// Where an object's scalars lie.
@@ -112,15 +114,23 @@ impl<'a> Packed<'a> {
     }
 
     fn add_stage_variable(&mut self, object: &Object, interface: Option<Interface>) -> Placement {
-        let slot = match interface {
-            Some(Interface::BuiltIn(builtin)) => StageSlot::BuiltIn(builtin as u32),
-            Some(Interface::Location { location, .. }) => StageSlot::Location(location),
+        let slots: Vec<(StageSlot, usize)> = match interface {
+            Some(Interface::BuiltIn(builtin)) => vec![(StageSlot::BuiltIn(builtin as u32), object.initial.len())],
+            Some(Interface::Location { location, .. }) => {
+                let (scalar, shape) = self.case.program.types.innermost(object.ty).numeric().expect("it holds numbers");
+                let (length, locations) = library::stage_vector(scalar, shape);
+                let starts = (location..).step_by(locations as usize).take(object.initial.len() / usize::from(length));
+                starts.map(|start| (StageSlot::Location(start), length.into())).collect()
+            }
             None => return Placement::Input,
         };
         if object.writable {
-            return Placement::Output(slot);
+            return Placement::Output(slots);
         }
-        self.dispatch.inputs.push(StageValue { slot, scalars: object.initial.clone() });
+        let mut scalars = object.initial.iter().copied();
+        let inputs =
+            slots.into_iter().map(|(slot, count)| StageValue { slot, scalars: scalars.by_ref().take(count).collect() });
+        self.dispatch.inputs.extend(inputs);
         Placement::Input
     }
 

@@ -27,6 +27,8 @@ pub(crate) struct Dialect {
     /// Patterns for refusals that state a limit finer than a feature, each with that limit. A group called `name`
     /// must catch an intrinsic, not a function of the shader's own.
     pub limits: &'static [(&'static str, &'static str)],
+    /// The same, for a limit that only a shader with this feature can meet.
+    pub limits_of_features: &'static [(Feature, (&'static str, &'static str))],
     /// Those of `differs` for which it documents that its own validator refuses its module.
     pub cannot_legalise: &'static [Feature],
     /// For a module that is invalid in a way that may be the shader's own doing: the shader without that fault.
@@ -85,6 +87,7 @@ impl Dialect {
         differs: &[],
         undefined: &[],
         limits: &[],
+        limits_of_features: &[],
         cannot_legalise: &[],
         repair: |_, _, _| None,
         former_layout: None,
@@ -113,6 +116,8 @@ impl Dialect {
             let found = regex::Regex::new(pattern).expect("a valid pattern").captures(message);
             found.is_some_and(|found| found.name("name").is_none_or(|name| !is_declared(name.as_str())))
         };
-        self.limits.iter().find(|(pattern, _)| matches(pattern)).map(|&(_, limit)| limit)
+        let is_used = |(feature, _): &&(Feature, _)| program.is_none_or(|program| program.features.contains(*feature));
+        let of_features = self.limits_of_features.iter().filter(is_used).map(|(_, limit)| limit);
+        self.limits.iter().chain(of_features).find(|(pattern, _)| matches(pattern)).map(|&(_, limit)| limit)
     }
 }

@@ -75,6 +75,9 @@ impl<'a> Checker<'a> {
         })?;
         let set = (attribute.arguments.len() > 1).then(|| attributes::string(attribute, 1)).transpose()?;
         let set = set.filter(|name| !name.is_empty());
+        if set.is_some_and(|name| name.starts_with("NonSemantic.")) {
+            self.only_checks(Feature::OtherInlineSpirv, span);
+        }
         let parameters = syntax.parameters.iter().zip(&callee.signature.parameters);
         let mut operands = Vec::new();
         for (term, (parameter, &(ty, direction))) in terms.into_iter().zip(parameters) {

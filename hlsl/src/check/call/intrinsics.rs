@@ -139,7 +139,7 @@ pub(super) fn is_intrinsic(name: &str) -> bool {
 
 /// How the names of HLSL's other intrinsics start.
 const FOREIGN_FUNCTIONS: &[&str] =
-    &["Barrier", "DebugBreak", "GetGroupWave", "GetRemaining", "GetRenderTarget", "Process", "abort", "printf", "tex"];
+    &["Barrier", "DebugBreak", "GetGroupWave", "GetRemaining", "GetRenderTarget", "Process", "abort", "tex"];
 
 impl Checker<'_> {
     pub(super) fn unknown_function(&self, name: &ast::Name) -> Diagnostic {
@@ -155,7 +155,9 @@ impl Checker<'_> {
         if !call.template_values.is_empty() {
             return error(call.span, format!("`{}` is not a template", call.name));
         }
-        let Some(row) = row(call.name) else { return self.call_library(None, call) };
+        let Some(row) = row(call.name) else {
+            return if call.name == "printf" { self.print(call) } else { self.call_library(None, call) };
+        };
         self.note_intrinsic(row, &call);
         match row {
             Row::Direct(intrinsic, count, domain, yields) => {

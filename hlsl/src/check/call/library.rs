@@ -2,7 +2,7 @@
 
 use super::Call;
 use crate::check::expr::{Cost, Term, common_scalar, common_shape};
-use crate::check::{Checker, Result, error, unsupported};
+use crate::check::{Checker, Result, error};
 use crate::features::Feature;
 use crate::library::{self, ClassId, Form, Instance, Parameter, Shapes, Signature};
 use crate::program::{Argument, Direction, Expr, ExprKind, Place, PlaceKind};
@@ -51,11 +51,16 @@ impl Checker<'_> {
             let types: Vec<String> = arguments.iter().map(|argument| self.types.name(argument.ty())).collect();
             return error(span, format!("no form of `{name}` takes ({})", types.join(", ")));
         };
-        if self.options.model < signature.since {
-            return unsupported(span, format!("`{name}` before shader model 6.{}", signature.since));
-        }
+        let texel = owner.and_then(|(_, element)| element.numeric()).filter(|_| !signature.has_scalar_of_call());
+        // Shader model 6.7 samples integers too.
+        let lacks_texel =
+            texel.is_some_and(|(scalar, _)| !signature.numbers.contains(scalar)) && self.options.model < 7;
+        let lacks_stage = !self.options.stage.is_in_library() && !signature.stages.contains(self.options.stage);
+        self.doubts_if(self.options.model < signature.since || lacks_texel || lacks_stage, span);
         self.only_checks(signature.feature, span);
-        self.require_stage(signature.stages, span, || format!("this stage has no `{name}`"));
+        if self.options.stage.is_in_library() {
+            self.require_stage(signature.stages, span, || format!("this stage has no `{name}`"));
+        }
         self.body.facts.has_effects |= result == Type::Void;
 
         let mut checked = Vec::from_iter(object.map(|object| self.value(object)).transpose()?.map(Argument::Value));
@@ -67,9 +72,8 @@ impl Checker<'_> {
             });
             let is_status = parameter.is_optional && parameter.direction == Direction::Out;
             self.uses_if(is_status, Feature::Residency);
-            if parameter.is_constant && matches!(checked.last(), Some(Argument::Value(it)) if !self.is_constant(it)) {
-                return unsupported(span, format!("a computed value for this argument of `{name}`"));
-            }
+            let is_computed = matches!(checked.last(), Some(Argument::Value(it)) if !self.is_constant(it));
+            self.doubts_if(parameter.is_constant && is_computed, span);
         }
         Ok(Expr { kind: ExprKind::Unrun(checked), ty: result, span })
     }
@@ -121,14 +125,26 @@ impl Checker<'_> {
         let shapes = operands(Form::has_shape_of_call)?;
         let shape = shapes.iter().try_fold(Shape::Scalar, |shape, operand| common_shape(shape, operand.shape))?;
         let texel = owner.and_then(|(_, element)| element.numeric()).map_or(Scalar::F32, |(scalar, _)| scalar);
-        // Shader model 6.7 samples integers too.
-        let takes_texel = signature.has_scalar_of_call() || numbers.contains(texel) || self.options.model >= 7;
-        (takes_texel && (signature.shapes == Shapes::Any || !matches!(shape, Shape::Matrix(..)))).then(|| Instance {
+        (signature.shapes == Shapes::Any || !matches!(shape, Shape::Matrix(..))).then(|| Instance {
             class: owner.map(|(class, _)| class),
             texel,
             scalar: scalar.unwrap_or(numbers.default_scalar()),
             shape,
         })
+    }
+
+    /// `printf(format, ...)`.
+    pub(super) fn print(&mut self, Call { arguments, span, .. }: Call) -> Result<Expr> {
+        let string = self.string_type();
+        let is_printable = |term: &Term| term.ty().numeric().is_some();
+        if !arguments.split_first().is_some_and(|(format, rest)| format.ty() == string && rest.iter().all(is_printable))
+        {
+            return error(span, "`printf` takes a string, and then numbers");
+        }
+        self.only_checks(Feature::Printf, span);
+        self.body.facts.has_effects = true;
+        let arguments = arguments.into_iter().map(|term| self.value(term).map(Argument::Value));
+        Ok(Expr { kind: ExprKind::Unrun(arguments.collect::<Result<_>>()?), ty: Type::Void, span })
     }
 
     /// `object[index]`, for a class that the reference does not run.

@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
             return self.call_library(None, call).map(Term::Value);
         }
         let (symbol, arguments) = (self.resolve(path)?, self.terms(arguments)?);
-        let is_intrinsic = intrinsics::is_intrinsic(&segment.name.text);
+        let is_intrinsic = intrinsics::is_intrinsic(&segment.name.text) || segment.name.text == "printf";
         let ty = match symbol {
             Some(Symbol::Functions(overloads)) => {
                 let explicit = segment.arguments.as_deref().map(|written| self.template_values(written)).transpose()?;
@@ -189,6 +189,11 @@ impl<'a> Checker<'a> {
         }
         if let Some(attribute) = attributes::find(&syntax.attributes, "vk::ext_instruction") {
             return self.call_instruction(callee, attribute, terms, span);
+        }
+        if attributes::find(&syntax.attributes, "vk::ext_type_def").is_some() {
+            self.apply_attributes(&syntax.attributes)?;
+            let kind = ExprKind::Unrun(self.arguments(callee, terms)?);
+            return Ok(Expr { kind, ty: callee.signature.result, span });
         }
         let this = owner.map(|owner| self.receiver_place(owner, object, span)).transpose()?;
         let receiver = owner.zip(this.as_ref()).map(|(owner, place)| self.receiver(owner, place, syntax.is_const));

@@ -22,6 +22,7 @@ pub(in crate::check) struct Interface {
     descriptors: Arena<Descriptor>,
     /// `$Globals`, once there is a loose uniform variable.
     loose: Option<(DescriptorId, StructId)>,
+    has_resource_in_block: bool,
 }
 
 impl ops::Index<DescriptorId> for Interface {
@@ -34,6 +35,7 @@ impl ops::Index<DescriptorId> for Interface {
 impl Interface {
     /// Numbers the bindings as DXC does: written ones and registers first, then the lowest free number in each set.
     pub fn bind(mut self, options: &Options) -> Arena<Descriptor> {
+        let has_spread = self.descriptors.values().any(|descriptor| descriptor.is_spread);
         let mut taken = FxHashSet::default();
         let mut unbound = Vec::new();
         for descriptor in self.descriptors.values_mut() {
@@ -54,7 +56,9 @@ impl Interface {
             taken.insert((descriptor.set, descriptor.binding));
         }
         let mut next = FxHashMap::<u32, u32>::default();
+        // DXC documents no order for a resource in a cbuffer, nor for the arrays beside a struct that it takes apart.
         for descriptor in unbound {
+            descriptor.is_unsettled = self.has_resource_in_block || has_spread;
             let binding = next.entry(descriptor.set).or_default();
             while !taken.insert((descriptor.set, *binding)) {
                 *binding += 1;
@@ -103,6 +107,8 @@ impl<'a> Checker<'a> {
             is_explicit: written.is_some(),
             register,
             is_block: false,
+            is_spread: false,
+            is_unsettled: false,
             is_coherent: false,
             format: None,
             attachment: self.number_of(attributes, "vk::input_attachment_index")?,
@@ -135,7 +141,10 @@ impl<'a> Checker<'a> {
             match item {
                 Item::Variable(variable) if !variable.modifiers.iter().any(is_elsewhere) => {
                     match self.holds_resources(variable)? {
-                        true => self.declare_resource(variable)?,
+                        true => {
+                            self.interface.has_resource_in_block = true;
+                            self.declare_resource(variable)?
+                        }
                         false => self.add_to_block(ids, variable)?,
                     }
                 }
@@ -171,6 +180,7 @@ impl<'a> Checker<'a> {
         if variable.register.is_some() {
             return unsupported(span, "a register on a uniform variable");
         }
+        self.refuse_binding(variable)?;
         self.uses(Feature::LooseUniform);
         let ids = match self.interface.loose {
             Some(ids) => ids,
@@ -181,6 +191,11 @@ impl<'a> Checker<'a> {
         };
         self.interface.loose = Some(ids);
         self.add_to_block(ids, variable)
+    }
+
+    pub(super) fn refuse_binding(&self, variable: &ast::Variable) -> Result<()> {
+        let refuse = |it: &ast::Attribute| error(it.name.span, "only a resource or a cbuffer has a binding");
+        attributes::find(&variable.attributes, "vk::binding").map_or(Ok(()), refuse)
     }
 
     fn declare_resource(&mut self, variable: &'a ast::Variable) -> Result<()> {
@@ -247,7 +262,8 @@ impl<'a> Checker<'a> {
         let span = next.span;
         let parts: Vec<(Type, String)> = match ty {
             Type::Resource(resource) => {
-                let id = self.interface.descriptors.push(Descriptor { name, resource, ..next.clone() });
+                let id =
+                    self.interface.descriptors.push(Descriptor { name, resource, is_spread: true, ..next.clone() });
                 next.binding = next.binding.saturating_add(1);
                 if let Some(ast::Register { slot: Some((_, slot)), .. }) = &mut next.register {
                     *slot = slot.saturating_add(1);

@@ -285,7 +285,11 @@ impl<'a> Checker<'a> {
             None => {}
         }
         let Some((syntax, horizon)) = declaration.definition else {
-            return Err(failure(format!("`{}` has no body yet", name.text)));
+            let is_early = self.entry_body.is_none() && !self.declarations.is_complete;
+            return match is_early {
+                true => unsupported(call, "a call outside functions of one that is defined later"),
+                false => Err(failure(format!("`{}` has no body", name.text))),
+            };
         };
         declaration.is_checked = true;
         let is_template = declaration.signature.is_none();

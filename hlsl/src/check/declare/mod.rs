@@ -44,6 +44,8 @@ type StaticLocal = (Option<Instance>, *const ast::Variable);
 pub(super) struct Declarations<'a> {
     /// One for each struct of the program.
     pub structs: Vec<StructInfo<'a>>,
+    /// Every declaration of the file has been seen.
+    pub is_complete: bool,
     /// One for each enum of the program.
     pub enums: Vec<EnumInfo>,
     pub functions: Arena<Declaration<'a>, Declaration<'static>>,

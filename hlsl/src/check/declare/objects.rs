@@ -1,5 +1,6 @@
 //! The built-in types, structs and values that come from the library's tables.
 
+use crate::check::scope::Symbol;
 use std::sync::LazyLock;
 
 use super::TemplateValue;
@@ -74,6 +75,20 @@ impl<'a> Checker<'a> {
         }
         let id = self.new_struct(name.into(), self.root, Span::default());
         self.define_struct(id, syntax).map(|()| Some(Type::Struct(id)))
+    }
+
+    pub(in crate::check) fn string_type(&mut self) -> Type {
+        Type::Resource(Resource::Object { class: ClassId::STRING, element: self.types.intern(Type::Void) })
+    }
+
+    /// A global `string` is a name for its text.
+    pub(super) fn declare_string(&mut self, variable: &'a ast::Variable) -> Result<()> {
+        let Some(initializer) = &variable.initializer else {
+            return error(variable.name.span, "a string needs its text");
+        };
+        let ty = self.type_name(&variable.ty)?;
+        let text = self.initializer(ty, initializer)?;
+        self.define(&variable.name, Symbol::Term(Term::Value(text)))
     }
 
     /// A constant or a heap.

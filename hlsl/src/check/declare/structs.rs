@@ -5,6 +5,7 @@ use crate::check::scope::{ScopeId, ScopeKind, Symbol};
 use crate::check::usage::Contents;
 use crate::check::{Checker, Result, error, past_limit};
 use crate::features::Feature;
+use crate::library::ClassId;
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast::{self, Item, Modifier};
@@ -76,6 +77,8 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_struct(&mut self, syntax: &'a ast::Struct) -> Result<()> {
         self.uses(Feature::Struct);
         self.uses_if(syntax.is_class, Feature::Class);
+        self.uses_if(syntax.specialization.is_some(), Feature::Specialization);
+        self.uses_if(ClassId::named(&syntax.name.text).is_some(), Feature::BuiltinName);
         if syntax.template.is_some() {
             return self.declare_struct_template(syntax);
         }
@@ -108,8 +111,7 @@ impl<'a> Checker<'a> {
                 checker.spend(1, syntax.name.span)?;
                 match item {
                     Item::Variable(variable) if variable.modifiers.contains(&Modifier::Static) => {
-                        checker.uses(Feature::StaticMember);
-                        checker.declare_global(variable)?;
+                        checker.declare_static_member(variable)?;
                     }
                     Item::Variable(variable) => {
                         let element = checker.add_field(id, variable)?;
@@ -126,6 +128,18 @@ impl<'a> Checker<'a> {
         self.uses_if(self.declarations.structs[id.index()].contents.resources, Feature::ResourceMember);
         self.uses_if(items.is_empty(), Feature::EmptyStruct);
         self.declarations.structs[id.index()].is_complete = true;
+        Ok(())
+    }
+
+    fn declare_static_member(&mut self, variable: &'a ast::Variable) -> Result<()> {
+        self.uses(Feature::StaticMember);
+        self.uses_if(variable.is_defined_outside, Feature::StaticDefinition);
+        self.declare_global(variable)?;
+        // As in C++, only a constant integer may be given its value in the struct.
+        let declared = self.element_type(&variable.ty, &variable.modifiers)?;
+        let is_integer = matches!(declared.ty.numeric(), Some((scalar, Shape::Scalar)) if !scalar.is_float());
+        let is_inside = variable.initializer.is_some() && !variable.is_defined_outside;
+        self.doubts_if(is_inside && !(declared.is_const && is_integer), variable.name.span);
         Ok(())
     }
 

@@ -40,7 +40,6 @@ const FOREIGN_TYPES: &[&str] = &[
     "auto",
     "sampler",
     "snorm ",
-    "string",
     "texture",
     "unorm ",
 ];

@@ -7,15 +7,29 @@ use crate::check::scope::Symbol;
 use crate::check::{Checker, Result, attributes, error, unsupported};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
-use crate::program::{BuiltIn, Expr, Global, GlobalId, Place, PlaceKind, Stmt, UnaryOp};
+use crate::program::{BuiltIn, Decoration, Expr, Global, GlobalId, Intrinsic, Place, PlaceKind, Stmt, UnaryOp};
 use crate::source::Span;
 use crate::syntax::ast::{self, Modifier};
 use crate::types::{Resource, Shape, Space, Type};
 
 impl Global {
     pub(in crate::check) fn plain(name: String, ty: Type, space: Space, span: Span) -> Global {
-        Global { name, ty, space, is_const: false, is_aliased: false, interface: None, decorations: Vec::new(), span }
+        Global {
+            name,
+            ty,
+            space,
+            is_const: false,
+            is_aliased: false,
+            interface: None,
+            parts: Vec::new(),
+            decorations: Vec::new(),
+            span,
+        }
     }
+}
+
+fn is_builtin(decoration: &Decoration) -> bool {
+    decoration.number == spirv::Decoration::BuiltIn as u32
 }
 
 pub(super) fn is_aliased(variable: &ast::Variable) -> bool {
@@ -127,7 +141,7 @@ impl<'a> Checker<'a> {
 
     fn add_global(&mut self, variable: &'a ast::Variable, ty: Type, space: Space) -> Result<GlobalId> {
         let decorations = self.apply_attributes(&variable.attributes)?;
-        if decorations.iter().any(|decoration| decoration.number == spirv::Decoration::BuiltIn as u32) {
+        if decorations.iter().any(is_builtin) {
             self.only_checks(Feature::OtherInlineSpirv, variable.name.span);
         }
         let global = Global::plain(self.qualified(&variable.name.text), ty, space, variable.name.span);
@@ -160,9 +174,16 @@ impl<'a> Checker<'a> {
         let has = |modifier| variable.modifiers.contains(&modifier);
         let attribute = |name| attributes::find(&variable.attributes, name);
         let global = if let Some(input) = attribute("vk::ext_builtin_input") {
-            return self.declare_builtin(variable, input, Space::Input);
+            let number = self.attribute_number(input, 0)?;
+            return self.declare_builtin(variable, number, Space::Input);
         } else if let Some(output) = attribute("vk::ext_builtin_output") {
-            return self.declare_builtin(variable, output, Space::Output);
+            let number = self.attribute_number(output, 0)?;
+            return self.declare_builtin(variable, number, Space::Output);
+        } else if let Some(number) = self.decorated_input(variable)? {
+            self.uses(Feature::DecoratedBuiltin);
+            return self.declare_builtin(variable, number, Space::Input);
+        } else if variable.ty.path.as_name() == Some("string") && self.find("string").is_none() {
+            return self.declare_string(variable);
         } else if let Some(id) = attribute("vk::constant_id") {
             self.declare_specialized(variable, id)?
         } else if has(Modifier::GroupShared) {
@@ -186,19 +207,23 @@ impl<'a> Checker<'a> {
 
     fn declare_specialized(&mut self, variable: &'a ast::Variable, id: &'a ast::Attribute) -> Result<GlobalId> {
         let name = &variable.name;
-        self.only_checks(Feature::SpecConstant, name.span);
+        self.uses(Feature::SpecConstant);
         let (declared, value) = self.in_entry_point(|checker| checker.typed_initializer(variable))?;
-        let is_scalar = matches!(declared.ty.numeric(), Some((_, Shape::Scalar)));
-        if !is_scalar
-            || variable.modifiers.contains(&Modifier::Static)
-            || !value.is_some_and(|it| self.is_constant(&it))
-        {
+        let is_plain =
+            matches!(declared.ty, Type::Numeric(_, Shape::Scalar)) && !variable.modifiers.contains(&Modifier::Static);
+        let Some(value) = value.filter(|value| is_plain && self.is_constant(value)) else {
             return error(
                 name.span,
                 "a specialisation constant is a scalar with a constant default, and is not `static`",
             );
-        }
-        let (id, global) = (self.attribute_number(id, 0)?, self.add_global(variable, declared.ty, Space::Private)?);
+        };
+        let Some(default) = self.bits_of(&value) else {
+            return unsupported(value.span, "a default that is computed from floats");
+        };
+        let id = self.attribute_number(id, 0)?;
+        let operands = vec![Expr::constant(default, declared.ty, value.span)];
+        let value = Expr::intrinsic(Intrinsic::Specialized(id), operands, declared.ty);
+        let global = self.add_static(variable, Declared { is_const: false, ..declared }, Some(value))?;
         self.specialized.push((name.text.to_string(), id));
         self.declarations.read_only_statics.insert(global);
         Ok(global)
@@ -222,6 +247,7 @@ impl<'a> Checker<'a> {
     fn declare_push_constants(&mut self, variable: &'a ast::Variable) -> Result<GlobalId> {
         self.uses(Feature::PushConstant);
         let span = variable.name.span;
+        self.refuse_binding(variable)?;
         let (Type::Struct(id) | Type::Resource(Resource::Constant(id))) = self.type_name(&variable.ty)? else {
             return error(span, "push constants must be a struct");
         };
@@ -233,17 +259,22 @@ impl<'a> Checker<'a> {
         self.add_global(variable, Type::Struct(id), Space::PushConstant)
     }
 
-    fn declare_builtin(
-        &mut self,
-        variable: &'a ast::Variable,
-        attribute: &'a ast::Attribute,
-        space: Space,
-    ) -> Result<()> {
+    /// The builtin of a `static const` that has the decoration `BuiltIn` and the storage class `Input`.
+    fn decorated_input(&mut self, variable: &'a ast::Variable) -> Result<Option<u32>> {
+        let is_input =
+            self.number_of(&variable.attributes, "vk::ext_storage_class")? == Some(Space::Input.storage_class() as u32);
+        if !is_input || ![Modifier::Static, Modifier::Const].iter().all(|it| variable.modifiers.contains(it)) {
+            return Ok(None);
+        }
+        let decoration = self.apply_attributes(&variable.attributes)?.into_iter().find(is_builtin);
+        Ok(decoration.and_then(|decoration| decoration.literals.first().copied()))
+    }
+
+    fn declare_builtin(&mut self, variable: &'a ast::Variable, number: u32, space: Space) -> Result<()> {
         let (name, is_input) = (&variable.name, space == Space::Input);
         self.uses(if is_input { Feature::BuiltinInput } else { Feature::BuiltinOutput });
-        let number = self.attribute_number(attribute, 0)?;
         let Some(builtin) = BuiltIn::from_u32(number) else {
-            return error(attribute.name.span, format!("{number} is not the number of a builtin"));
+            return error(name.span, format!("{number} is not the number of a builtin"));
         };
         let declared = self.declared_type(&variable.ty, &variable.modifiers)?;
         let used = BuiltinUse { builtin, space, name: &name.text, span: name.span };
@@ -267,7 +298,7 @@ impl<'a> Checker<'a> {
             (None, None) => {
                 let global = self.builtin_variable(used, declared.ty);
                 let decorations = self.apply_attributes(&variable.attributes)?;
-                self.globals[global].decorations.extend(decorations);
+                self.globals[global].decorations.extend(decorations.into_iter().filter(|it| !is_builtin(it)));
                 global
             }
             // A plain static stands in, so that the check can go on.

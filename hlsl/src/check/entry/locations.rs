@@ -1,11 +1,12 @@
-//! Numbers the locations of an entry point as DXC documents: in order of declaration, except that between a hull and a
-//! domain shader they go by the order of their semantics.
+//! Numbers the locations of an entry point as DXC does: in order of declaration, except that between a hull and a domain
+//! shader they go by the order of their semantics.
 
 use super::ports::Leaf;
 use crate::check::{Checker, Result};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::library::Point;
 use crate::program::Slot;
+use crate::source::Span;
 
 impl Checker<'_> {
     pub(super) fn assign_locations(&mut self, leaves: &mut [Leaf]) -> Result<()> {
@@ -23,6 +24,11 @@ impl Checker<'_> {
             }
             let has_written =
                 located.iter().any(|leaf| matches!(leaf.port.slot, Slot::Location { is_written: true, .. }));
+            let is_mixed = has_written
+                && located.iter().any(|leaf| {
+                    matches!(leaf.port.slot, Slot::Location { is_written: false, .. }) && !leaf.inherits_location
+                });
+            self.doubts_if(is_mixed, Span::default());
             let is_open = located
                 .iter()
                 .any(|leaf| leaf.inherits_location || leaf.inherits_semantic && (is_sorted || has_written));

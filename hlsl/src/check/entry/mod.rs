@@ -93,7 +93,10 @@ impl<'a> Checker<'a> {
                     let known = Stage::named(name).filter(|&stage| stage != Stage::Library);
                     known.map_or_else(|| unsupported(attribute.name.span, format!("the stage `{name}`")), Ok)?
                 }
-                None if syntax.modifiers.contains(&Modifier::Export) => Stage::Library,
+                None if syntax.modifiers.contains(&Modifier::Export) => {
+                    self.only_checks(Feature::Export, syntax.name.span());
+                    Stage::Library
+                }
                 None => continue,
             };
             entries.push(self.written(id, stage)?);

@@ -4,7 +4,7 @@ use crate::check::builtins::{self, BuiltinUse};
 use crate::check::{Checker, Result, attributes, error, unsupported};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
-use crate::library::{Point, SEMANTICS};
+use crate::library::{Point, SEMANTICS, stage_vector};
 use crate::program::{BuiltIn, Interpolation, Port, Slot};
 use crate::source::Span;
 use crate::stage::Stage;
@@ -140,7 +140,7 @@ impl<'a> Checker<'a> {
         self.uses(Feature::StageStruct);
         outer.has_location |= attributes::find(declared.attributes, "vk::location").is_some();
         if outer.semantic.is_none() && declared.semantic.is_some() {
-            self.only_checks(Feature::WideStageData, declared.span);
+            self.uses(Feature::WideStageData);
             (outer.semantic, walk.taken) = (declared.semantic, 0);
         }
         for (index, syntax) in (0..).zip(self.declarations.structs[id.index()].members.clone()) {
@@ -174,11 +174,11 @@ impl<'a> Checker<'a> {
         let mut interpolation = outer.interpolation.filter(|_| point == Point::PixelIn).unwrap_or_default();
         self.uses_if(scalar.is_float() && interpolation != Interpolation::default(), Feature::Interpolation);
         interpolation.is_flat |= point == Point::PixelIn && (!scalar.is_float() || scalar == Scalar::F64);
+        let is_blended = outer.interpolation.is_some_and(|it| !it.is_flat);
+        self.doubts_if(is_blended && !scalar.is_float(), declared.span);
         self.uses_if(outer.is_precise, Feature::Precise);
         let is_plain = matches!(ty, Type::Numeric(scalar, Shape::Scalar | Shape::Vector(_)) if scalar.bytes() == 4);
-        if !is_plain && matches!(slot, Slot::Location { .. }) {
-            self.only_checks(Feature::WideStageData, declared.span);
-        }
+        self.uses_if(!is_plain && matches!(slot, Slot::Location { .. }), Feature::WideStageData);
         walk.leaves.push(Leaf {
             port: Port { semantic, point, slot, interpolation, is_precise: outer.is_precise },
             ty,
@@ -246,14 +246,12 @@ impl<'a> Checker<'a> {
 
     /// How many locations a value takes.
     pub(super) fn locations_of(&self, ty: Type) -> u32 {
-        let vector = |scalar: Scalar, length: u8| if scalar.bytes() == 8 && length > 2 { 2 } else { 1 };
         match ty {
             Type::Array(element, length) => length * self.locations_of(self.types[element]),
-            Type::Numeric(scalar, Shape::Vector(length) | Shape::Matrix(1, length) | Shape::Matrix(length, 1)) => {
-                vector(scalar, length)
-            }
-            Type::Numeric(scalar, Shape::Matrix(rows, columns)) => u32::from(rows) * vector(scalar, columns),
-            _ => 1,
+            _ => ty.numeric().map_or(1, |(scalar, shape)| {
+                let (length, each) = stage_vector(scalar, shape);
+                shape.components() / u32::from(length) * each
+            }),
         }
     }
 }

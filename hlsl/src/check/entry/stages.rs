@@ -8,7 +8,8 @@ use crate::check::{Checker, Result, attributes, error, past_limit, unsupported};
 use crate::features::Feature;
 use crate::library::{Content, Point};
 use crate::limits;
-use crate::program::{Direction, EntryPoint, FunctionId};
+use crate::program::{BuiltIn, Direction, EntryPoint, FunctionId, Slot};
+use crate::source::Span;
 use crate::stage::{Stage, Stages};
 use crate::syntax::ast::{self, Modifier};
 use crate::types::{Resource, Type};
@@ -75,6 +76,7 @@ impl<'a> Checker<'a> {
                 point.modes.push((OutputVertices, Some(self.required_number(entry, "maxvertexcount")?)));
                 point.modes.extend(self.number_of(&syntax.attributes, "instance")?.map(|it| (Invocations, Some(it))));
             }
+            Stage::Hull if attributes::find(&syntax.attributes, "domain").is_none() => self.doubts.push(span),
             Stage::Hull => {
                 for (name, choices) in
                     [("domain", DOMAINS), ("partitioning", SPACINGS), ("outputtopology", PATCH_TOPOLOGIES)]
@@ -91,6 +93,9 @@ impl<'a> Checker<'a> {
                     |leaf: &Leaf| leaves.iter().any(|other| other.is_input() && other.has_semantic_of(leaf));
                 own.retain(|leaf| !(leaf.is_input() && is_shared(leaf)));
                 leaves.extend(own);
+                leaves.sort_by_key(|leaf| !leaf.is_input());
+                let is_id = |leaf: &Leaf| leaf.port.slot == Slot::BuiltIn(BuiltIn::InvocationId);
+                self.doubts_if(!leaves.iter().any(is_id), Span::default());
             }
             Stage::Domain => point.modes.extend(chosen(entry, "domain", DOMAINS)?),
             Stage::Mesh => point.modes.extend(chosen(entry, "outputtopology", MESH_TOPOLOGIES)?),
@@ -113,8 +118,10 @@ impl<'a> Checker<'a> {
             (None, true) => {
                 return error(syntax.name.span(), format!("a {} shader needs `[numthreads(x, y, z)]`", stage.name()));
             }
-            (Some(attribute), false) => return error(attribute.name.span, "only a compute shader has `numthreads`"),
-            (None, false) => return Ok(None),
+            (attribute, false) => {
+                self.doubts.extend(attribute.map(|it| it.name.span));
+                return Ok(None);
+            }
         };
         let span = attribute.name.span;
         let Ok(threads @ [(1..), (1..), (1..)]) = <[u32; 3]>::try_from(self.attribute_numbers(attribute)?) else {
@@ -197,9 +204,7 @@ impl<'a> Checker<'a> {
             (Stage::Hull, "OutputPatch") => return Ok(Some(None)),
             (Stage::Domain, "OutputPatch") => Point::DomainPointIn,
             (Stage::Geometry, _) if let Some((_, mode, vertices)) = primitive => {
-                if length != vertices {
-                    return error(parameter.name.span, format!("this primitive has {vertices} vertices"));
-                }
+                self.doubts_if(length != vertices, parameter.name.span);
                 point.modes.push((mode, None));
                 Point::GeometryPointIn
             }
@@ -226,6 +231,8 @@ impl<'a> Checker<'a> {
             Stage::Miss | Stage::Callable => &[Direction::InOut],
             _ => &[],
         };
+        // Later models want a payload to say who may use each member.
+        self.doubts_if(self.options.model > 6, Span::default());
         let function = &self.functions[function];
         let fits = function.result == Type::Void
             && function.parameters.iter().map(|parameter| parameter.direction).eq(wanted.iter().copied())

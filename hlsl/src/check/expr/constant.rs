@@ -62,6 +62,19 @@ impl<'a> Checker<'a> {
         Some(scalar.value(scalar.wrap(exact)))
     }
 
+    /// The bits of a constant integer, or of a float that is written as a number.
+    pub(in crate::check) fn bits_of(&self, expr: &Expr) -> Option<u64> {
+        let (scalar, _) = expr.ty.numeric()?;
+        match &expr.kind {
+            ExprKind::Constant(bits) => Some(*bits),
+            ExprKind::Unary(UnaryOp::Negate, operand) if scalar.is_float() => {
+                Some(self.bits_of(operand)? ^ 1 << (scalar.bits() - 1))
+            }
+            ExprKind::Convert(operand) => Some(scalar.wrap(self.evaluate(operand)?)),
+            _ => Some(scalar.wrap(self.evaluate(expr)?)),
+        }
+    }
+
     fn evaluate_place(&self, place: &Place) -> Option<i128> {
         match &place.kind {
             PlaceKind::Global(global) => self.constants.get(global).copied(),

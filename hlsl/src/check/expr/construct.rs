@@ -3,6 +3,7 @@
 use super::Term;
 use crate::check::{Checker, Result, error};
 use crate::features::Feature;
+use crate::library::Content;
 use crate::program::{Expr, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast;
@@ -70,6 +71,7 @@ impl<'a> Checker<'a> {
         self.uses(Feature::InitializerList);
         self.uses_if(!self.follows_shape(&list, ty), Feature::FlatInitializer);
         self.note_braced_members(&list, ty);
+        self.uses_if(!self.contents(ty).is_numeric(), Feature::HandleInitializer);
         let mut terms = Vec::new();
         list.flatten_into(&mut terms);
         let operands = self.flat_operands(terms, ty, span)?;
@@ -125,7 +127,9 @@ impl<'a> Checker<'a> {
         let is_single = terms.len() == 1;
         match ty {
             Type::Numeric(_, shape) => {
-                if let Some(other) = terms.iter().find(|term| term.ty().numeric().is_none()).filter(|_| !is_single) {
+                if let Some(other) =
+                    terms.iter().find(|term| !self.contents(term.ty()).is_numeric()).filter(|_| !is_single)
+                {
                     return error(other.span(), format!("a constructor takes numbers, not {}", self.quote(other.ty())));
                 }
                 let given = terms.first().and_then(|term| term.ty().numeric()).map(|(_, shape)| shape);
@@ -135,6 +139,9 @@ impl<'a> Checker<'a> {
                 Ok(Expr::construct(self.flat_operands(terms, ty, span)?, ty, span))
             }
             _ if is_single => self.cast(terms.remove(0), ty, span),
+            Type::Resource(Resource::Object { class, .. }) if class.content == Content::Flags && terms.is_empty() => {
+                Ok(Expr { kind: ExprKind::Unrun(Vec::new()), ty, span })
+            }
             _ => error(span, format!("{} has no constructor; use braces or a cast", self.quote(ty))),
         }
     }

@@ -1,11 +1,11 @@
 //! Conversions: which are implicit and what each costs an overload, and which need a cast.
 
 use super::{Literal, Term};
-use crate::check::{Checker, Result, error};
+use crate::check::{Checker, Result, error, unsupported};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
 use crate::library::ClassId;
-use crate::program::{BinaryOp, Expr};
+use crate::program::{BinaryOp, Expr, ExprKind};
 use crate::source::Span;
 use crate::types::{Resource, Scalar, Shape, Type};
 
@@ -179,6 +179,13 @@ impl Checker<'_> {
         if self.cost(&term, to).is_some() {
             return self.apply_conversion(term, to);
         }
+        let is_enum = |it: &Expr| matches!(&it.kind, ExprKind::Convert(operand) if operand.ty == to);
+        if let (Type::Enum(..), Term::Value(Expr { kind: ExprKind::Binary(_, left, right), .. })) = (to, &term)
+            && is_enum(left)
+            && is_enum(right)
+        {
+            return unsupported(term.span(), "arithmetic on enums that gives an enum");
+        }
         let is_pointer = |ty| matches!(ty, Type::Pointer(..));
         let code = if is_pointer(term.ty()) && is_pointer(to) { Code::LogicalPointer } else { Code::Type };
         let hint = if self.can_cast(term.ty(), to) { " without a cast" } else { "" };
@@ -208,6 +215,7 @@ impl Checker<'_> {
                 self.cast(contents, to, span)
             }
             _ if self.can_cast(from, to) => self.apply_conversion(term, to),
+            (Type::DevicePointer(..), Type::Struct(_)) => unsupported(span, "a cast of a pointer to a struct"),
             _ => error(span, format!("{} cannot be cast to {}", self.quote(from), self.quote(to))),
         }
     }

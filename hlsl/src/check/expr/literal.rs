@@ -1,9 +1,10 @@
 //! Literals. In HLSL 2021 a number without a suffix has no type of its own: it folds at 64 bits and adapts to its use.
 
 use super::Term;
-use crate::check::{Checker, Result, error, unsupported};
+use crate::check::{Checker, Result, error};
+use crate::features::Feature;
 use crate::options::Language;
-use crate::program::Expr;
+use crate::program::{Expr, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, BinaryOp, FloatSuffix, IntSuffix};
 use crate::types::{Scalar, Type};
@@ -107,7 +108,10 @@ impl Checker<'_> {
         let typed = |scalar: Scalar, bits| Ok(Term::Value(Expr::constant(bits, Type::scalar(scalar), span)));
         match *literal {
             ast::Literal::Bool(value) => typed(Scalar::Bool, value.into()),
-            ast::Literal::String(_) => unsupported(span, "a string"),
+            ast::Literal::String(_) => {
+                self.only_checks(Feature::Printf, span);
+                Ok(Term::Value(Expr { kind: ExprKind::Unrun(Vec::new()), ty: self.string_type(), span }))
+            }
             ast::Literal::Int { value, suffix: IntSuffix::None, .. } if adapts => {
                 Ok(Term::Literal(Literal::Int(value.into()), span))
             }

@@ -50,7 +50,8 @@ impl Parser<'_> {
         });
         let member = member.ok_or(unsupported)?;
         self.dimensions()?;
-        if member.initializer.is_none() && self.eat("=") {
+        member.is_defined_outside = member.initializer.is_none();
+        if member.is_defined_outside && self.eat("=") {
             member.initializer = Some(self.nested(Self::initializer)?);
         }
         self.expect(";")

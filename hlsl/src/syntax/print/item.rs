@@ -137,7 +137,7 @@ impl Printer {
             let component = ["", ".y", ".z", ".w"][component as usize % 4];
             self.put_fmt(format_args!(" : packoffset(c{row}{component})"));
         }
-        if let Some(initializer) = &variable.initializer {
+        if let Some(initializer) = variable.initializer.as_ref().filter(|_| !variable.is_defined_outside) {
             self.put(" = ");
             self.expr(initializer, Precedence::Assign);
         }
@@ -207,6 +207,19 @@ impl Printer {
         }
         if let Some(members) = &item.members {
             self.members(members);
+        }
+        for member in item.members.iter().flatten() {
+            if let Item::Variable(variable) = member
+                && variable.is_defined_outside
+            {
+                self.put(";");
+                self.line();
+                let mut definition =
+                    Variable { attributes: Vec::new(), is_defined_outside: false, ..Variable::clone(variable) };
+                definition.modifiers.retain(|&modifier| modifier != Modifier::Static);
+                definition.name.text = format!("{}::{}", item.name.text, variable.name.text).into();
+                self.variable(&definition);
+            }
         }
     }
 

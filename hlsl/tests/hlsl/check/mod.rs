@@ -5,6 +5,7 @@ mod faults;
 mod features;
 mod limits;
 mod refused;
+mod stages;
 
 use hlslsmith_hlsl::Rejection;
 use hlslsmith_hlsl::options::Options;

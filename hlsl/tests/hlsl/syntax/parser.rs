@@ -18,6 +18,7 @@ fn declarations_print_as_they_were_written() {
         "template <> int f<int>(int a = 1); template <typename T> using P = vk::BufferPointer<T, 8>;",
         "namespace a { enum class E : uint { X = 1, Y }; } using namespace a; using a::E; typedef const a::E Es[2];",
         "[numthreads(1, 1, 1)] void main(uint3 id : SV_DispatchThreadID, [[vk::location(0)]] inout float sample : A) {}",
+        "struct S { static const int a; }; const int S::a = 6;",
         "float S::get(uint)[2] { return ::x; } _Static_assert(sizeof(int) == 4, \"a \\\"word\\\"\");",
         "void f() { for (int i = 0, j[2] = {1, 2}; i < 2; i++, j[0]--) { continue; } do {} while (a); [unroll] for (;;) {} }",
         "void f() { switch (a) { case 1: case E::X: break; default: discard; } if (a) {} else if (b) { return; } }",
@@ -37,7 +38,6 @@ fn other_spellings_come_to_one() {
             "static struct { int a; } s = {1,}; typedef struct T { int a; } U;",
             "struct _Unnamed1 { int a; }; static _Unnamed1 s = {1}; struct T { int a; }; typedef T U;",
         ),
-        ("struct S { static const int a; }; const int S::a = 6;", "struct S { static const int a = 6; };"),
         ("void f() { if (int a = g()) h(a); }", "void f() { { int a = g(); if (a) { h(a); } } }"),
         (
             "void f() { while (int a = g()) h(); }",

@@ -1,0 +1,80 @@
+//! The built-in compiler with one decoration lost or shifted, which changes no value that a run can show.
+
+use hlslsmith_harness::campaign::{CaseSource, Selection};
+use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::target::{Compilation, Ending};
+use hlslsmith_hlsl::features::Feature;
+use rspirv::binary::Assemble;
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::Decoration::{self, *};
+
+use crate::stand_in::{Bug, probed};
+use crate::support::signature;
+
+fn edit(compilation: &mut Compilation, change: impl FnOnce(&mut Vec<Instruction>)) {
+    let Ending::Module(bytes) = &compilation.ending else { return };
+    let mut module = rspirv::dr::load_bytes(bytes).unwrap();
+    change(&mut module.annotations);
+    *compilation = Compilation::module(&module.assemble());
+}
+
+fn is(instruction: &Instruction, decoration: Decoration) -> bool {
+    instruction.operands.get(1) == Some(&Operand::Decoration(decoration))
+}
+
+fn lose(compilation: &mut Compilation, decoration: Decoration) {
+    edit(compilation, |annotations| annotations.retain(|it| !is(it, decoration)));
+}
+
+fn shift(compilation: &mut Compilation, decoration: Decoration) {
+    edit(compilation, |annotations| {
+        if let Some(last) = annotations.iter_mut().rfind(|it| is(it, decoration)) {
+            last.operands[2] = Operand::LiteralBit32(last.operands[2].unwrap_literal_bit32() + 100);
+        }
+    });
+}
+
+/// Each bug, the feature that it shows in, and a word of its signature.
+const BUGS: [(&[Bug], Feature, &str); 9] = [
+    (&[|_, it| lose(it, NonUniform)], Feature::NonUniform, "NonUniform"),
+    (&[|_, it| lose(it, NoPerspective)], Feature::Interpolation, "NoPerspective"),
+    (&[|_, it| lose(it, Centroid)], Feature::Interpolation, "Centroid"),
+    (&[|_, it| lose(it, Coherent)], Feature::Coherent, "Coherent"),
+    (&[|_, it| lose(it, NoContraction)], Feature::Precise, "NoContraction"),
+    (&[|_, it| shift(it, Binding)], Feature::Register, "Binding"),
+    (&[|_, it| shift(it, DescriptorSet)], Feature::Register, "DescriptorSet"),
+    (&[|_, it| shift(it, Location)], Feature::ExplicitLocation, "Location"),
+    (&[|_, it| shift(it, SpecId)], Feature::SpecConstant, "SpecId"),
+];
+
+#[test]
+fn a_probe_shows_each_lost_or_shifted_decoration() {
+    for (bug, feature, word) in BUGS {
+        let target = probed("stand-in", bug);
+        let evaluation = target.evaluate(&TestCase::new("probe.hlsl", &target.probe(feature).unwrap())).unwrap();
+        assert_eq!(evaluation.verdict(), Verdict::WrongInterface, "{word}: {}", evaluation.detail);
+        assert!(signature(&evaluation).contains(word), "{}", signature(&evaluation));
+    }
+}
+
+#[test]
+fn generated_cases_show_each_too() {
+    let cases = Selection::default().open(&[crate::support::probed(hlslsmith_harness::target::Builtin)]).unwrap();
+    for (bug, _, word) in BUGS {
+        let target = probed("stand-in", bug);
+        let shows_it = |number| {
+            let evaluation = target.evaluate(&TestCase::new("case.hlsl", &cases.draw(1, number).text)).unwrap();
+            evaluation.verdict() == Verdict::WrongInterface && signature(&evaluation).contains(word)
+        };
+        assert!((0..1000).any(shows_it), "no case shows {word}");
+    }
+}
+
+#[test]
+fn nothing_is_asked_of_a_resource_that_no_code_uses() {
+    let case = "globallycoherent RWStructuredBuffer<uint> idle;\nRWStructuredBuffer<uint> result;\n\
+        [numthreads(1, 1, 1)] void main() { result[0] = 1; }";
+    let evaluation = probed("stand-in", BUGS[3].0).evaluate(&TestCase::new("case.hlsl", case)).unwrap();
+    assert_eq!(evaluation.verdict(), Verdict::Pass, "{}", evaluation.detail);
+}

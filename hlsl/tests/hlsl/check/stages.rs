@@ -1,0 +1,87 @@
+//! The stages and the library that are checked but not run, and the interface that is read from them.
+
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::library::Point;
+use hlslsmith_hlsl::options::{Options, Stage};
+use hlslsmith_hlsl::program::{Program, Slot};
+
+use super::{analyze, analyze_with, program, shader};
+
+fn checked(stage: Stage, text: &str) -> Result<Program, String> {
+    analyze_with(text, &Options { stage, ..Options::default() }).1.map_err(|it| it.errors[0].message.clone())
+}
+
+fn locations(program: &Program) -> Vec<(&str, Point, u32)> {
+    let ports = program.entry_points[0].ports.iter();
+    let located = ports.filter_map(|port| match port.slot {
+        Slot::Location { location, .. } => Some((port.semantic.as_str(), port.point, location?)),
+        Slot::BuiltIn(_) => None,
+    });
+    located.collect()
+}
+
+#[test]
+fn each_row_of_a_matrix_and_each_element_takes_a_location() {
+    let text = "float4 main(float3x2 m : M, double4 d : D, float a[2] : A, int i : I) : SV_Position { return 0; }";
+    let numbers = Vec::from_iter(locations(&checked(Stage::Vertex, text).unwrap()).iter().map(|it| it.2));
+    assert_eq!(numbers, [0, 3, 5, 7]);
+}
+
+#[test]
+fn what_a_hull_shader_hands_on_is_numbered_by_semantic() {
+    let text = r#"struct P { float4 z : Z; float4 b : B; }; struct F { float f[2] : SV_TessFactor; float c : C; };
+        F patch() { return (F)1; }
+        [domain("isoline")] [partitioning("integer")] [outputtopology("line")] [outputcontrolpoints(2)]
+        [patchconstantfunc("patch")] P main(InputPatch<P, 2> p, uint i : SV_OutputControlPointID) { return p[i]; }"#;
+    let program = checked(Stage::Hull, text).unwrap();
+    let (given, made) = (Point::HullPointIn, Point::HullPointOut);
+    let expected = [("Z", given, 0), ("B", given, 1), ("Z", made, 2), ("B", made, 0), ("C", Point::PatchOut, 1)];
+    assert_eq!(locations(&program), expected);
+    assert!(program.doubts.is_empty() && program.require_run().is_err());
+}
+
+#[test]
+fn a_stage_refuses_what_it_lacks() {
+    for (stage, text, message) in [
+        (Stage::Library, r#"[shader("miss")] void main() {}"#, "not the parameters and result of a miss shader"),
+        (Stage::Library, r#"[shader("raygeneration")] void main() { HitKind(); }"#, "this stage has no `HitKind`"),
+        (Stage::Mesh, r#"[outputtopology("line")] void main() {}"#, "a mesh shader needs `[numthreads"),
+        (Stage::Geometry, "void main() {}", "a geometry shader needs `[maxvertexcount]`"),
+        (Stage::Pixel, "float main(float a : A, float b : A0) : SV_Target { return a; }", "of another variable"),
+    ] {
+        let error = checked(stage, text).unwrap_err();
+        assert!(error.contains(message), "{text}: {error}");
+    }
+}
+
+const TEXTURE: &str = "Texture2D<float4> t; SamplerState s;";
+
+#[test]
+fn a_call_from_the_library_is_typed_but_not_run() {
+    for (snippet, feature) in [
+        ((TEXTURE, "float4 v = t.SampleLevel(s, 0.5, 0, int2(1, 1));"), Feature::Sampling),
+        ((TEXTURE, "float4 v = t.mips[1][uint2(0, 0)];"), Feature::SampledTexture),
+        (("", "bool2 same = WaveActiveAllEqual(uint2(1, 2));"), Feature::Wave),
+        (("string text = \"%d\";", "printf(text, 1);"), Feature::Printf),
+        (("", "(result[0] = 1) += 2;"), Feature::ResultAsPlace),
+    ] {
+        let program = program(&shader(snippet));
+        assert!(program.features.contains(feature) && program.require_run().is_err(), "{snippet:?}");
+        assert!(program.doubts.is_empty(), "{snippet:?}");
+    }
+    for statement in ["t.SampleLevel(t, 0.5, 0);", "t.SampleLevel(s);", "t[uint2(0, 0)] = 1;", "printf(1);"] {
+        assert!(analyze(&shader((TEXTURE, statement))).1.is_err(), "{statement}");
+    }
+}
+
+#[test]
+fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
+    for snippet in [
+        (TEXTURE, "t.SampleLevel(s, 0.5, 0, int2(result[0], 0));"),
+        ("Texture2D<uint> t; SamplerState s;", "t.SampleLevel(s, 0.5, 0);"),
+        ("", "QuadAny(true);"),
+        ("struct S { static const float half_ = 0.5; };", ""),
+    ] {
+        assert_eq!(program(&shader(snippet)).doubts.len(), 1, "{snippet:?}");
+    }
+}
