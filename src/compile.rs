@@ -1,15 +1,14 @@
 //! `hlslsmith compile`: the built-in compiler behind DXC's command line.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use hlslsmith_compiler::OptLevel;
 use hlslsmith_harness::system::files::{is_same_file, write_atomically};
 use hlslsmith_harness::target::environment;
 use hlslsmith_hlsl::diagnostic::Diagnostic;
 use hlslsmith_hlsl::flags::{self, Argument, Role};
-use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::options::{Options, Stage};
 use hlslsmith_hlsl::source::Sources;
 
 use crate::{Error, Status, terminal};
@@ -79,6 +78,8 @@ impl Request {
         for argument in flags::parse(words, &[flags::DXC])? {
             if !request.options.apply(&argument)? {
                 request.apply(&argument)?;
+            } else if !Stage::RUN.contains(&request.options.stage) {
+                return Err(format!("`{}` is no compute, vertex or pixel profile", argument.value()).into());
             }
         }
         Ok(request)
@@ -94,6 +95,9 @@ impl Request {
             ("-no-warnings", _) => self.hides_warnings = true,
             ("-WX", _) => self.warnings_are_errors = true,
             (_, Some(Role::Neutral | Role::WarningsAsErrors)) => {}
+            (name, Some(Role::Modelled)) => {
+                return Err(format!("`{name}` cannot be `{}` here", argument.value()).into());
+            }
             (word, None) if !word.starts_with('-') => self.inputs.push(word.into()),
             _ => {
                 let word = &argument.written[0];

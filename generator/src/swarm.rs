@@ -92,7 +92,9 @@ impl Swarm {
         let brought = with_companions(eager).intersection(unsteered);
         let mut features = rolled_below(&chance).union(brought).union(forced_with_companions);
         let unrun = Role::Unrun.features();
-        let is_unrun = dice.chance(UNRUN_PERCENT) && !has_error || !forced.intersection(unrun).is_empty();
+        // The calls of such a case crowd out what is forced.
+        let percent = if forced.is_empty() { UNRUN_PERCENT } else { UNRUN_PERCENT / 3 };
+        let is_unrun = dice.chance(percent) && !has_error || !forced.intersection(unrun).is_empty();
         let has_error = has_error && !is_unrun;
         if is_unrun && UNRUN_BASE.difference(allowed).is_empty() && !allowed.intersection(unrun).is_empty() {
             features = features.union(UNRUN_BASE);
@@ -110,7 +112,9 @@ impl Swarm {
             features = features.difference(unrun);
         }
         let stages = |set: FeatureSet| STAGES.iter().map(|&(feature, _)| feature).filter(move |&it| set.contains(it));
-        let stage = [forced.with_needs(), forced_with_companions, features.without_unmet()]
+        // What is forced may need a compute shader, so another attempt must be able to give one.
+        let drawn = if forced.is_empty() || dice.chance(50) { features.without_unmet() } else { FeatureSet::default() };
+        let stage = [forced.with_needs(), forced_with_companions, drawn]
             .into_iter()
             .find_map(|set| dice.pick_from(stages(set.intersection(features))));
         features = features.difference(stages(features).filter(|&other| Some(other) != stage).collect());

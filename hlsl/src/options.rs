@@ -83,6 +83,8 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     pub include_dirs: Vec<PathBuf>,
     pub warn_deprecated: bool,
+    /// It changes no meaning, but counts as a feature of the case.
+    pub has_debug_info: bool,
 }
 
 impl Default for Options {
@@ -102,6 +104,7 @@ impl Default for Options {
             defines: Vec::new(),
             include_dirs: Vec::new(),
             warn_deprecated: false,
+            has_debug_info: false,
         }
     }
 }
@@ -128,10 +131,11 @@ impl Options {
 
     /// Applies one of DXC's flags, and says whether these options model it.
     pub fn apply(&mut self, argument: &Argument) -> Result<bool, FlagError> {
+        let (name, value) = (argument.name.as_str(), argument.value());
+        self.has_debug_info |= ["-fspv-debug=", "-Zi"].contains(&name);
         if !matches!(argument.role(), Some(Role::Modelled)) {
             return Ok(false);
         }
-        let (name, value) = (argument.name.as_str(), argument.value());
         let bad = |value: &str, expected| FlagError::BadValue {
             flag: name.trim_end_matches('=').into(),
             value: value.into(),
@@ -148,6 +152,9 @@ impl Options {
             "-fspv-use-legacy-buffer-matrix-order" => self.legacy_buffer_matrix_order = true,
             "-Wdeprecated" => self.warn_deprecated = true,
             "-Wno-deprecated" => self.warn_deprecated = false,
+            // DXC takes these values, which the options cannot hold.
+            Vulkan::FLAG if value == "vulkan1.4" || value.starts_with("universal") => return Ok(false),
+            "-HV" if ["2016", "2017", "2018"].contains(&value) => return Ok(false),
             Vulkan::FLAG => self.vulkan = Vulkan::named(value).ok_or_else(|| bad(value, "vulkan1.0 to vulkan1.3"))?,
             "-fvk-b-shift" | "-fvk-s-shift" | "-fvk-t-shift" | "-fvk-u-shift" => {
                 let (letter, amount, space) =

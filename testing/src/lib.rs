@@ -36,6 +36,9 @@ pub fn tool_folders(_: TokenStream) -> TokenStream {
     format!("{:?}", program_folders()).parse().expect("it is Rust")
 }
 
+/// A DXC that is built from source gives its commit, and not the number of its release.
+const UNNUMBERED: [(&str, &str); 1] = [("1.9.2607", "0d3ee6b5")];
+
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the crate is in the workspace")
 }
@@ -58,8 +61,11 @@ fn counts_as_met(need: &str) -> bool {
     match need.split_once(' ') {
         Some((name, version)) => program(name).is_some_and(|path| {
             let printed = Command::new(path).arg(if name == "slangc" { "-v" } else { "--version" }).output();
-            printed
-                .is_ok_and(|output| String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).contains(version))
+            printed.is_ok_and(|output| {
+                let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+                text.contains(version)
+                    || UNNUMBERED.iter().any(|&(release, commit)| release == version && text.contains(commit))
+            })
         }),
         None if need.starts_with("../") => repository().join(need).exists(),
         None if need != "dxc" && env::var_os("CI").is_some() => true,

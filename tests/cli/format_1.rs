@@ -1,4 +1,4 @@
-//! A findings folder of format 1. Release d65311e wrote `format-1/` in a timed campaign on the script `six-bugs`, and
+//! A findings folder of format 1. Release d65311e wrote `format-1-variants/` in a timed campaign on the script `six-bugs`, and
 //! moved two of its five records into `variants/`.
 
 use std::collections::BTreeMap;
@@ -16,7 +16,7 @@ const RECORDS: usize = 5;
 
 fn bench() -> Bench {
     let bench = Bench::with_six_bugs();
-    copy_folder(&repository("tests/cli/format-1"), &bench.file("old"));
+    copy_folder(&repository("tests/cli/format-1-variants"), &bench.file("old"));
     bench
 }
 

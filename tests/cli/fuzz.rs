@@ -136,7 +136,7 @@ mod outside {
     fn a_finding_reproduces_and_fails_the_run_until_it_is_known() {
         let folder = tempdir().unwrap();
         install_compiler(folder.path(), "switch");
-        let summary = words(folder.path(), &format!("{FUZZ} --cases 20")).exits(1).json();
+        let summary = words(folder.path(), &format!("{FUZZ} --cases 20 --enable switch")).exits(1).json();
         let [finding] = &summary["findings"].as_array().unwrap()[..] else { panic!("{summary}") };
         assert_eq!([&finding["target"], &finding["verdict"], &finding["origin"]], ["dxc=./cc", "crash", "generated"]);
 

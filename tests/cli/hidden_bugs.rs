@@ -1,5 +1,8 @@
 //! Ways in which a bug could go unseen. `groups` has those that come from taking it for another.
 
+use std::collections::BTreeSet;
+
+use hlslsmith_hlsl::features::{Feature, Role};
 use hlslsmith_testing::needs;
 use serde_json::json;
 
@@ -43,12 +46,14 @@ fn an_outage_during_the_probes_turns_no_feature_off() {
             bench.run(&format!("fuzz --target dxc=./cc --cases 2 --seed 1 --json --out {out}")).exits(0).json();
         summary["features_off"]["dxc"].clone()
     };
-    // DXC's dialect rules these out.
-    assert_eq!(off("first"), json!(["pointer-choice", "resource-choice"]));
+    // DXC's dialect rules out two, and the stand-in compiles only what is run.
+    let lacking = Role::Unrun.features().iter().chain([Feature::PointerChoice, Feature::ResourceChoice]);
+    let lacking = BTreeSet::from_iter(lacking.map(Feature::name));
+    assert_eq!(off("first"), json!(lacking));
     assert!(bench.runs() > 42);
-    assert_eq!(off("from-the-cache"), json!(["pointer-choice", "resource-choice"]));
+    assert_eq!(off("from-the-cache"), json!(lacking));
     let text = bench.run("fuzz --target dxc=./cc --cases 2 --seed 1 --out first").exits(0).stdout;
-    assert!(text.contains("\n2 of ") && text.contains(" features are off on dxc"), "{text}");
+    assert!(text.contains(&format!("\n{} of ", lacking.len())) && text.contains(" features are off on dxc"), "{text}");
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn the_built_in_compiler_runs_or_checks_each_case() {
     CASES.iter().for_each(|(name, verdict, _)| drop(check_text(&case(name), "builtin", &[]).has_verdict(verdict)));
 }
 
-#[needs("../shared/reach", "dxc 1.9")]
+#[needs("../shared/reach", "dxc 1.9.2607")]
 fn dxc_gets_its_true_verdict_on_each_case() {
     CASES.iter().for_each(|(name, _, verdict)| drop(check_text(&case(name), "dxc", &[]).has_verdict(verdict)));
 }

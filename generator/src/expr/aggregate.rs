@@ -209,11 +209,16 @@ impl Generator {
 
     /// A place with several scalars that convert to the first of `leaves`.
     fn find_run(&mut self, leaves: &[Num]) -> Option<Place> {
+        let converts_matrices = self.has(Feature::MatrixOperator);
         self.find_in(Usage::Read, is_plain, |ty| {
             let facts = ty.facts();
+            let is_other_matrix = ty.num().is_some_and(|num| num.is_matrix() && num.scalar != leaves[0].scalar);
             let takes = |leaf: &Num| leaf.scalar == Scalar::Bool || leaf.range.contains(facts.hull);
             let run = leaves.get(..facts.scalars as usize);
-            facts.scalars > 1 && !facts.has(Contents::ENUM) && run.is_some_and(|run| run.iter().all(takes))
+            facts.scalars > 1
+                && (converts_matrices || !is_other_matrix)
+                && !facts.has(Contents::ENUM)
+                && run.is_some_and(|run| run.iter().all(takes))
         })
     }
 }

@@ -23,6 +23,10 @@ pub(super) fn operator_call(symbol: &str, object: Expr, mut arguments: Vec<Expr>
 }
 
 impl Callable {
+    pub fn is_method(&self) -> bool {
+        self.receiver.is_some()
+    }
+
     fn arity(&self) -> usize {
         self.parameters.len() + usize::from(self.reads.meets(Objects::THREAD))
     }

@@ -92,7 +92,7 @@ impl Generator {
                 expr: build::call("vk::ReadClock", vec![scope]),
                 num: Num::full(Scalar::U64, Shape::Scalar),
             });
-        } else if self.dice.chance(25) {
+        } else if self.wants(Feature::Instruction, 35) {
             let arguments = vec![number(1), build::string("NonSemantic.Note")];
             let attributes = vec![
                 build::attribute("vk::ext_extension", vec![build::string("SPV_KHR_non_semantic_info")]),

@@ -108,11 +108,14 @@ impl Generator {
     }
 
     fn draw_varying_item(&mut self, point: Point, semantic: &str, is_located: bool) -> Item {
-        let is_passed = |_: &Generator, ty: &Ty| {
+        let is_passed = |g: &Generator, ty: &Ty| {
             let has_no_name =
                 [Contents::BIT_FIELD, Contents::ENUM, Contents::OFFSETS].iter().any(|&part| ty.facts().has(part));
             let is_small = ty.facts().scalars <= if is_located { 4 } else { 12 };
-            is_small && !has_no_name && !has_array_of_structs(ty) && !(is_located && ty.record().is_some())
+            is_small
+                && !has_no_name
+                && !has_array_of_structs(ty)
+                && (ty.record().is_none() || !is_located && g.has(Feature::NestedStruct))
         };
         let wide = self.wants(Feature::WideStageData, 55).then(|| self.draw_type(30, is_passed)).flatten();
         let ty = wide.unwrap_or_else(|| {

@@ -36,7 +36,7 @@ impl Generator {
             return self.emit(build::assign(element, value));
         }
         let ty = TypeName { dimensions: Vec::new(), ..array.ty.clone() };
-        let (mut parameters, mut arguments, target) = match self.dice.chance(60) {
+        let (mut parameters, mut arguments, target) = match self.wants(Feature::DynamicIndex, 60) {
             true => (
                 vec![array.clone(), build::variable(build::ty("uint"), "at", None)],
                 vec![(**whole).clone(), (**index).clone()],

@@ -60,10 +60,10 @@ impl Generator {
         self.ray_shader("main", body);
     }
 
-    /// The functions made so far may call what only their stage has.
+    /// The functions made so far may call what only their stage has. Methods call nothing of the kind.
     fn switch_stage(&mut self, stage: Stage) {
         self.options.stage = stage;
-        self.callables.clear();
+        self.callables.retain(|callable| callable.is_method());
         self.open_library();
     }
 

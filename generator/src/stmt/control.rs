@@ -27,7 +27,10 @@ impl Generator {
     }
 
     fn hint(&mut self, names: &[&str]) -> Vec<Attribute> {
-        self.dice.chance(12).then(|| build::attribute(self.dice.pick(names), Vec::new())).into_iter().collect()
+        self.wants(Feature::StatementAttribute, 12)
+            .then(|| build::attribute(self.dice.pick(names), Vec::new()))
+            .into_iter()
+            .collect()
     }
 
     fn increment(&mut self, counter: &str, scalar: Scalar) -> Expr {

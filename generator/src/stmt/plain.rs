@@ -24,9 +24,7 @@ impl Generator {
         let hints: &[&str] = match statement.kind {
             _ if !self.has(Feature::StatementAttribute) || !statement.attributes.is_empty() => return,
             StmtKind::If { .. } => &["branch", "flatten"],
-            StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::DoWhile { .. } => {
-                &["unroll", "unroll", "loop", "fastopt"]
-            }
+            StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::DoWhile { .. } => &["loop", "fastopt"],
             StmtKind::Switch { .. } => &["branch", "flatten", "forcecase", "call"],
             _ => return,
         };

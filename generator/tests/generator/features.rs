@@ -32,12 +32,13 @@ fn each_profile_reaches_all_of_its_features_and_no_others() {
 
 #[test]
 fn a_forced_feature_is_used() {
-    for feature in Feature::all() {
+    let does_little = |&feature: &Feature| {
         let config = Config { forced: [feature].into_iter().collect(), ..without_errors(Config::default()) };
         // Four cases are enough for most features, and too few for those that only some cases can use.
         let is_in_half = |cases: u64| 2 * cases_with(feature, cases, &config) as u64 >= cases;
-        assert!(is_in_half(4) || is_in_half(60), "forcing {feature} does little");
-    }
+        !is_in_half(4) && !is_in_half(60)
+    };
+    assert_eq!(Feature::all().filter(does_little).collect::<FeatureSet>(), FeatureSet::default());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use hlslsmith_generator::Config;
 use hlslsmith_hlsl::case::Case;
+use hlslsmith_hlsl::features::Role;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::syntax::ast::{Expr, ExprKind, Stmt, StmtKind};
@@ -56,7 +57,8 @@ fn stores_that_matter(case: &Case) -> (usize, usize) {
 
 #[test]
 fn most_stores_reach_an_output() {
-    let config = without_errors(Config::default());
+    let allowed = Config::default().allowed.difference(Role::Unrun.features());
+    let config = without_errors(Config { allowed, ..Config::default() });
     let counts = (0..200).map(|seed| stores_that_matter(&well_formed(&text(seed, &config))));
     let (matter, all) = counts.fold((0, 0), |sums, counts| (sums.0 + counts.0, sums.1 + counts.1));
     println!("{matter} of {all} stores reach an output: {}%", 100 * matter / all);

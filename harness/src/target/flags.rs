@@ -110,7 +110,10 @@ impl Flags {
             // A warning is no bug, and every target makes SPIR-V unasked.
             Some(Role::WarningsAsErrors) => {}
             _ if argument.name == "-spirv" => {}
-            _ => self.passed.extend(argument.words()),
+            _ => {
+                self.options.apply(argument)?;
+                self.passed.extend(argument.words())
+            }
         }
         Ok(())
     }
@@ -121,11 +124,10 @@ impl Flags {
         self.names_environment |= name == Vulkan::FLAG;
         self.profile = (name == "-T").then(|| value.into()).or(self.profile.take());
         match (self.options.apply(argument), name, value) {
-            (Ok(_), ..) => {}
+            (Ok(true), ..) => {}
+            (Ok(false), _, "vulkan1.4") => self.passed.extend(argument.words()),
+            (Ok(false), ..) => self.pass_unmodelled(argument),
             (_, "-T", _) => self.unmodelled = Some(argument.words().join(" ")),
-            (_, "-HV", "2016" | "2017" | "2018") => self.pass_unmodelled(argument),
-            (_, Vulkan::FLAG, "vulkan1.4") => self.passed.extend(argument.words()),
-            (_, Vulkan::FLAG, _) if value.starts_with("universal") => self.pass_unmodelled(argument),
             (Err(error), ..) => return Err(error),
         }
         Ok(())

@@ -169,7 +169,7 @@ fn a_later_campaign_reduces_a_stored_case_unless_the_user_has_edited_it() {
         let dir = &first.findings[0].dir;
         let report = read(dir, "report.md") + edit;
         fs::write(Path::new(dir).join("report.md"), &report).unwrap();
-        let second = fuzz(&Plan { seed: Some(2), ..plan(30, out.path()) }, targets(&[asserts_on_switch]));
+        let second = fuzz(&Plan { seed: Some(2), ..plan(100, out.path()) }, targets(&[asserts_on_switch]));
         let [finding] = &second.findings[..] else { panic!("{second:#?}") };
         assert!(finding.hits > first.findings[0].hits && !finding.new && finding.dir == *dir);
         assert_eq!((finding.reduced, read(dir, "report.md") == report), (edit.is_empty(), !edit.is_empty()));

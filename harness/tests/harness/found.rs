@@ -51,8 +51,10 @@ fn each_passes_on_the_built_in_compiler_and_is_in_the_manual() {
 /// Another version may have fixed a bug. So may another build of DXC hide one, by leaving out its assertions.
 fn finds_each_again(kind: &str) {
     let target = ProbedTarget::open(kind, &Config::default(), &Settings::default()).unwrap();
-    let is_fit =
-        |bug: &Bug| target.evaluator.version().contains(&bug.version) && (kind != "dxc" || bug.verdict != "crash");
+    let is_fit = |bug: &Bug| match kind {
+        "dxc" => bug.version == "1.9.2607" && bug.verdict != "crash",
+        _ => target.evaluator.version().contains(&bug.version),
+    };
     let fit: Vec<Bug> = bugs(kind).into_iter().filter(is_fit).collect();
     assert!(!fit.is_empty(), "no bug was found in {}", target.evaluator.version());
     for bug in fit {

@@ -71,13 +71,8 @@ pub fn load_with(mut sources: Sources, header: Header, base: &Options) -> Loaded
         return bad_header(sources, Diagnostic::new(Code::Syntax, Default::default(), error.to_string()));
     }
     match (crate::analyze(&mut sources, &options), header.error_lines.is_empty()) {
-        (Ok(mut program), true) => match resolve::objects(&header, &program) {
-            Ok(objects) => {
-                if header.flags.iter().any(|flag| flag.starts_with("-fspv-debug") || flag == "-Zi") {
-                    program.features.insert(crate::features::Feature::DebugInfo);
-                }
-                Loaded::WellFormed(Box::new(Case { sources, header, program, objects }))
-            }
+        (Ok(program), true) => match resolve::objects(&header, &program) {
+            Ok(objects) => Loaded::WellFormed(Box::new(Case { sources, header, program, objects })),
             Err(error) => bad_header(sources, error),
         },
         (Ok(_), false) => {

@@ -177,6 +177,7 @@ impl<'a> Checker<'a> {
             nodes: 0,
         };
         checker.declare_vk_namespace();
+        checker.uses_if(options.has_debug_info, Feature::DebugInfo);
         checker
     }
 

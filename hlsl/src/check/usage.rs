@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::features::Feature;
 use crate::program::{Place, PlaceKind};
+use crate::stage::Stage;
 use crate::types::{Dimension, Orientation, Resource, Scalar, Shape, Type};
 
 /// What a type holds, at any depth. Pointers and resources are not followed.
@@ -139,7 +140,9 @@ impl Checker<'_> {
     /// For what a thread holds for itself: a local, a static, a parameter or a copy.
     pub(super) fn note_held(&mut self, ty: Type) {
         const SHORT: u32 = 32;
-        self.uses_if(matches!(ty, Type::Array(..)) && self.extent(ty).scalars > SHORT, Feature::LongArray);
+        // Other stages are given arrays of vertices, whatever their size.
+        let is_long = matches!(ty, Type::Array(..)) && self.extent(ty).scalars > SHORT;
+        self.uses_if(is_long && Stage::RUN.contains(&self.options.stage), Feature::LongArray);
     }
 
     pub(super) fn note_laid_out(&mut self, ty: Type) {

@@ -327,7 +327,7 @@ features! {
 
     Prototype "prototype" [Function] [] "a function that is declared before it is defined";
     OutOfLine "out-of-line" [Method] [] "a method that is defined outside its struct";
-    StatementAttribute "statement-attribute" [] [] "`[unroll]`, `[branch]` and the like",
+    StatementAttribute "statement-attribute" [] [Core] "`[unroll]`, `[branch]` and the like",
         companions: &[Branch, Loop];
     VoidCast "void-cast" [] [] "`(void)x`";
     EmptyStruct "empty-struct" [Struct] [] "a struct or a cbuffer with no data",
@@ -357,7 +357,7 @@ features! {
     HandleInitializer "handle-initializer" [InitializerList] [AddressSpaces Pointers] "a resource or a device pointer in braces",
         companions: &[ResourceMember, Array];
     Macro "macro" [] [] "`#define`", roles: &[Plumbing], chance: Seldom;
-    DebugInfo "debug-info" [] [] "`-fspv-debug` or `-Zi` in the header", chance: Rider(0.16);
+    DebugInfo "debug-info" [] [] "`-fspv-debug` or `-Zi`", chance: Rider(0.16);
 
     // These are only type-checked.
     Geometry "geometry" [] [Builtins] "a geometry shader",
@@ -382,7 +382,7 @@ features! {
         roles: &[Unrun], chance: Rider(0.3), vulkan: V1_1Spirv1_4;
     RayQuery "ray-query" [Acceleration] [Builtins] "`RayQuery`",
         roles: &[Unrun], chance: Seldom, vulkan: V1_1Spirv1_4;
-    ShaderRecord "shader-record" [RayTracing] [AddressSpaces] "`[[vk::shader_record_ext]]`",
+    ShaderRecord "shader-record" [RayTracing] [Builtins] "`[[vk::shader_record_ext]]`",
         roles: &[Unrun], chance: Rider(0.5), companions: &[ConstantBuffer, CBuffer];
     OtherSystemValue "other-system-value" [] [Builtins] "`SV_Barycentrics`, `SV_ShadingRate`, conservative depth, `vk::index` and the like",
         roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
@@ -425,7 +425,7 @@ features! {
     OtherIntrinsic "other-intrinsic" [] [] "`refract`, `lit`, `EvaluateAttributeAtSample` and others, and any intrinsic on any value",
         roles: &[Unrun], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic];
     Printf "printf" [] [] "`printf` and `string`", roles: &[Unrun], chance: Seldom;
-    ResultAsPlace "result-as-place" [] [AccessChains] "a store to the result of an assignment, or of a cast to a base",
+    ResultAsPlace "result-as-place" [] [] "a store to the result of an assignment, or of a cast to a base",
         roles: &[Unrun], companions: &[CompoundAssignment];
     MinPrecision "min-precision" [] [] "`min16float` and the like, without 16-bit types",
         roles: &[Unrun];

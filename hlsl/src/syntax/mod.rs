@@ -27,7 +27,7 @@ pub fn parse(sources: &mut Sources, options: &Options) -> Result<ast::File, Diag
     foreign.map_or(Ok(file), Err)
 }
 
-/// Like [`parse`], but takes qualifiers that the tree has no place for, such as `unorm` and `triangle`. They become part
+/// Like [`parse`], but takes qualifiers that the tree has no place for, such as `shared` and `constexpr`. They become part
 /// of the name of the type, so the tree prints as it was written, but it is not fit to be checked.
 pub fn parse_foreign(sources: &mut Sources, options: &Options) -> Result<ast::File, Diagnostic> {
     parse_with_foreign(sources, options).map(|(file, _)| file)

@@ -79,7 +79,7 @@ fn mistakes_are_located_and_explained() {
         ("expect eror at 3", "did you mean `expect error at`"),
         ("expect error at 99", "from 1 to 7"),
         ("flags -fvk-use-scaler-layout", "did you mean `-fvk-use-scalar-layout`?"),
-        ("flags -HV 2018", "2021 or 202x"),
+        ("flags -HV 2019", "2021 or 202x"),
         ("allow race", "did you mean `races`?"),
         ("dispatch 2 2", "three workgroup counts"),
         ("dispatch 1 0 1", "from 1 to 65535"),

@@ -19,7 +19,7 @@ pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect)
             // The values of a shader that is run are compared by DXC's locations, so every target is held to those.
             let follows_rule = !dialect.own_bindings || program.unrun.is_none();
             let mut variables = entry.variables.iter().filter(|variable| !variable.is_struct());
-            variables.try_for_each(|&variable| check_variable(variable, point, follows_rule))
+            variables.try_for_each(|&variable| check_variable(variable, point, follows_rule, dialect))
         })?;
     }
     Ok(())
@@ -81,7 +81,7 @@ fn check_modes(entry: &Entry, point: &EntryPoint, program: &Program) -> Checked 
     Ok(())
 }
 
-fn check_variable(variable: Variable, point: &EntryPoint, follows_rule: bool) -> Checked {
+fn check_variable(variable: Variable, point: &EntryPoint, follows_rule: bool, dialect: &Dialect) -> Checked {
     let is_input = variable.class() == Some(StorageClass::Input);
     let ports = || point.ports.iter().filter(|port| port.point.is_input() == is_input);
     if let Some(builtin) = variable.decoration(Decoration::BuiltIn) {
@@ -93,11 +93,13 @@ fn check_variable(variable: Variable, point: &EntryPoint, follows_rule: bool) ->
         Slot::Location { location, is_written, .. } => Some(location.filter(|_| is_written || follows_rule)),
         Slot::BuiltIn(_) => None,
     };
-    // DXC names a variable after its semantic.
+    // DXC and our own compiler name a variable after its semantic.
     let name = variable.name();
     let semantic = name.split_once(".var.").map(|(_, semantic)| semantic);
     let located = || ports().filter(|port| location(port).is_some());
-    let mut candidates: Vec<&Port> = located().filter(|port| Some(port.semantic.as_str()) == semantic).collect();
+    let mut candidates: Vec<&Port> = located()
+        .filter(|port| semantic.or((!dialect.own_bindings).then_some(&name)) == Some(&port.semantic))
+        .collect();
     if candidates.is_empty() && located().all(|port| location(port) != Some(None)) {
         candidates.extend(located().filter(|port| location(port) == Some(Some(found))));
         // Inline SPIR-V can declare more, and another compiler may split a matrix or an array.

@@ -133,6 +133,9 @@ impl<'a> Checker<'a> {
             .strip_prefix("operator")
             .is_some_and(|rest| !rest.starts_with(|c: char| c == '_' || c.is_alphanumeric()));
         let is_instruction = attributes::find(&syntax.attributes, "vk::ext_instruction").is_some();
+        if attributes::find(&syntax.attributes, "vk::ext_type_def").is_some() {
+            return;
+        }
         self.uses_if(
             !is_member && !is_instruction && syntax.name.segments.len() == 1 && *name != self.options.entry,
             Feature::Function,
@@ -331,7 +334,8 @@ impl<'a> Checker<'a> {
         }
         self.uses_if(self.contents(result).resources, Feature::ResourceVariable);
         self.uses_if(self.contents(result).logical_pointers, Feature::PointerParameter);
-        let is_entry = callee.scope == self.root && syntax.name.last().name.text == self.options.entry;
+        let is_entry = callee.scope == self.root && syntax.name.last().name.text == self.options.entry
+            || attributes::find(&syntax.attributes, "shader").is_some();
         let mut parameters = Vec::new();
         for (variable, &(ty, direction)) in syntax.parameters.iter().zip(&callee.signature.parameters) {
             self.require_complete(ty, variable.name.span)?;

@@ -172,8 +172,9 @@ impl<'a> Checker<'a> {
         }
         let Some((point, slot)) = self.slot(walk.position, written, declared, (&name, index))? else { return Ok(()) };
         let mut interpolation = outer.interpolation.filter(|_| point == Point::PixelIn).unwrap_or_default();
-        self.uses_if(scalar.is_float() && interpolation != Interpolation::default(), Feature::Interpolation);
-        interpolation.is_flat |= point == Point::PixelIn && (!scalar.is_float() || scalar == Scalar::F64);
+        let can_blend = matches!(scalar, Scalar::F16 | Scalar::F32);
+        self.uses_if(can_blend && interpolation != Interpolation::default(), Feature::Interpolation);
+        interpolation.is_flat |= point == Point::PixelIn && !can_blend;
         let is_blended = outer.interpolation.is_some_and(|it| !it.is_flat);
         self.doubts_if(is_blended && !scalar.is_float(), declared.span);
         self.uses_if(outer.is_precise, Feature::Precise);

@@ -101,11 +101,11 @@ fn dxc_refuses_the_same() {
 #[test]
 fn hlsl_outside_our_language_is_not_called_wrong() {
     for snippet in [
-        ("Texture2D<float4> t; SamplerState s;", ""),
-        ("", "result[0] = WaveGetLaneIndex();"),
-        ("[[vk::constant_id(0)]] const uint n = 1;", ""),
-        ("", "result.IncrementCounter();"),
-        ("", "min16float f;"),
+        ("FeedbackTexture2D<SAMPLER_FEEDBACK_MIN_MIP> t;", ""),
+        ("", "result[0] = GetRenderTargetSampleCount();"),
+        ("float4 loose : register(c1);", ""),
+        ("enum E { A, B };", "E e = A + B;"),
+        ("uint later(); static uint early = later(); uint later() { return 1; }", ""),
     ] {
         let error = analyze(&shader(snippet)).1.unwrap_err().errors.remove(0);
         assert_eq!(error.code, Code::Unsupported, "{snippet:?}: {}", error.message);

@@ -128,16 +128,10 @@ fn errors_say_where_and_what() {
 
 #[test]
 fn the_rest_of_hlsl_is_unsupported_and_kept_where_it_can_be() {
-    let foreign = "RWTexture2D<unorm float4> t; void f(triangle V v[3], out vertices V w[3]) {}";
+    let foreign = "reordercoherent RWTexture2D<unorm float4> t; void f(triangle V v[3], out vertices V w[3]) {}";
     let file = syntax::parse_foreign(&mut Sources::new("", foreign), &Options::default());
     assert_eq!(file.as_ref().map(one_line).as_deref(), Ok(foreign));
-    for text in [
-        foreign,
-        "tbuffer T { int a; };",
-        "interface I {};",
-        "SamplerState s { Filter = X; };",
-        "void f() { switch (a) b(); }",
-    ] {
+    for text in [foreign, "interface I {};", "SamplerState s { Filter = X; };", "void f() { switch (a) b(); }"] {
         assert_eq!(refusal(text).0, Code::Unsupported, "{text}");
     }
 }
