@@ -23,6 +23,13 @@ impl Generator {
                     functions.push(self.split_off_prototype(&mut function).into());
                     if self.dice.chance(50) { &mut late } else { &mut functions }.push(Item::Function(function));
                 }
+                Item::Function(mut entry)
+                    if entry.name.as_name() == Some("main") && self.wants(Feature::Prototype, 15) =>
+                {
+                    let prototype = Function { attributes: Vec::new(), ..self.split_off_prototype(&mut entry) };
+                    let parameters = entry.parameters.clone();
+                    functions.extend([Function { parameters, ..prototype }.into(), Item::Function(entry)]);
+                }
                 other => functions.push(other),
             }
         }

@@ -49,6 +49,13 @@ impl Generator {
 
     /// As [`Generator::expression`], for where the value is converted to `ty`: it may be of another type.
     pub fn assignable(&mut self, ty: &Ty, depth: u32) -> Option<Expr> {
+        if ty.num().is_some_and(|num| num.shape == Shape::Scalar && num.range.contains(Range::BIT))
+            && depth > 0
+            && self.wants(Feature::LiteralChoice, 12)
+        {
+            let first = self.dice.below(2).into();
+            return Some(build::conditional(self.condition(), build::int(first), build::int(1 - first)));
+        }
         let implicit = ty.num().filter(|num| !num.is_matrix() && !num.is_thin() && self.dice.chance(15));
         let Some(to) = implicit else { return self.expression(ty, depth).map(bare) };
         let shape = match to.shape.components() {

@@ -32,8 +32,8 @@ impl Generator {
         }
         let known = self.objects.iter().filter(|object| object.class == class && object.element.as_ref() == element);
         let object = self.dice.pick_from(known).cloned().unwrap_or_else(|| self.declare_object(class, element));
-        // A counter and an attachment belong to the declaration, and DXC documents limits to following them.
-        let is_portable = class.content != Content::Data && class.binding != Some(Binding::InputAttachment);
+        // A counter belongs to the declaration, and DXC documents limits to following it.
+        let is_portable = class.content != Content::Data;
         if may_emit && self.wants(Feature::DescriptorHeap, 40) && fits_heap(class) {
             let heap = if class.binding == Some(Binding::Sampler) {
                 "SamplerDescriptorHeap"
@@ -47,7 +47,7 @@ impl Generator {
             return self.in_local(&object.ty, entry, is_portable);
         }
         let mut expr = (0..object.rank).fold(object.expr, |array, _| build::index(array, self.descriptor_index()));
-        if class.binding == Some(Binding::InputAttachment) || object.rank > 0 && !is_portable {
+        if object.rank > 0 && !is_portable {
             return expr;
         }
         if self.has_all(&[Feature::ResourceParameter, Feature::ResourceVariable]) && self.dice.chance(20) {

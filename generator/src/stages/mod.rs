@@ -8,11 +8,16 @@ mod rays;
 
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::library::Point;
-use hlslsmith_hlsl::stage::Stage;
+use hlslsmith_hlsl::program::BuiltIn;
+use hlslsmith_hlsl::stage::{Stage, Stages};
 use hlslsmith_hlsl::syntax::ast::{Attribute, Function, StmtKind, Variable};
 use hlslsmith_hlsl::syntax::build;
+use hlslsmith_hlsl::types::Space;
 
+use crate::place::View;
+use crate::stage::declared_builtin;
 use crate::state::Generator;
+use crate::types::{Num, Ty};
 
 /// An entry point as it is being put together.
 #[derive(Default)]
@@ -57,7 +62,12 @@ impl Generator {
 
     fn define_entry(&mut self, name: &str, build_parts: impl FnOnce(&mut Self, &mut Parts)) {
         let mut parts = Parts::default();
-        let mut statements = self.block(|g| g.node(|g| build_parts(g, &mut parts)));
+        let mut statements = self.block(|g| {
+            if name.starts_with("main") {
+                g.node(Generator::declare_input);
+            }
+            g.node(|g| build_parts(g, &mut parts))
+        });
         let mut function = build::function(build::ty("void"), name, parts.parameters, Vec::new());
         if let Some(result) = parts.result {
             statements.push(StmtKind::Return(Some(build::name(result.name.text.as_str()))).into());
@@ -70,6 +80,24 @@ impl Generator {
         self.module
             .functions
             .push(Function { attributes: parts.attributes, body: Some(statements), ..function }.into());
+    }
+
+    /// Now and then, an input that no semantic names, as a global of the entry point's own.
+    fn declare_input(&mut self) {
+        let (builtin, ty) = match self.options.stage {
+            Stage::Pixel => (BuiltIn::PointCoord, "float2"),
+            Stage::Hull | Stage::Domain => (BuiltIn::PatchVertices, "uint"),
+            Stage::Mesh | Stage::Amplification => (BuiltIn::NumWorkgroups, "uint3"),
+            stage if Stages::RAY.contains(stage) => (BuiltIn::LaunchSizeKHR, "uint3"),
+            _ => return,
+        };
+        if !self.grid.reached.contains(&builtin) && self.wants(Feature::BuiltinInput, 50) {
+            self.grid.reached.push(builtin);
+            let (name, ty) = (self.fresh("id"), Ty::from(Num::named(ty)));
+            self.module.globals.push(declared_builtin(builtin, &ty, &name, true).into());
+            let view = View { space: Space::Input, ..self.local(&name, ty) };
+            self.add_readable(view);
+        }
     }
 
     /// Runs `body`, and observes all that it has left unread.

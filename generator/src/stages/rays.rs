@@ -1,6 +1,7 @@
 //! The ray-tracing stages, libraries of them, and the payloads that stages hand each other.
 
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::library::Point;
 use hlslsmith_hlsl::stage::{Stage, Stages};
 use hlslsmith_hlsl::syntax::ast::{Expr, Item, Modifier, StmtKind, Struct, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
@@ -46,10 +47,16 @@ impl Generator {
         let first = self.options.stage;
         if self.wants(Feature::Library, 90) {
             for number in 1..=self.dice.between(1, 2) {
-                let stage = self.dice.pick_from(Stages::RAY.iter()).unwrap_or(first);
+                // Only a ray-tracing stage has a shader record.
+                let stages = if self.has(Feature::ShaderRecord) {
+                    Stages::RAY
+                } else {
+                    Stages::RAY.and(&[Stage::Vertex, Stage::Pixel])
+                };
+                let stage = self.dice.pick_from(stages.iter()).unwrap_or(first);
                 self.switch_stage(stage);
                 self.unit += 100;
-                self.ray_shader(&format!("main{number}"), &mut |g| g.statements(3));
+                self.library_entry(&format!("main{number}"), &mut |g| g.statements(3));
             }
             if self.has(Feature::Export) {
                 self.exported_function();
@@ -80,6 +87,21 @@ impl Generator {
         if let Some(Item::Function(function)) = self.module.functions.last_mut() {
             function.modifiers.push(Modifier::Export);
         }
+    }
+
+    fn library_entry(&mut self, name: &str, body: Body) {
+        let stage = self.options.stage;
+        if stage.is_in_library() {
+            return self.ray_shader(name, body);
+        }
+        self.define_entry(name, |g, parts| {
+            parts.attributes.push(named("shader", stage.name()));
+            if stage == Stage::Pixel {
+                g.pixel_shader(parts, body)
+            } else {
+                g.plain_stage([Point::VertexIn, Point::VertexOut], parts, body)
+            }
+        });
     }
 
     fn ray_shader(&mut self, name: &str, body: Body) {

@@ -66,6 +66,13 @@ impl Generator {
                 });
                 build::template(&name, vec![element.argument(), number(*length)]).into()
             }
+            _ if self.sees(ty) && !ty.is_array() && self.wants(Feature::AliasTemplate, 8) => {
+                let name = self.helper("Same", "identity alias".into(), 0, |name| {
+                    let template = Some(vec![type_parameter("T")]);
+                    Alias { template, name: name.into(), ty: build::ty("T"), ..Alias::default() }.into()
+                });
+                build::template(&name, vec![ty.argument()]).into()
+            }
             Ty::Num(num) if num.shape != Shape::Scalar && self.dice.chance(4) => self.generic_name(*num),
             _ => ty.name(),
         }

@@ -356,6 +356,7 @@ features! {
     BuiltinName "builtin-name" [Namespace Struct] [] "a struct with the name of a built-in class", chance: Seldom;
     HandleInitializer "handle-initializer" [InitializerList] [AddressSpaces Pointers] "a resource or a device pointer in braces",
         companions: &[ResourceMember, Array];
+    LiteralChoice "literal-choice" [Conditional] [] "`?:` between two numbers without a suffix";
     Macro "macro" [] [] "`#define`", roles: &[Plumbing], chance: Seldom;
     DebugInfo "debug-info" [] [] "`-fspv-debug` or `-Zi`", chance: Rider(0.16);
 

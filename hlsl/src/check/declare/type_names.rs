@@ -311,7 +311,9 @@ impl<'a> Checker<'a> {
     /// The same for a byte-address buffer.
     pub(in crate::check) fn require_bytes(&mut self, ty: Type, span: Span) -> Result<()> {
         self.require_complete(ty, span)?;
-        if !self.contents(ty).has_layout() {
+        if matches!(ty, Type::Resource(Resource::Object { class, .. }) if class.feature == Feature::OtherInlineSpirv) {
+            return unsupported(span, "`vk::ext_type` in a buffer");
+        } else if !self.contents(ty).has_layout() {
             return error(span, format!("{} has no layout, so it cannot lie in a buffer", self.quote(ty)));
         }
         self.note_laid_out(ty);

@@ -52,6 +52,7 @@ impl<'a> Checker<'a> {
         let (stage, syntax, span) = (entry.stage, entry.syntax, entry.syntax.name.span());
         match stage {
             Stage::Compute => {}
+            Stage::Vertex | Stage::Pixel if self.options.stage.is_in_library() => {}
             Stage::Vertex => self.uses(Feature::Vertex),
             Stage::Pixel => self.uses(Feature::Pixel),
             Stage::Geometry => self.only_checks(Feature::Geometry, span),

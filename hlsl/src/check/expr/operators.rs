@@ -236,6 +236,7 @@ impl<'a> Checker<'a> {
         let condition = self.condition(condition)?;
         let (then, otherwise) = match (self.skippable(then)?, self.skippable(otherwise)?) {
             (Term::Literal(then, _), Term::Literal(otherwise, _)) => {
+                self.uses(Feature::LiteralChoice);
                 return Ok(Term::Literal(Literal::Choice(Box::new((condition, then, otherwise))), span));
             }
             terms => terms,

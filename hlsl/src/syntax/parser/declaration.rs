@@ -59,6 +59,12 @@ impl<'a> Parser<'a> {
             } else if self.eat("typedef") {
                 specifiers.is_typedef = true;
             } else if self.at_qualifier() {
+                if self.at_elaborated_type()
+                    && !self.ahead(2).is("::")
+                    && self.scopes.lookup(self.ahead(1).text).kind != Kind::Type
+                {
+                    return Err(self.unsupported("types that are first named inside another declaration are"));
+                }
                 let word = self.advance();
                 specifiers.modifiers.extend(modifier(word.text));
                 if is_foreign_qualifier(word.text) {
@@ -162,7 +168,9 @@ impl<'a> Parser<'a> {
         ty: Named<'a>,
         items: &mut Vec<Item>,
     ) -> Result<()> {
-        let is_function = self.at("operator") || matches!(self.ahead(1).text, "(" | "::" | "<");
+        let is_template = specifiers.template.is_some() && self.ahead(1).is("<");
+        let is_function =
+            self.at("operator") || matches!(self.ahead(1).text, "(" | "::") || is_template || self.at_template_owner();
         if is_function && place == Place::Block {
             return Err(self.unsupported("parentheses after the name of a local are"));
         }
@@ -199,6 +207,11 @@ impl<'a> Parser<'a> {
             items.push(variable.into());
         }
         self.expect(";")
+    }
+
+    /// Whether `S<T>::member` comes next.
+    fn at_template_owner(&self) -> bool {
+        self.ahead(1).is("<") && self.scopes.lookup(self.peek().text).is_template
     }
 
     fn count_copied(&mut self, tokens: usize) -> Result<()> {
