@@ -97,9 +97,12 @@ impl Generator {
     }
 
     fn add_system_value(&mut self, row: &Semantic, items: &mut Vec<Item>) {
-        let is_usual = self.dice.chance(60) || !self.has(Feature::NarrowBuiltin);
-        let ty =
-            if is_usual && row.feature != Feature::ClipDistance { row.types[0] } else { self.dice.pick(row.types) };
+        let ty = match row.feature {
+            // Eight distances are the most, of both kinds together.
+            Feature::ClipDistance => self.dice.pick(&row.types[..3]),
+            _ if self.wants(Feature::NarrowBuiltin, 40) => self.dice.pick(row.types),
+            _ => row.types[0],
+        };
         let count = if row.feature == Feature::ClipDistance && ty != "float3" { self.dice.between(1, 2) } else { 1 };
         for index in 0..count {
             let semantic = if count == 1 { row.name.into() } else { format!("{}{index}", row.name) };

@@ -27,32 +27,21 @@ impl Generator {
         name
     }
 
-    /// Stores to an element of the last of the outputs, maybe in a function that is passed the array or the element.
+    /// Stores to an element of the last of the outputs, maybe in a function that is passed the array.
     fn store_output(&mut self, element: Expr, value: Expr, parts: &Parts) {
-        let (Some(array), ExprKind::Index(whole, index)) = (parts.parameters.last(), &element.kind) else {
+        let (Some(array), ExprKind::Index(whole, index)) = (parts.parameters.last(), element.kind.clone()) else {
             unreachable!("it is an element of an output")
         };
-        if !self.wants(Feature::OutParameter, 35) {
+        if !self.has(Feature::DynamicIndex) || !self.wants(Feature::OutParameter, 35) {
             return self.emit(build::assign(element, value));
         }
         let ty = TypeName { dimensions: Vec::new(), ..array.ty.clone() };
-        let (mut parameters, mut arguments, target) = match self.wants(Feature::DynamicIndex, 60) {
-            true => (
-                vec![array.clone(), build::variable(build::ty("uint"), "at", None)],
-                vec![(**whole).clone(), (**index).clone()],
-                build::index((**whole).clone(), build::name("at")),
-            ),
-            false => (
-                vec![Variable { modifiers: vec![Modifier::Out], ..build::variable(ty.clone(), "made", None) }],
-                vec![element],
-                build::name("made"),
-            ),
-        };
-        parameters.push(build::variable(ty, "value", None));
-        arguments.push(value);
-        let (name, body) = (self.fresh("make"), vec![build::assign(target, build::name("value")).into()]);
-        self.module.functions.push(build::function(build::ty("void"), &name, parameters, body).into());
-        self.emit(build::call(name.as_str(), arguments));
+        let parameters =
+            vec![array.clone(), build::variable(build::ty("uint"), "at", None), build::variable(ty, "value", None)];
+        let store = build::assign(build::index((*whole).clone(), build::name("at")), build::name("value"));
+        let name = self.fresh("make");
+        self.module.functions.push(build::function(build::ty("void"), &name, parameters, vec![store.into()]).into());
+        self.emit(build::call(name.as_str(), vec![*whole, *index, value]));
     }
 
     pub(super) fn mesh_shader(&mut self, parts: &mut Parts, body: Body) {

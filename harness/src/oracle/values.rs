@@ -1,6 +1,8 @@
 //! Whether a valid module computes what the reference does.
 
 use hlslsmith_hlsl::case::Case;
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::program::Descriptor;
 use hlslsmith_interpreter::{self as interpreter, Avoided};
 use hlslsmith_spirv::{self as spirv, ExecutionError, TrapKind, VulkanError};
 
@@ -35,8 +37,13 @@ impl<'a> Comparison<'a> {
         expected: &'a interpreter::Outcome,
         dialect: &'a Dialect,
     ) -> Result<Self, String> {
-        let binds_by_name = dialect.own_bindings
-            && case.program.descriptors.values().any(|one| super::pack::may_move(&case.program.options, one));
+        let may_move = |one: &Descriptor| {
+            one.is_unsettled || dialect.own_bindings && super::pack::may_move(&case.program.options, one)
+        };
+        let has_prefix = |prefix: &str| module.windows(prefix.len()).any(|bytes| bytes == prefix.as_bytes());
+        let has_counter =
+            case.program.features.contains(Feature::ImplicitBinding) && dialect.counter_prefix.is_some_and(has_prefix);
+        let binds_by_name = has_counter || case.program.descriptors.values().any(may_move);
         let reflection = binds_by_name.then(|| spirv::reflect(module).ok()).flatten();
         Ok(Comparison { module, expected, dialect, packed: Packed::new(case, reflection.as_ref())?, binds_by_name })
     }

@@ -84,6 +84,7 @@ const DIALECT: Dialect = Dialect {
             [numthreads(1, 1, 1)] void main() { result[0] = source[0].after; }",
     }),
     takes_dxc_flags: true,
+    counter_prefix: Some("counter.var."),
     ..Dialect::PLAIN
 };
 

@@ -40,6 +40,10 @@ pub(super) struct Body {
     pub result: Type,
     pub locals: Arena<Local>,
     pub read_only: FxHashSet<LocalId>,
+    /// The outputs of a mesh shader.
+    pub write_only: FxHashSet<LocalId>,
+    /// How many of the locals are parameters.
+    pub parameters: usize,
     /// The values of the constant integer locals.
     pub constants: FxHashMap<LocalId, i128>,
     /// For a local that holds a resource or a pointer, `branches` where it was declared.
@@ -74,6 +78,8 @@ impl Body {
             result,
             locals: Arena::default(),
             read_only: FxHashSet::default(),
+            write_only: FxHashSet::default(),
+            parameters: 0,
             constants: FxHashMap::default(),
             declared_at: FxHashMap::default(),
             hidden: Vec::new(),

@@ -94,7 +94,7 @@ const fn data(name: &'static str, points: &'static [Point], types: &'static [&'s
 
 const INDEX: &[&str] = &["uint", "int"];
 const THREAD: &[&str] = &["uint3", "uint2", "uint", "int3", "int2", "int"];
-const DISTANCES: &[&str] = &["float", "float2", "float3"];
+const DISTANCES: &[&str] = &["float", "float2", "float3", "float4"];
 const VERTICES: &[Point] =
     &[VertexOut, HullPointIn, HullPointOut, DomainPointIn, DomainOut, GeometryPointIn, GeometryOut, MeshVertexOut];
 const LAYERED: &[Point] = &[VertexOut, DomainOut, GeometryOut, MeshPrimitiveOut, PixelIn];

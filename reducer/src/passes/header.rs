@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::case::{Header, Value};
 use hlslsmith_hlsl::options::Stage;
-use hlslsmith_hlsl::syntax::ast::Function;
+use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, ExprKind, Function, Literal, Stmt, StmtKind};
 use hlslsmith_hlsl::syntax::build;
 
 use crate::draft::Draft;
@@ -25,6 +25,7 @@ pub(super) fn settings(draft: &Draft) -> Vec<Step> {
             }));
         }
     }
+    steps.extend((header.stage == Some(Stage::Compute)).then(|| step("stage", |header| header.stage = None)));
     // A flag goes with the values after it.
     for flag in header.flags.chunk_by(|_, word| !word.starts_with('-')).map(<[String]>::to_vec) {
         steps.push(step(flag.join(" "), move |header| {
@@ -44,14 +45,46 @@ pub(super) fn settings(draft: &Draft) -> Vec<Step> {
     steps
 }
 
-/// Makes a vertex or pixel shader a compute shader. Else its stage would pass for a part of the bug.
+/// Makes a shader of another stage a compute shader. Else its stage would pass for a part of the bug.
 pub(super) fn compute_stage(view: &View) -> Vec<Step> {
     let is_staged = view.draft.is_checked() && view.draft.header.stage.is_some_and(|stage| stage != Stage::Compute);
-    let entries = view.functions().filter(|(function, _)| is_staged && view.is_entry(function));
-    let one_thread =
-        |entry: &mut Function| entry.attributes.push(build::attribute("numthreads", vec![build::int(1); 3]));
-    let unstage = || Edit::Header("stage".into(), Box::new(|header| header.stage = None));
-    entries.map(|(entry, _)| vec![Edit::function(entry, one_thread), unstage()]).collect()
+    let mut steps = Vec::new();
+    for (entry, _) in view.functions().filter(|(function, _)| is_staged && view.is_entry(function)) {
+        let is_patch = |attribute: &&Attribute| attribute.name.text == "patchconstantfunc";
+        let patch =
+            entry.attributes.iter().find(is_patch).and_then(|attribute| match &attribute.arguments.first()?.kind {
+                ExprKind::Literal(Literal::String(name)) => Some(build::call(name.as_str(), Vec::new())),
+                _ => None,
+            });
+        for call in [None].into_iter().chain(patch.map(Some)) {
+            steps.push(vec![
+                Edit::function(entry, move |it| make_compute(it, call.clone())),
+                step("stage", unstage).remove(0),
+            ]);
+        }
+    }
+    steps
+}
+
+/// The entry point loses its inputs and outputs, and makes `call` first.
+fn make_compute(entry: &mut Function, call: Option<Expr>) {
+    entry.attributes.retain(|attribute| attribute.name.text.starts_with("vk::ext_"));
+    entry.attributes.push(build::attribute("numthreads", vec![build::int(1); 3]));
+    (entry.result, entry.semantic, entry.parameters) = (build::ty("void"), None, Vec::new());
+    let body = entry.body.get_or_insert_default();
+    if let Some(Stmt { kind: StmtKind::Return(value), .. }) =
+        body.pop_if(|last| matches!(last.kind, StmtKind::Return(_)))
+    {
+        body.extend(value.map(Stmt::from));
+    }
+    body.splice(0..0, call.map(Stmt::from));
+}
+
+fn unstage(header: &mut Header) {
+    header.stage = Some(Stage::Compute);
+    if let Some(profile) = header.flags.iter_mut().skip_while(|word| *word != "-T").nth(1) {
+        *profile = format!("{}_{}", Stage::Compute.prefix(), profile.split_once('_').unwrap_or_default().1);
+    }
 }
 
 /// Makes each input 0, or else a small number that tells it from its neighbours.

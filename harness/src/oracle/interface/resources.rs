@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::library::{Binding, ClassId, ImageShape};
 use hlslsmith_hlsl::program::{Count, Descriptor, DescriptorId, Program};
-use hlslsmith_spirv::interface::{Bound, ImageType, Interface};
+use hlslsmith_spirv::interface::{Bound, ImageType, Interface, Variable};
 use hlslsmith_spirv::words::{Decoration, Dim};
 
 use super::demands::{self, Uses};
@@ -17,7 +17,10 @@ use crate::target::dialect::Dialect;
 const HIDDEN: FeatureSet = FeatureSet::of(&[Feature::Counter, Feature::AppendConsume, Feature::DescriptorHeap]);
 
 pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect) -> Checked {
-    let has_hidden = !program.features.intersection(HIDDEN).is_empty();
+    let is_counter =
+        |variable: Variable| dialect.counter_prefix.is_some_and(|prefix| variable.name().starts_with(prefix));
+    let has_hidden = !program.features.intersection(HIDDEN).is_empty()
+        || interface.resources().any(|(variable, _)| is_counter(variable));
     let is_settled = |descriptor: &Descriptor| match dialect.own_bindings {
         true => !super::super::pack::may_move(&program.options, descriptor),
         false if descriptor.is_unsettled => false,

@@ -42,6 +42,8 @@ pub(crate) struct Dialect {
     pub own_literals: bool,
     /// Without `[[vk::binding]]` it numbers resources in its own way, so an application finds them by name.
     pub own_bindings: bool,
+    /// How the names start of the counters that it adds to buffers. They take bindings among the others.
+    pub counter_prefix: Option<&'static str>,
     /// Its stages, objects and intrinsics differ from DXC's in more ways than a probe for each feature can show.
     pub own_library: bool,
     /// A float matrix in a buffer stays a matrix, so that the module shows its orientation.
@@ -95,6 +97,7 @@ impl Dialect {
         takes_dxc_flags: false,
         own_literals: false,
         own_bindings: false,
+        counter_prefix: None,
         own_library: false,
         keeps_matrices: true,
         is_complete: false,

@@ -57,6 +57,11 @@ impl Checker<'_> {
             texel.is_some_and(|(scalar, _)| !signature.numbers.contains(scalar)) && self.options.model < 7;
         let lacks_stage = !self.options.stage.is_in_library() && !signature.stages.contains(self.options.stage);
         self.doubts_if(self.options.model < signature.since || lacks_texel || lacks_stage, span);
+        if signature.is_placed && signature.feature == Feature::OtherIntrinsic {
+            // It acts on an input, which at most is handed on from call to call.
+            let is_parameter = |place: &Place| matches!(place.root().kind, PlaceKind::Local(local) if local.index() < self.body.parameters);
+            self.doubts_if(!matches!(arguments.first(), Some(Term::Place(place)) if is_parameter(place)), span);
+        }
         self.only_checks(signature.feature, span);
         if self.options.stage.is_in_library() {
             self.require_stage(signature.stages, span, || format!("this stage has no `{name}`"));

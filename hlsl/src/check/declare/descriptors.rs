@@ -135,7 +135,8 @@ impl<'a> Checker<'a> {
             return error(block.name.span, "push constants must be a struct variable, not a cbuffer");
         }
         let descriptor = self.requested(&block.name, &block.attributes, block.register)?;
-        let ids = self.add_block(descriptor);
+        // A block with no data takes no binding.
+        let mut ids = None;
         let is_elsewhere = |modifier: &Modifier| matches!(modifier, Modifier::Static | Modifier::GroupShared);
         for item in &block.members {
             match item {
@@ -145,7 +146,10 @@ impl<'a> Checker<'a> {
                             self.interface.has_resource_in_block = true;
                             self.declare_resource(variable)?
                         }
-                        false => self.add_to_block(ids, variable)?,
+                        false => {
+                            let ids = *ids.get_or_insert_with(|| self.add_block(descriptor.clone()));
+                            self.add_to_block(ids, variable)?
+                        }
                     }
                 }
                 other => self.nested(block.name.span, |checker| checker.declare_item(other))?,

@@ -353,6 +353,13 @@ impl<'a> Checker<'a> {
             if !variable.name.text.is_empty() {
                 self.define(&variable.name, Symbol::Local(Term::Place(place), self.body.number))?;
             }
+            if [Modifier::Vertices, Modifier::Primitives, Modifier::Indices]
+                .iter()
+                .any(|it| variable.modifiers.contains(it))
+            {
+                self.body.write_only.insert(local);
+            }
+            self.body.parameters += 1;
             parameters.push(Parameter { local, direction });
         }
         let mut statements = Vec::new();

@@ -4,6 +4,7 @@
 mod connect;
 mod locations;
 mod ports;
+mod shapes;
 mod stages;
 
 use super::body::Body;

@@ -8,7 +8,7 @@ use crate::check::{Checker, Result, attributes, error, past_limit, unsupported};
 use crate::features::Feature;
 use crate::library::{Content, Point};
 use crate::limits;
-use crate::program::{BuiltIn, Direction, EntryPoint, FunctionId, Slot};
+use crate::program::{Direction, EntryPoint, FunctionId};
 use crate::source::Span;
 use crate::stage::{Stage, Stages};
 use crate::syntax::ast::{self, Modifier};
@@ -95,13 +95,14 @@ impl<'a> Checker<'a> {
                 own.retain(|leaf| !(leaf.is_input() && is_shared(leaf)));
                 leaves.extend(own);
                 leaves.sort_by_key(|leaf| !leaf.is_input());
-                let is_id = |leaf: &Leaf| leaf.port.slot == Slot::BuiltIn(BuiltIn::InvocationId);
-                self.doubts_if(!leaves.iter().any(is_id), Span::default());
+                self.doubts_if(!self.reads_own_points(entry, patch), patch.syntax.name.span());
             }
             Stage::Domain => point.modes.extend(chosen(entry, "domain", DOMAINS)?),
             Stage::Mesh => point.modes.extend(chosen(entry, "outputtopology", MESH_TOPOLOGIES)?),
             _ => {}
         }
+        self.doubts_if(!self.has_usual_shape(entry, point, &leaves), Span::default());
+        leaves.iter().for_each(|leaf| self.doubts_if(!self.has_usual_type(leaf), leaf.span));
         for (semantic, mode) in [("SV_DepthGreaterEqual", DepthGreater), ("SV_DepthLessEqual", DepthLess)] {
             let is_written = leaves.iter().any(|leaf| leaf.port.semantic.eq_ignore_ascii_case(semantic));
             point.modes.extend(is_written.then_some((mode, None)));

@@ -180,6 +180,9 @@ impl<'a> Checker<'a> {
             Term::Value(value) => Ok(value),
             Term::Place(Place { kind: PlaceKind::Temporary(value), .. }) => Ok(*value),
             Term::Place(place) => {
+                if matches!(place.root().kind, PlaceKind::Local(local) if self.body.write_only.contains(&local)) {
+                    return error(place.span, "an output of a mesh shader cannot be read");
+                }
                 self.note_copy(place.ty);
                 Ok(Expr::load(place))
             }
