@@ -81,6 +81,7 @@ fn build(entropy: Entropy, config: &Config) -> String {
                     g.node(Generator::plant_error);
                 }
             }
+            g.library_statements();
         });
     };
     if g.has_free_entry() {

@@ -32,7 +32,13 @@ impl Plan {
 impl Generator {
     /// With a `want`, only a call whose result has that shape.
     pub(super) fn plan_call(&mut self, (signature, class): Choice, want: Option<Num>) -> Option<Plan> {
-        let shape = match (want.filter(|_| signature.result.has_shape_of_call()), self.draw_number().shape) {
+        let (rows, columns) = (self.dice.between(2, 3) as u8, self.dice.between(2, 4) as u8);
+        let drawn = if self.wants(Feature::MatrixIntrinsic, 20) {
+            Shape::Matrix(rows, columns)
+        } else {
+            self.draw_number().shape
+        };
+        let shape = match (want.filter(|_| signature.result.has_shape_of_call()), drawn) {
             (Some(want), _) => want.shape,
             (None, Shape::Scalar | Shape::Matrix(..)) if signature.shapes == Shapes::Vectors => Shape::Vector(3),
             (None, shape) => shape,
@@ -135,6 +141,16 @@ impl Generator {
                 .map(|_| constant(num.scalar, self.dice.below(parameter.limit.unwrap_or(1)).into()).expr)
                 .collect();
             return if count == 1 { parts.remove(0) } else { build::call(numeric_name(num).as_str(), parts) };
+        }
+        // A value straight from a buffer may never have been loaded.
+        if self.is_unrun
+            && self.can_name_globals()
+            && self.wants(Feature::StructuredBuffer, 6)
+            && self.can_lay_out(&ty)
+            && range.is_none()
+        {
+            let buffer = self.object(ClassId::named("StructuredBuffer").expect("it is a class"), Some(&ty), may_emit);
+            return build::method_call(buffer, "Load", vec![build::int(0)]);
         }
         let depth = self.dice.below(depth + 1);
         match range {

@@ -52,7 +52,8 @@ impl Generator {
 
     fn draw_choice(&mut self) -> Option<Choice> {
         let weight = |list: &Vec<Choice>| {
-            let breadth = 1 + list.len().ilog2();
+            // A class repeats the methods of others, but each function has code of its own.
+            let breadth = 1 + list.len().ilog2() + list.iter().filter(|(_, class)| class.is_none()).count() as u32 / 6;
             if self.favours(list[0].0.feature) { 8 * breadth } else { breadth }
         };
         let position = self.dice.weighted(&self.library.iter().map(weight).collect::<Vec<_>>())?;
@@ -64,6 +65,13 @@ impl Generator {
     /// Whether the function under way stands after the globals.
     fn can_name_globals(&self) -> bool {
         self.frame.reachable.contains(Objects::SINKS) && !self.frame.hidden.meets(Objects::SINKS)
+    }
+
+    /// However far steering has shrunk a case, it makes some calls.
+    pub fn library_statements(&mut self) {
+        for _ in 0..if self.library.is_empty() { 0 } else { 3 } {
+            self.node(Generator::library_statement);
+        }
     }
 
     pub fn library_statement(&mut self) -> Option<()> {

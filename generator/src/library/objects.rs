@@ -123,7 +123,7 @@ impl Generator {
             if object.rank == 1 && self.has(Feature::DynamicIndex) && self.dice.chance(35) {
                 declared.dimensions[0] = None;
             }
-            if class.content == Content::Data && self.dice.chance(30) {
+            if class.content == Content::Data && class.is_writable && self.dice.chance(30) {
                 let binding = self.take_binding(self.options.default_set, 0);
                 attributes.extend([build::attribute("vk::counter_binding", vec![build::int(binding.into())])]);
                 attributes.push(self.binding_in_set(self.options.default_set));

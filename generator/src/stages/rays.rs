@@ -10,11 +10,13 @@ use super::{Body, Parts, named};
 use crate::library::members_of;
 use crate::place::{Place, Root, View};
 use crate::state::Generator;
-use crate::types::{Num, Ty};
+use crate::types::{Contents, Num, Ty};
 
 impl Generator {
     pub(super) fn draw_passed_record(&mut self) -> Option<Ty> {
-        self.draw_type(100, |g, ty| ty.record().is_some() && g.sees(ty) && g.can_be_external(ty))
+        self.draw_type(100, |g, ty| {
+            ty.record().is_some() && g.sees(ty) && g.can_be_external(ty) && !ty.facts().has(Contents::ENUM)
+        })
     }
 
     /// The type of a payload called `name`: one of the case's structs, or a new one. `view` gives the view of a part.
@@ -48,11 +50,8 @@ impl Generator {
         if self.wants(Feature::Library, 90) {
             for number in 1..=self.dice.between(1, 2) {
                 // Only a ray-tracing stage has a shader record.
-                let stages = if self.has(Feature::ShaderRecord) {
-                    Stages::RAY
-                } else {
-                    Stages::RAY.and(&[Stage::Vertex, Stage::Pixel])
-                };
+                let is_ray = self.has(Feature::ShaderRecord) || self.dice.chance(40);
+                let stages = if is_ray { Stages::RAY } else { Stages::of(&[Stage::Vertex, Stage::Pixel]) };
                 let stage = self.dice.pick_from(stages.iter()).unwrap_or(first);
                 self.switch_stage(stage);
                 self.unit += 100;
@@ -64,7 +63,10 @@ impl Generator {
             self.switch_stage(first);
             self.unit = 0;
         }
+        let is_last = self.module.has_export && self.dice.chance(50);
+        let exported = self.module.functions.pop_if(|_| is_last);
         self.ray_shader("main", body);
+        self.module.functions.extend(exported);
     }
 
     /// The functions made so far may call what only their stage has. Methods call nothing of the kind.

@@ -16,7 +16,7 @@ use crate::report::{Summary, TurnedDown};
 use crate::triage::{Key, key_features};
 
 /// A bug is left alone while fewer of the cases than this hit it.
-const TOLERATED_SHARE: f32 = 0.02;
+const TOLERATED_SHARE: f32 = 0.01;
 /// Hits to go by: to choose among the features of a reduced case, to choose among all, and to settle for a feature
 /// that only some of the hits have.
 const HITS_WITH_TRIGGERS: u32 = 4;

@@ -29,7 +29,12 @@ pub(super) fn all() -> &'static [Probe] {
 
 /// A case that uses no feature, under these header flags.
 pub(super) fn plain(flags: &[String]) -> String {
-    let header = if flags.is_empty() { String::new() } else { format!("// hlslsmith: flags {}\n", flags.join(" ")) };
+    // The case is a compute shader, whatever profile the flags name.
+    let header = if flags.is_empty() {
+        String::new()
+    } else {
+        format!("// hlslsmith: flags {}\n// hlslsmith: stage compute\n", flags.join(" "))
+    };
     expand(&format!("{header}> data[8] = data[1] + 5u;"))
 }
 

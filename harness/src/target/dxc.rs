@@ -58,6 +58,11 @@ const DIALECT: Dialect = Dialect {
             "global structures containing buffers are not supported",
             "DXC documents that a global struct holds no buffer",
         ),
+        (
+            "^semantic \\w+ unimplemented|undeclared identifier '(?<name>isnormal)'",
+            "this version of DXC lacks it for SPIR-V",
+        ),
+        ("^arrays of RW/append/consume structured buffers unsupported", "DXC has such arrays only as globals"),
         ("The sampled type for textures cannot be", "Vulkan has no texels of fewer than 32 bits"),
         ("intrinsic (function|'\\w+' method) unimplemented", "DXC lacks this intrinsic for SPIR-V"),
         (

@@ -421,10 +421,9 @@ features! {
         roles: &[Unrun], vulkan: V1_1;
     Quad "quad" [Wave] [] "quad intrinsics",
         roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
-    Derivative "derivative" [] [] "`ddx` and the like",
-        roles: &[Unrun], chance: Gate, companions: &[Pixel];
+    Derivative "derivative" [] [] "`ddx` and the like", roles: &[Unrun], chance: Gate, companions: &[Pixel, Float16];
     OtherIntrinsic "other-intrinsic" [] [] "`refract`, `lit`, `EvaluateAttributeAtSample` and others, and any intrinsic on any value",
-        roles: &[Unrun], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic];
+        roles: &[Unrun], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic, BoolMatrix, Select];
     Printf "printf" [] [] "`printf` and `string`", roles: &[Unrun], chance: Seldom;
     ResultAsPlace "result-as-place" [] [] "a store to the result of an assignment, or of a cast to a base",
         roles: &[Unrun], companions: &[CompoundAssignment];

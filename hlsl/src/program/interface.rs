@@ -21,6 +21,8 @@ pub struct EntryPoint {
 pub struct Port {
     /// As it is written. A member that inherits one has its own index at the end.
     pub semantic: String,
+    /// Its semantic is that of a struct around it. Compilers differ in how they count on from there.
+    pub is_inherited: bool,
     pub point: Point,
     pub slot: Slot,
     pub interpolation: Interpolation,

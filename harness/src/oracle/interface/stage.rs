@@ -98,7 +98,9 @@ fn check_variable(variable: Variable, point: &EntryPoint, follows_rule: bool, di
     let semantic = name.split_once(".var.").map(|(_, semantic)| semantic);
     let located = || ports().filter(|port| location(port).is_some());
     let mut candidates: Vec<&Port> = located()
-        .filter(|port| semantic.or((!dialect.own_bindings).then_some(&name)) == Some(&port.semantic))
+        .filter(|port| {
+            !port.is_inherited && semantic.or((!dialect.own_bindings).then_some(&name)) == Some(&port.semantic)
+        })
         .collect();
     if candidates.is_empty() && located().all(|port| location(port) != Some(None)) {
         candidates.extend(located().filter(|port| location(port) == Some(Some(found))));

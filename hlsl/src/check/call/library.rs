@@ -77,6 +77,10 @@ impl Checker<'_> {
             });
             let is_status = parameter.is_optional && parameter.direction == Direction::Out;
             self.uses_if(is_status, Feature::Residency);
+            self.doubts_if(
+                parameter.form == Form::Record && self.types.contains(ty, &|ty| matches!(ty, Type::Enum(..))),
+                span,
+            );
             let is_computed = matches!(checked.last(), Some(Argument::Value(it)) if !self.is_constant(it));
             self.doubts_if(parameter.is_constant && is_computed, span);
         }

@@ -31,7 +31,7 @@ impl Checker<'_> {
             self.doubts_if(is_mixed, Span::default());
             let is_open = located
                 .iter()
-                .any(|leaf| leaf.inherits_location || leaf.inherits_semantic && (is_sorted || has_written));
+                .any(|leaf| leaf.inherits_location || leaf.port.is_inherited && (is_sorted || has_written));
             let mut next = 0u32;
             for at in 0..located.len() {
                 let count = self.locations_of(located[at].ty);

@@ -60,8 +60,7 @@ pub(super) struct Leaf<'a> {
     pub declared: Declared<'a>,
     /// Of its semantic.
     pub span: Span,
-    /// A struct around it has a semantic.
-    pub inherits_semantic: bool,
+
     /// A struct around it has `[[vk::location]]`.
     pub inherits_location: bool,
 }
@@ -181,13 +180,20 @@ impl<'a> Checker<'a> {
         let is_plain = matches!(ty, Type::Numeric(scalar, Shape::Scalar | Shape::Vector(_)) if scalar.bytes() == 4);
         self.uses_if(!is_plain && matches!(slot, Slot::Location { .. }), Feature::WideStageData);
         walk.leaves.push(Leaf {
-            port: Port { semantic, point, slot, interpolation, is_precise: outer.is_precise },
+            port: Port {
+                semantic,
+                is_inherited: outer.semantic.is_some(),
+                point,
+                slot,
+                interpolation,
+                is_precise: outer.is_precise,
+            },
             ty,
             source: walk.source,
             path: walk.path.clone(),
             declared,
             span: written.span,
-            inherits_semantic: outer.semantic.is_some(),
+
             inherits_location: outer.has_location,
         });
         Ok(())

@@ -8,11 +8,11 @@ use crate::check::{Checker, Result, attributes, error, past_limit, unsupported};
 use crate::features::Feature;
 use crate::library::{Content, Point};
 use crate::limits;
-use crate::program::{Direction, EntryPoint, FunctionId};
+use crate::program::{Direction, EntryPoint, FunctionId, Parameter};
 use crate::source::Span;
 use crate::stage::{Stage, Stages};
 use crate::syntax::ast::{self, Modifier};
-use crate::types::{Resource, Type};
+use crate::types::{Resource, Scalar, Shape, Type};
 
 /// The values of an attribute, each with the mode that it asks for.
 type Choices = &'static [(&'static str, Option<ExecutionMode>)];
@@ -199,7 +199,8 @@ impl<'a> Checker<'a> {
                 point.modes.push((mode, None));
                 return Ok(Some(Some((Point::GeometryOut, self.types[element]))));
             }
-            _ => return Ok((stage == Stage::Mesh && has(Modifier::Payload)).then_some(None)),
+            Type::Struct(_) if stage == Stage::Mesh && has(Modifier::Payload) => return Ok(Some(None)),
+            _ => return Ok(None),
         };
         let at = match (stage, parameter.ty.path.last().name.text.as_str()) {
             (Stage::Hull, "InputPatch") => Point::HullPointIn,
@@ -217,6 +218,10 @@ impl<'a> Checker<'a> {
             }
             (Stage::Mesh, _) if has(Modifier::Primitives) => Point::MeshPrimitiveOut,
             (Stage::Mesh, _) if has(Modifier::Indices) => {
+                self.doubts_if(
+                    !matches!(element, Type::Numeric(Scalar::U32, Shape::Vector(2 | 3))),
+                    parameter.name.span,
+                );
                 point.modes.push((OutputPrimitivesEXT, Some(length)));
                 return Ok(Some(None));
             }
@@ -240,6 +245,9 @@ impl<'a> Checker<'a> {
             && function.parameters.iter().map(|parameter| parameter.direction).eq(wanted.iter().copied())
             && function.parameters.iter().all(|it| matches!(function.locals[it.local].ty, Type::Struct(_)));
         let problem = || error(span, format!("these are not the parameters and result of a {} shader", stage.name()));
+        let has_enum =
+            |it: &Parameter| self.types.contains(function.locals[it.local].ty, &|ty| matches!(ty, Type::Enum(..)));
+        self.doubts_if(function.parameters.iter().any(has_enum), span);
         if fits { Ok(()) } else { problem() }
     }
 }
