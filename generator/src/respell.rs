@@ -24,7 +24,7 @@ impl Generator {
                     if self.dice.chance(50) { &mut late } else { &mut functions }.push(Item::Function(function));
                 }
                 Item::Function(mut entry)
-                    if entry.name.as_name() == Some("main") && self.wants(Feature::Prototype, 15) =>
+                    if entry.name.as_name() == Some("main") && self.wants(Feature::EntryPrototype, 50) =>
                 {
                     let prototype = Function { attributes: Vec::new(), ..self.split_off_prototype(&mut entry) };
                     let parameters = entry.parameters.clone();

@@ -22,6 +22,7 @@ const INTRINSICS: &[Row<Want, Value>] = &[
     row(&[Feature::Float], 2, Generator::step_or_lerp),
     row(&[Feature::Float], 1, Generator::classification),
     row(&[Feature::Float64], 2, Generator::fused),
+    row(&[Feature::PackedIntrinsic], 20, Generator::packed),
     row(&[Feature::Vector], 3, Generator::dot),
     row(&[Feature::Vector], 3, Generator::cross),
     row(&[Feature::Vector], 8, Generator::all_or_any),
@@ -41,7 +42,7 @@ const INEXACT: &[(&str, u32)] = &[
     ("distance", 2),
 ];
 
-fn call(name: &str, operands: impl IntoIterator<Item = Value>, num: Num) -> Option<Value> {
+pub(super) fn call(name: &str, operands: impl IntoIterator<Item = Value>, num: Num) -> Option<Value> {
     Some(Value { expr: build::call(name, operands.into_iter().map(|operand| operand.expr).collect()), num })
 }
 
@@ -79,6 +80,11 @@ impl Generator {
     }
 
     fn abs(&mut self, want: &Want) -> Option<Value> {
+        if want.num.is_unsigned() {
+            let operand = self.operand(want);
+            let num = operand.num;
+            return call("abs", [operand], num);
+        }
         let is_signed = want.num.scalar.is_signed() || want.num.scalar.is_float();
         let operand = is_signed.then(|| self.modest_operand(want, want.num.shape))?;
         let num = want.num.within(Range { lo: 0, hi: operand.num.range.magnitude(), ..operand.num.range });

@@ -5,6 +5,7 @@ mod aggregate;
 mod convert;
 mod intrinsic;
 mod operator;
+mod packed;
 
 use hlslsmith_hlsl::features::Feature::{self, *};
 use hlslsmith_hlsl::syntax::ast::Expr;

@@ -119,7 +119,11 @@ impl Generator {
                 return (build::variable(borrow.type_name(), &name, None), self.bring_into_scope(view).view);
             }
         };
-        let variable = Variable { modifiers: modifier.into_iter().collect(), ..self.variable(ty, &name, None) };
+        let aliased = || build::attribute("vk::ext_decorate", vec![build::int(spirv::Decoration::Aliased as i64)]);
+        let attributes =
+            Vec::from_iter((modifier == Some(Modifier::InOut) && self.wants(Feature::Decorate, 20)).then(aliased));
+        let variable =
+            Variable { attributes, modifiers: modifier.into_iter().collect(), ..self.variable(ty, &name, None) };
         let is_output = !matches!(parameter, Parameter::In(_));
         let view = Rc::new(View { is_output, weight: 8, ..self.local(&name, ty.clone()) });
         if !matches!(parameter, Parameter::Out(_)) {

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use hlslsmith_hlsl::features::Feature::{self, *};
 use hlslsmith_hlsl::syntax::ast::{Expr, Modifier, Variable};
 use hlslsmith_hlsl::syntax::build;
-use hlslsmith_hlsl::types::{Shape, Space};
+use hlslsmith_hlsl::types::{Scalar, Shape, Space};
 
 pub use device::device_pointer;
 pub use input::{lies_as_alone, starts_with_same_layout};
@@ -136,19 +136,23 @@ impl Generator {
     fn static_member(&mut self) -> Option<()> {
         let record = self.dice.pick_from(self.palette.records.iter().filter(|record| record.is_open)).map(Rc::clone)?;
         let is_defined_outside = !record.is_template && self.wants(Feature::StaticDefinition, 70);
-        let scalar = self.draw_scalar(Shape::Scalar, |scalar| is_defined_outside || scalar.is_integer())?;
-        let (name, value) = (self.fresh("limit"), self.draw_literal(Num::full(scalar, Shape::Scalar)));
-        let variable = build::variable(Ty::Num(value.num).name(), &name, Some(value.expr));
-        let variable = Variable { modifiers: vec![Modifier::Static, Modifier::Const], is_defined_outside, ..variable };
+        let (ty, value) = if is_defined_outside {
+            let ty = self.draw_leaf();
+            (ty.clone(), self.constant_initializer(&ty)?)
+        } else {
+            let scalar = self.draw_scalar(Shape::Scalar, Scalar::is_integer)?;
+            let value = self.draw_literal(Num::full(scalar, Shape::Scalar));
+            (value.num.into(), value.expr)
+        };
+        let (name, is_const) = (self.fresh("limit"), !is_defined_outside || !self.wants(Feature::Static, 40));
+        let modifiers = [Modifier::Static].into_iter().chain(is_const.then_some(Modifier::Const)).collect();
+        let variable = Variable { modifiers, is_defined_outside, ..build::variable(ty.name(), &name, Some(value)) };
         self.module.records[record.number].0.members.get_or_insert_default().push(variable.into());
         let mut path = record.name.clone();
         path.segments.extend(qualified(&name, false).segments);
-        let view = View {
-            root: Root::Variable(build::name(path)),
-            weight: 2,
-            ..self.global(&name, value.num.into(), Space::Private)
-        };
-        self.bring_into_scope(view.read_only(Constness::Const));
+        let view =
+            View { root: Root::Variable(build::name(path)), weight: 2, ..self.global(&name, ty, Space::Private) };
+        self.bring_into_scope(if is_const { view.read_only(Constness::Const) } else { view });
         Some(())
     }
 

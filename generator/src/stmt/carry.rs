@@ -285,9 +285,14 @@ impl Generator {
 
     fn holder(&mut self, key: String, level: usize, base: Option<TypeName>, members: Vec<Variable>) -> TypeName {
         let members = Some(members.into_iter().map(Into::into).collect());
-        build::ty(&self.helper("Holder", key, level, |name| {
-            Struct { name: name.into(), base, members, ..Struct::default() }.into()
-        }))
+        let holder = |name: &str| Struct { name: name.into(), base, members, ..Struct::default() };
+        if !self.wants(Feature::NestedStruct, 25) {
+            return build::ty(&self.helper("Holder", key, level, |name| holder(name).into()));
+        }
+        let outer = self.helper("Outer", format!("outer {key}"), level, |name| {
+            Struct { name: name.into(), members: Some(vec![holder("Inner").into()]), ..Struct::default() }.into()
+        });
+        build::ty(&format!("{outer}::Inner"))
     }
 
     /// Every part is stored to, so that the whole may be copied.

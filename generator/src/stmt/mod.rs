@@ -44,6 +44,7 @@ const STATEMENTS: &[Row<(), ()>] = &[
     row(&[InexactIntrinsic], 1, |g, ()| g.inexact_intrinsic()),
     row(&[Instruction], 1, |g, ()| g.idle_instruction()),
     row(&[AddrOf, FunctionTemplate], 1, |g, ()| g.store_null()),
+    row(&[PackedIntrinsic, Float64], 6, |g, ()| g.split_double()),
     row(&[Dimensions], 2, |g, ()| g.dimensions()),
     row(&[Instruction, AggregateCopy], 2, |g, ()| g.copy_memory()),
     row(&[TypeId], 1, |g, ()| g.decorate_type()),

@@ -94,10 +94,13 @@ const PRELUDE_FILE: &str = "prelude.hlsli";
 
 const DIALECT: Dialect = Dialect {
     adapt,
-    differs: &[(
-        &[Feature::Instruction, Feature::Decorate, Feature::ExplicitOffset],
-        "Clang does not know this attribute, and ignores it",
-    )],
+    differs: &[
+        (
+            &[Feature::Instruction, Feature::Decorate, Feature::ExplicitOffset, Feature::EarlyDepth],
+            "Clang does not know this attribute, and ignores it",
+        ),
+        (&[Feature::WideStageData], "Clang documents no rule for the locations of such data"),
+    ],
     undefined: &[Avoided::SignedOverflow],
     limits: &[
         (

@@ -75,8 +75,18 @@ const DIALECT: Dialect = Dialect {
     adapt,
     differs: &[
         (
-            &[Feature::BuiltinInput, Feature::BuiltinOutput, Feature::Decorate, Feature::ExplicitOffset],
+            &[
+                Feature::BuiltinInput,
+                Feature::BuiltinOutput,
+                Feature::Decorate,
+                Feature::ExplicitOffset,
+                Feature::ImageFormat,
+            ],
             "glslang does not know this attribute, and ignores it",
+        ),
+        (
+            &[Feature::RayTracing, Feature::Library, Feature::Mesh, Feature::Amplification],
+            "glslang has this stage only for GLSL",
         ),
         (&[Feature::ShortCircuit], "glslang evaluates every operand, as HLSL did before 2021"),
     ],

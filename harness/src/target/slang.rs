@@ -133,6 +133,8 @@ const DIALECT: Dialect = Dialect {
     ],
     undefined: &[Avoided::AliasedArguments, Avoided::InArgumentWritten, Avoided::OversizedShift, Avoided::ImplicitZero],
     limits: &[
+        ("conflicting Vulkan inferred binding", "under a shift, Slang derives every binding from a register"),
+        ("memory qualifier mismatch", "in Slang `globallycoherent` is part of a resource's type"),
         ("matrices with 1 column or row are not supported", "Slang has no matrices of one row or column for SPIR-V"),
         (
             "opaque type in local variable is not supported|global variable cannot have opaque type",

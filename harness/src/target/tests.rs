@@ -176,7 +176,7 @@ fn an_error_that_is_only_a_heading_is_told_from_others_by_what_follows() {
     assert_ne!(slang("a"), slang("b"));
 }
 
-/// `logs/` holds what real compilers printed when they failed: DXC 1.9.2607, Clang 23.1, Slang 2026.14, and gdb on
+/// `logs/` holds what real compilers printed when they failed: DXC 1.8 and 1.9, Clang 23.1, Slang 2026.14, and gdb on
 /// glslang 16.6 and spirv-opt 2026.4, which print nothing themselves.
 #[test]
 fn real_logs_give_the_failures_in_their_snapshots() {

@@ -52,7 +52,7 @@ const BUGS: [(&[Bug], Feature, &str); 9] = [
 fn a_probe_shows_each_lost_or_shifted_decoration() {
     for (bug, feature, word) in BUGS {
         let target = probed("stand-in", bug);
-        let evaluation = target.evaluate(&TestCase::new("probe.hlsl", &target.probe(feature).unwrap())).unwrap();
+        let evaluation = target.evaluate(&TestCase::new("probe.hlsl", target.probe(feature).unwrap())).unwrap();
         assert_eq!(evaluation.verdict(), Verdict::WrongInterface, "{word}: {}", evaluation.detail);
         assert!(signature(&evaluation).contains(word), "{}", signature(&evaluation));
     }

@@ -326,6 +326,7 @@ features! {
         space: Some(12);
 
     Prototype "prototype" [Function] [] "a function that is declared before it is defined";
+    EntryPrototype "entry-prototype" [Prototype] [] "the same for the entry point", chance: Seldom;
     OutOfLine "out-of-line" [Method] [] "a method that is defined outside its struct";
     StatementAttribute "statement-attribute" [] [Core] "`[unroll]`, `[branch]` and the like",
         companions: &[Branch, Loop];
@@ -357,6 +358,8 @@ features! {
     HandleInitializer "handle-initializer" [InitializerList] [AddressSpaces Pointers] "a resource or a device pointer in braces",
         companions: &[ResourceMember, Array];
     LiteralChoice "literal-choice" [Conditional] [] "`?:` between two numbers without a suffix";
+    PackedIntrinsic "packed-intrinsic" [Intrinsic Vector] [] "`pack_u8`, `dot4add_u8packed`, `asdouble` and the like",
+        chance: Seldom, companions: &[Float64];
     Macro "macro" [] [] "`#define`", roles: &[Plumbing], chance: Seldom;
     DebugInfo "debug-info" [] [] "`-fspv-debug` or `-Zi`", chance: Rider(0.16);
 
@@ -423,7 +426,7 @@ features! {
         roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
     Derivative "derivative" [] [] "`ddx` and the like", roles: &[Unrun], chance: Gate, companions: &[Pixel, Float16];
     OtherIntrinsic "other-intrinsic" [] [] "`refract`, `lit`, `EvaluateAttributeAtSample` and others, and any intrinsic on any value",
-        roles: &[Unrun], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic, BoolMatrix, Select];
+        roles: &[Unrun], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic, BoolMatrix, Select, PackedIntrinsic];
     Printf "printf" [] [] "`printf` and `string`", roles: &[Unrun], chance: Seldom;
     ResultAsPlace "result-as-place" [] [] "a store to the result of an assignment, or of a cast to a base",
         roles: &[Unrun], companions: &[CompoundAssignment];

@@ -203,6 +203,10 @@ impl Checker<'_> {
             }
             Row::Direct(F16ToF32 | F32ToF16, ..) => self.uses(Feature::HalfPacking),
             Row::Select | Row::Composed(Composed::Logical(_)) => self.uses(Feature::Select),
+            Row::Composed(
+                Composed::AsDouble | Composed::Dot2Add | Composed::Dot4Add(_) | Composed::Unpack(_) | Composed::Pack(_),
+            ) => self.uses(Feature::PackedIntrinsic),
+            Row::Bitcast(_) if call.arguments.len() == 3 => self.uses(Feature::PackedIntrinsic),
             Row::Barrier { .. } => self.uses(Feature::Barrier),
             Row::Direct(NonUniform, ..) => self.uses(Feature::NonUniform),
             Row::Interlocked => {}

@@ -255,6 +255,12 @@ impl<'a> Checker<'a> {
         }
         let is_run = matches!((format, ty), (Some(format), Type::Resource(Resource::Image(image)))
             if format.is_exact() && (format.scalar, format.components) == (image.scalar, image.components));
+        let texel = match ty {
+            Type::Resource(Resource::Image(image)) => Some(image.scalar),
+            Type::Resource(Resource::Object { element, .. }) => self.types[element].numeric().map(|(scalar, _)| scalar),
+            _ => None,
+        };
+        self.doubts_if(format.is_some_and(|format| Some(format.scalar) != texel), span);
         if !is_run {
             self.only_checks(Feature::ImageFormat, span);
         }

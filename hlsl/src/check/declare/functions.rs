@@ -143,6 +143,7 @@ impl<'a> Checker<'a> {
         self.uses_if(is_instruction, Feature::Instruction);
         let is_prototype = syntax.body.is_none() && !is_instruction;
         self.uses_if(is_prototype, if is_member { Feature::OutOfLine } else { Feature::Prototype });
+        self.uses_if(is_prototype && !is_member && *name == self.options.entry, Feature::EntryPrototype);
         self.uses_if(syntax.template.is_some(), Feature::FunctionTemplate);
         self.uses_if(is_member, if is_static { Feature::StaticMember } else { Feature::Method });
         self.uses_if(is_operator, Feature::Operator);
