@@ -43,7 +43,7 @@ fn every_record_is_checked_merged_and_reported() {
     let before = records(&bench.file("old"));
     assert_eq!(before.len(), RECORDS);
 
-    let rows = bench.run_as_dxc("check old --json").exits(1).rows();
+    let rows = bench.run_as_dxc("check old --target dxc --json").exits(1).rows();
     let mut verdicts: Vec<&str> = rows.iter().map(|row| row["verdict"].as_str().unwrap()).collect();
     verdicts.sort_unstable();
     assert_eq!(verdicts, ["crash", "crash", "crash", "crash", "invalid"]);

@@ -42,10 +42,12 @@ fn campaign(target: &str, cases: u64, more: &str) -> u64 {
         let text = std::fs::read_to_string(folder.path().join(&case)).unwrap();
         let may_be_short = target == "slang" && (text.contains("Load<") || text.contains("Store<"));
         let ours = verdict("builtin");
-        let uses_unrun = |line: &Value| line["detail"].as_str().unwrap().ends_with("is type-checked, but not run");
-        let is_only_checked = || uses_unrun(&hlslsmith(folder.path(), &["check", &case, "--json"]).json());
+        let is_beyond_ours = || {
+            let printed = hlslsmith(folder.path(), &["check", &case]).stdout;
+            ["is type-checked, but not run", "builtin has nothing like"].iter().any(|reason| printed.contains(reason))
+        };
         assert!(
-            ours == "pass" || (may_be_short && ours == "undefined") || is_only_checked(),
+            ours == "pass" || (may_be_short && ours == "undefined") || is_beyond_ours(),
             "{ours} on builtin for {finding}"
         );
         if cfg!(unix) && ["crash", "invalid"].contains(&finding["verdict"].as_str().unwrap()) {

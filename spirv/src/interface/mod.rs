@@ -15,7 +15,7 @@ pub struct Interface {
     module: Module,
     /// The index of each `OpName`.
     names: FxHashMap<Id, usize>,
-    /// By the index of a global: whether an instruction in a function names it.
+    /// By the index of a global: whether an instruction in a function names it, or a constant is made from it.
     is_used: Vec<bool>,
     /// See [`flow::varying`].
     varying: OnceCell<FxHashSet<Id>>,
@@ -63,7 +63,10 @@ impl Interface {
         let module = Module::read(bytes)?;
         let names = module.globals().filter(|each| each.op == Op::Name).map(|each| (each.arg(0), each.index)).collect();
         let mut is_used = vec![false; module.first_function];
-        for (_, id) in code(&module).filter(|each| each.op != Op::ExtInst).flat_map(|each| each.ids()) {
+        let may_specialize =
+            |each: &Instruction| matches!(each.op, Op::Variable | Op::SpecConstantComposite | Op::SpecConstantOp);
+        let users = code(&module).filter(|each| each.op != Op::ExtInst).chain(module.globals().filter(may_specialize));
+        for (_, id) in users.flat_map(|each| each.ids()) {
             if let Some(is_used) = module.index_of(id).and_then(|index| is_used.get_mut(index)) {
                 *is_used = true;
             }
