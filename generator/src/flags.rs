@@ -56,7 +56,7 @@ pub const OTHER_FLAGS: &[OtherFlag] = &[
     flag("-fspv-preserve-bindings", 10),
     flag("-fspv-preserve-interface", 10),
     flag("-fspv-reduce-load-size", 12),
-    flag("-fspv-enable-maximal-reconvergence", 6),
+    OtherFlag { without: &[RayTracing], ..flag("-fspv-enable-maximal-reconvergence", 6) },
     flag("-Gis", 5),
     OtherFlag {
         without: &[DynamicIndex, DescriptorHeap, Counter, AppendConsume],

@@ -267,7 +267,8 @@ impl Generator {
         let (stage, can_declare) = (self.options.stage, self.has(Feature::BuiltinInput));
         let most = if self.favours(Feature::BuiltinInput) || self.favours(Feature::RepeatedBuiltin) { 4 } else { 2 };
         for _ in 0..self.dice.between(most / 2, most) {
-            let repeats = self.wants(Feature::RepeatedBuiltin, 40) && !self.grid.reached.is_empty();
+            let repeats = self.wants(Feature::RepeatedBuiltin, if stage == Stage::Compute { 40 } else { 10 })
+                && !self.grid.reached.is_empty();
             let is_reachable = |builtin: &Builtin| {
                 (can_declare || (builtin.semantic.is_some() && self.has(Feature::SystemValue)))
                     && self.grid.reached.contains(&builtin.id) == repeats

@@ -1,6 +1,6 @@
 //! One call: the types that its letters stand for, its arguments, and the use of its result.
 
-use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::library::{self, ClassId, Content, Form, Instance, Parameter, Shapes, Signature};
 use hlslsmith_hlsl::program::Direction;
 use hlslsmith_hlsl::syntax::ast::Expr;
@@ -59,7 +59,12 @@ impl Generator {
         let is_allowed = |ty: Ty| self.sees(&ty) && ty.num().is_none_or(|num| self.allows(num.scalar, num.shape));
         let has_shape =
             |want: Num| plan.ty(signature.result).and_then(|ty| ty.num()).is_some_and(|num| num.shape == want.shape);
-        let takes_shape = signature.shapes == Shapes::Any || matches!(shape, Shape::Vector(_));
+        let is_of_wave = FeatureSet::of(&[signature.feature]).with_needs().contains(Feature::Wave);
+        let takes_shape = match shape {
+            Shape::Vector(_) => true,
+            Shape::Matrix(..) if is_of_wave => self.has(Feature::WaveMatrix),
+            _ => signature.shapes == Shapes::Any,
+        };
         let fits = types.all(is_allowed) && want.is_none_or(has_shape) && takes_shape;
         drop(types);
         fits.then_some(plan)
@@ -145,7 +150,8 @@ impl Generator {
         // A value straight from a buffer may never have been loaded.
         if self.is_unrun
             && self.can_name_globals()
-            && self.wants(Feature::StructuredBuffer, 6)
+            && self.has(Feature::StructuredBuffer)
+            && self.wants(Feature::BufferLoad, 10)
             && self.can_lay_out(&ty)
             && range.is_none()
         {

@@ -1,7 +1,7 @@
 //! The resources that the library's methods act on. Each is declared on first use, in one of several kinds of holder,
 //! and reached by one of several routes.
 
-use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::features::{Feature, Role};
 use hlslsmith_hlsl::library::{Binding, ClassId, Content, FORMATS};
 use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, Modifier, StmtKind, Struct, TemplateArgument, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
@@ -115,9 +115,15 @@ impl Generator {
             self.module.globals.push(build::variable(holder, &name, None).into());
             object.expr = build::member(object.expr, "held");
         } else {
-            let most = if class.content == Content::Data { 1 } else { 2 };
-            object.rank =
-                if self.wants(Feature::ResourceArray, 35) { self.dice.pick(&[1, 1, 1, 1, 1, most]) } else { 0 };
+            let most = if class.content != Content::Data
+                && Role::Unrun.features().contains(class.feature)
+                && self.has(Feature::ResourceGrid)
+            {
+                2
+            } else {
+                1
+            };
+            object.rank = if self.wants(Feature::ResourceArray, 35) { self.dice.pick(&[1, most]) } else { 0 };
             let mut declared = (0..object.rank).fold(ty.clone(), |inner, _| build::array(inner, LENGTH));
             // Arrays that are flattened need a size.
             if object.rank == 1 && self.has(Feature::DynamicIndex) && self.dice.chance(35) {

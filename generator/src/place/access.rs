@@ -156,8 +156,10 @@ impl Generator {
                 let call = raw_access("vk::RawBufferLoad", place.type_after(least), vec![place.handle()]);
                 apply(call, &place.steps[least..])
             }
-            Some(HandleKind::Structured | HandleKind::Typed)
-                if place.view.constness != Constness::Mutable && self.wants(Feature::AggregateCopy, 15) =>
+            Some(kind @ (HandleKind::Structured | HandleKind::Typed))
+                if place.view.constness != Constness::Mutable
+                    && (kind == HandleKind::Typed || self.has(Feature::BufferLoad))
+                    && self.wants(Feature::AggregateCopy, 25) =>
             {
                 apply(build::method_call(place.handle(), "Load", vec![place.coordinate()]), &place.steps[least..])
             }

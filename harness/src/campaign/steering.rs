@@ -16,7 +16,7 @@ use crate::report::{Summary, TurnedDown};
 use crate::triage::{Key, key_features};
 
 /// A bug is left alone while fewer of the cases than this hit it.
-const TOLERATED_SHARE: f32 = 0.01;
+const TOLERATED_SHARE: f32 = 0.004;
 /// Hits to go by: to choose among the features of a reduced case, to choose among all, and to settle for a feature
 /// that only some of the hits have.
 const HITS_WITH_TRIGGERS: u32 = 4;
@@ -27,9 +27,9 @@ const LOWEST_WEIGHT: f32 = 0.01;
 /// About how many of the latest cases tell how common a feature is.
 const MEMORY: f32 = 200.0;
 
-/// The factors on the size of cases for one that fails and for one that passes. They balance where 30% fail.
+/// The factors on the size of cases for one that fails and for one that passes. They balance where a fifth fail.
 const SHRINK: f32 = 0.93;
-const GROW: f32 = 1.03;
+const GROW: f32 = 1.018;
 const LEAST_SIZE: f32 = 0.1;
 /// A feature whose probe fails is turned down further once it has been in this many cases, and most have failed.
 const USES_OF_BROKEN: u32 = 3;

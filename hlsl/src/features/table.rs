@@ -360,6 +360,7 @@ features! {
     LiteralChoice "literal-choice" [Conditional] [] "`?:` between two numbers without a suffix";
     PackedIntrinsic "packed-intrinsic" [Intrinsic Vector] [] "`pack_u8`, `dot4add_u8packed`, `asdouble` and the like",
         chance: Seldom, companions: &[Float64];
+    BufferLoad "buffer-load" [] [Core AddressSpaces] "`Load` on a structured buffer", companions: &[StructuredBuffer];
     Macro "macro" [] [] "`#define`", roles: &[Plumbing], chance: Seldom;
     DebugInfo "debug-info" [] [] "`-fspv-debug` or `-Zi`", chance: Rider(0.16);
 
@@ -396,6 +397,7 @@ features! {
         roles: &[Unrun], chance: Gate;
     Gather "gather" [Sampling] [] "`Gather` in all its forms",
         roles: &[Unrun];
+    ResourceGrid "resource-grid" [ResourceArray SampledTexture] [] "an array of arrays of such resources", roles: &[Unrun];
     Multisample "multisample" [] [] "`Texture2DMS` and its array",
         roles: &[Unrun], chance: Seldom;
     CombinedSampler "combined-sampler" [Sampling] [] "`vk::SampledTexture2D` and the like",
@@ -422,6 +424,7 @@ features! {
         roles: &[Unrun], vulkan: V1_1;
     WavePartition "wave-partition" [Wave] [] "`WaveMatch` and `WaveMultiPrefixSum` and the like",
         roles: &[Unrun], vulkan: V1_1;
+    WaveMatrix "wave-matrix" [Wave Matrix] [] "a wave or quad intrinsic on a matrix", roles: &[Unrun], vulkan: V1_1;
     Quad "quad" [Wave] [] "quad intrinsics",
         roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
     Derivative "derivative" [] [] "`ddx` and the like", roles: &[Unrun], chance: Gate, companions: &[Pixel, Float16];

@@ -86,6 +86,7 @@ pub enum Numbers {
     /// With doubles.
     Reals,
     Integers,
+    /// Of 32 or 64 bits.
     Unsigned,
 }
 
@@ -113,7 +114,7 @@ impl Numbers {
             Self::Floats => matches!(scalar, Scalar::F16 | Scalar::F32),
             Self::Reals => scalar.is_float(),
             Self::Integers => scalar.is_integer(),
-            Self::Unsigned => scalar.is_integer() && !scalar.is_signed(),
+            Self::Unsigned => matches!(scalar, Scalar::U32 | Scalar::U64),
         }
     }
 

@@ -3,8 +3,8 @@
 use super::Call;
 use crate::check::expr::{Cost, Term, common_scalar, common_shape};
 use crate::check::{Checker, Result, error};
-use crate::features::Feature;
-use crate::library::{self, ClassId, Form, Instance, Parameter, Shapes, Signature};
+use crate::features::{Feature, FeatureSet};
+use crate::library::{self, ClassId, Form, Instance, Numbers, Parameter, Shapes, Signature};
 use crate::program::{Argument, Direction, Expr, ExprKind, Place, PlaceKind};
 use crate::source::Span;
 use crate::types::{Resource, Scalar, Shape, Space, Type};
@@ -57,6 +57,14 @@ impl Checker<'_> {
             texel.is_some_and(|(scalar, _)| !signature.numbers.contains(scalar)) && self.options.model < 7;
         let lacks_stage = !self.options.stage.is_in_library() && !signature.stages.contains(self.options.stage);
         self.doubts_if(self.options.model < signature.since || lacks_texel || lacks_stage, span);
+        let first = arguments.first().and_then(|term| self.operand(term));
+        // DXC converts nothing to an unsigned integer for these.
+        self.doubts_if(
+            signature.numbers == Numbers::Unsigned && first.is_some_and(|it| !signature.numbers.contains(it.scalar)),
+            span,
+        );
+        let is_of_wave = FeatureSet::of(&[signature.feature]).with_needs().contains(Feature::Wave);
+        self.uses_if(is_of_wave && first.is_some_and(|it| matches!(it.shape, Shape::Matrix(..))), Feature::WaveMatrix);
         if signature.is_placed && signature.feature == Feature::OtherIntrinsic {
             // It acts on an input, which at most is handed on from call to call.
             let is_parameter = |place: &Place| matches!(place.root().kind, PlaceKind::Local(local) if local.index() < self.body.parameters);

@@ -39,6 +39,7 @@ impl Checker<'_> {
                 self.access_bytes(object, call)?
             }
             (Type::Resource(Resource::Structured { .. } | Resource::Image(_)), "Load") if call.arguments.len() == 1 => {
+                self.uses_if(matches!(ty, Type::Resource(Resource::Structured { .. })), Feature::BufferLoad);
                 let [index] = call.exactly()?;
                 let element = self.index(object, index, span)?;
                 self.value(element)?

@@ -229,6 +229,10 @@ impl<'a> Checker<'a> {
                     _ => Count::One,
                 };
                 self.uses_if(count != Count::One, Feature::ResourceArray);
+                self.uses_if(
+                    variable.ty.dimensions.len() > 1 && matches!(resource, Resource::Object { .. }),
+                    Feature::ResourceGrid,
+                );
                 let id = self.interface.descriptors.push(Descriptor { resource, count, ..descriptor });
                 match count {
                     Count::One => Term::Value(Expr { kind: ExprKind::Descriptor(id, None), ty, span }),

@@ -4,6 +4,7 @@ use spirv::ExecutionMode::{self, *};
 
 use super::Written;
 use super::ports::Leaf;
+use crate::check::builtins::BuiltinUse;
 use crate::check::{Checker, numeric_type};
 use crate::library::{Point, SEMANTICS};
 use crate::program::{BuiltIn, EntryPoint, Slot};
@@ -47,6 +48,10 @@ impl Checker<'_> {
         let name = super::ports::split(&leaf.port.semantic).0;
         let row =
             SEMANTICS.iter().find(|row| row.points.contains(&leaf.port.point) && row.name.eq_ignore_ascii_case(&name));
+        if let (None, Slot::BuiltIn(builtin)) = (row, leaf.port.slot) {
+            let used = BuiltinUse { builtin, space: leaf.space(), name: &leaf.port.semantic, span: leaf.span };
+            return matches!(self.builtin_type_error(used, leaf.ty), Ok(None));
+        }
         let is_it = |name: &&str| numeric_type(name, self.options) == Some(leaf.ty);
         row.is_none_or(|row| row.types.is_empty() || row.types.iter().any(is_it))
     }
