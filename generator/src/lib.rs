@@ -69,7 +69,7 @@ fn build(entropy: Entropy, config: &Config) -> String {
     g.node(Generator::draw_palette);
     g.node(Generator::draw_memory);
     // An ill-formed case is short, lest a compiler stumble over something else first.
-    let count = g.node(|g| if g.is_to_have_error() { g.amount(2, 8) } else { g.amount(6, 16) });
+    let count = g.node(|g| if g.is_to_have_error() { g.amount(2, 8) } else { g.amount(5, 15) });
     let error_at = g.node(|g| g.is_to_have_error().then(|| g.dice.between(1, count)));
     g.unit = 0;
     let mut body = |g: &mut Generator| {

@@ -8,6 +8,7 @@
 //!
 //! Apart from the driver, none of these panics, hangs or allocates without bound, whatever the bytes are.
 
+mod binary;
 mod dispatch;
 mod environment;
 mod execute;
@@ -23,6 +24,7 @@ pub mod spoil;
 mod validate;
 mod vulkan;
 
+pub use binary::Binary;
 pub use dispatch::{
     AddressSite, Component, Dispatch, Memory, Outcome, Region, Resource, Shape, Slot, StageOutput, StageSlot,
     StageValue, Texels, device_address,
@@ -41,14 +43,12 @@ use module::Module;
 
 /// Checks a module and returns the first rule that it breaks.
 pub fn validate(bytes: &[u8], environment: &Environment) -> Result<(), Violation> {
-    let module = Module::read(bytes)?;
-    if environment.vulkan == VulkanVersion::Universal { Ok(()) } else { validate::validate(&module, environment) }
+    Binary::new(bytes).validate(environment)
 }
 
 /// Runs an entry point on the CPU.
 pub fn execute(bytes: &[u8], dispatch: &Dispatch, options: &Options) -> Result<Outcome, ExecutionError> {
-    let module = Module::read(bytes).map_err(|violation| ExecutionError::Malformed(violation.to_string()))?;
-    execute::execute(&module, dispatch, options)
+    Binary::new(bytes).execute(dispatch, options)
 }
 
 /// Runs a compute entry point on a Vulkan device. A driver may crash or hang: call this in a child process.

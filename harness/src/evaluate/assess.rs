@@ -9,6 +9,7 @@ use hlslsmith_hlsl::case::Case;
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_hlsl::options::{Language, Options};
 use hlslsmith_interpreter as interpreter;
+use hlslsmith_spirv::Binary;
 
 use super::prepared::{Effort, PreparedCase};
 use crate::model::{
@@ -126,7 +127,8 @@ impl PreparedCase<'_> {
         let evaluation = match self.stated_limit(&refusal).filter(|_| !self.case.is_unread) {
             Some(excused) => excused,
             None => {
-                let ours = module.as_deref().map(|module| self.invalidity(module, true)).transpose()?.flatten();
+                let ours =
+                    module.as_deref().map(|module| self.invalidity(&Binary::new(module), true)).transpose()?.flatten();
                 let theirs = Failure::Invalid(Invalidity::Message(refusal.pattern.clone()));
                 let theirs = || Evaluation::failed(theirs, &refusal.message);
                 Evaluation { module, ..ours.filter(|ours| ours.failure().is_some()).unwrap_or_else(theirs) }
@@ -136,12 +138,13 @@ impl PreparedCase<'_> {
     }
 
     /// Unless `is_suspect`, `spirv-val` is spared where it would cost most of the time.
-    fn invalidity(&self, module: &[u8], is_suspect: bool) -> Result<Option<Evaluation>, Error> {
+    fn invalidity(&self, module: &Binary, is_suspect: bool) -> Result<Option<Evaluation>, Error> {
         let asks_both = is_suspect || self.evaluator.program().is_some() || self.evaluator.settings.validate_all;
         oracle::invalidity(module, &self.flags.environment(), asks_both)
     }
 
     fn module(&self, module: Vec<u8>) -> Result<Evaluation, Error> {
+        let binary = Binary::new(&module);
         let evaluation = match &*self.expectation {
             Expectation::IllFormed(refused) if self.flags.unmodelled.is_none() => {
                 let (lines, error) =
@@ -149,16 +152,16 @@ impl PreparedCase<'_> {
                 let detail = format!("compiled, though line {lines} should be refused: {error}");
                 Evaluation::failed(Failure::AcceptsInvalid(kind_of_mistake(refused)), detail)
             }
-            _ => match self.invalidity(&module, false)? {
+            _ => match self.invalidity(&binary, false)? {
                 Some(invalid) => invalid,
-                None => self.valid_module(&module)?,
+                None => self.valid_module(&binary)?,
             },
         };
         let is_evidence = evaluation.suspected_failure().is_some() || evaluation.confirmation != Confirmation::None;
         Ok(Evaluation { module: is_evidence.then_some(module), ..evaluation })
     }
 
-    fn valid_module(&self, module: &[u8]) -> Result<Evaluation, Error> {
+    fn valid_module(&self, module: &Binary) -> Result<Evaluation, Error> {
         let valid = |reason: &str, detail: String| Evaluation::new(Outcome::Valid { reason: reason.into() }, detail);
         let judged =
             self.expectation.case().filter(|_| self.flags.unmodelled.is_none() && self.expectation.fault().is_none());
@@ -182,7 +185,7 @@ impl PreparedCase<'_> {
         Ok(Evaluation { has_valid_module: true, ..evaluation })
     }
 
-    fn values(&self, module: &[u8], case: &Case, expected: &interpreter::Outcome) -> Result<Evaluation, Error> {
+    fn values(&self, module: &Binary, case: &Case, expected: &interpreter::Outcome) -> Result<Evaluation, Error> {
         let mut evaluation = match Comparison::new(module, case, expected, self.evaluator.dialect()) {
             Err(reason) => Evaluation::new(Outcome::Valid { reason: "buffers that cannot be bound".into() }, reason),
             Ok(comparison) => {

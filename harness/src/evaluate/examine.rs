@@ -1,5 +1,6 @@
 //! The closer look at a failure: whether it repeats, what a driver says, and what is to blame.
 
+use hlslsmith_spirv::Binary;
 use std::cell::Cell;
 
 use super::prepared::{Effort, PreparedCase};
@@ -59,7 +60,7 @@ impl PreparedCase<'_> {
         else {
             return Ok(());
         };
-        Comparison::new(&module, case, expected, self.evaluator.dialect())
+        Comparison::new(&Binary::new(&module), case, expected, self.evaluator.dialect())
             .map_or(Ok(()), |comparison| comparison.confirm(evaluation))
     }
 

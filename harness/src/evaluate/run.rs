@@ -1,6 +1,7 @@
 //! Runs one case and shows its values: on the reference, on the executor or on a driver.
 
 use hlslsmith_hlsl::case::{Case, Object};
+use hlslsmith_spirv::Binary;
 
 use super::{Effort, Evaluator, PreparedCase, Settings};
 use crate::model::{Error, Evaluation, Excuse, Failure, Level, Outcome, Verdict};
@@ -87,6 +88,7 @@ pub fn run(case: &TestCase, runner: &Runner) -> Result<Ran, Error> {
     let (Ending::Module(module), false) = (ending, evaluation.verdict() == Verdict::Invalid) else {
         return only(evaluation);
     };
+    let module = Binary::new(&module);
     let Ok(comparison) = Comparison::new(&module, case, expected, evaluator.dialect()) else { return only(evaluation) };
     let run = if runner.vulkan {
         let run = comparison.run::<Driver>().map_err(Error::failed)?;

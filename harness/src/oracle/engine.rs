@@ -1,7 +1,7 @@
 //! What runs a module: our executor, or a Vulkan driver.
 
 use hlslsmith_interpreter::{self as interpreter, Avoided};
-use hlslsmith_spirv::{self as spirv, Dispatch, ExecutionError, VulkanError};
+use hlslsmith_spirv::{self as spirv, Binary, Dispatch, ExecutionError, VulkanError};
 
 use crate::system::vulkan;
 
@@ -16,8 +16,11 @@ pub(crate) trait Engine {
     const HAS_OWN_ADDRESSES: bool;
 
     /// `reference` is the interpreter's run of the same case.
-    fn run(module: &[u8], dispatch: &Dispatch, reference: &interpreter::Outcome)
-    -> Result<spirv::Outcome, Self::Error>;
+    fn run(
+        module: &Binary,
+        dispatch: &Dispatch,
+        reference: &interpreter::Outcome,
+    ) -> Result<spirv::Outcome, Self::Error>;
 }
 
 pub(crate) struct Executor;
@@ -27,17 +30,13 @@ impl Engine for Executor {
     const HAS_OWN_ADDRESSES: bool = false;
 
     fn run(
-        module: &[u8],
+        module: &Binary,
         dispatch: &Dispatch,
         reference: &interpreter::Outcome,
     ) -> Result<spirv::Outcome, Self::Error> {
         let (most, enough) = (spirv::Options::default(), LEAST_STEPS + reference.steps.saturating_mul(STEPS_PER_STEP));
         let ignore_races = reference.has(Avoided::AllowedRace);
-        spirv::execute(
-            module,
-            dispatch,
-            &spirv::Options { max_steps: enough.min(most.max_steps), ignore_races, ..most },
-        )
+        module.execute(dispatch, &spirv::Options { max_steps: enough.min(most.max_steps), ignore_races, ..most })
     }
 }
 
@@ -47,7 +46,7 @@ impl Engine for Driver {
     type Error = VulkanError;
     const HAS_OWN_ADDRESSES: bool = true;
 
-    fn run(module: &[u8], dispatch: &Dispatch, _: &interpreter::Outcome) -> Result<spirv::Outcome, Self::Error> {
-        vulkan::run(module, dispatch)
+    fn run(module: &Binary, dispatch: &Dispatch, _: &interpreter::Outcome) -> Result<spirv::Outcome, Self::Error> {
+        vulkan::run(module.bytes(), dispatch)
     }
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use hlslsmith_spirv::{self as spirv, Environment, Violation};
+use hlslsmith_spirv::{self as spirv, Binary, Environment, Violation};
 
 use crate::diagnose::instruction_index;
 use crate::model::{Confirmation, Error, Evaluation, Failure, Invalidity, MODULE, one_line};
@@ -71,22 +71,23 @@ fn ask_spirv_val(
 /// `invalid`, or the dispute over it; `None` for a valid module. Unless `asks_both`, `spirv-val` only sees a module
 /// that our validator refuses.
 pub(crate) fn invalidity(
-    module: &[u8],
+    module: &Binary,
     environment: &Environment,
     asks_both: bool,
 ) -> Result<Option<Evaluation>, Error> {
     let invalid = |invalidity, detail: String| Evaluation::failed(Failure::Invalid(invalidity), detail);
-    if module.is_empty() {
+    if module.bytes().is_empty() {
         return Ok(Some(invalid(
             Invalidity::NoModule,
             "the compiler succeeded, but its module is empty or missing".into(),
         )));
     }
-    let ours = spirv::validate(module, environment).err().map(|violation| Evaluation {
+    let ours = module.validate(environment).err().map(|violation| Evaluation {
         instruction: violation.position.as_ref().map(|position| position.index),
         ..invalid(Invalidity::Breach((&violation).into()), violation.to_string())
     });
-    let theirs = if asks_both || ours.is_some() { ask_spirv_val(module, environment, ours.is_some())? } else { None };
+    let theirs =
+        if asks_both || ours.is_some() { ask_spirv_val(module.bytes(), environment, ours.is_some())? } else { None };
     let (evaluation, words) = match (ours, theirs) {
         (None, None | Some(Ok(()))) => return Ok(None),
         (ours, None) => return Ok(ours),

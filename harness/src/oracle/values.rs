@@ -4,7 +4,7 @@ use hlslsmith_hlsl::case::Case;
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::program::Descriptor;
 use hlslsmith_interpreter::{self as interpreter, Avoided};
-use hlslsmith_spirv::{self as spirv, ExecutionError, TrapKind, VulkanError};
+use hlslsmith_spirv::{self as spirv, Binary, ExecutionError, TrapKind, VulkanError};
 
 use super::pack::{Difference, Packed};
 use super::{Driver, Engine, Executor};
@@ -15,7 +15,7 @@ use crate::target::dialect::Dialect;
 
 /// A module with its buffers filled, and the values that it should leave in them.
 pub(crate) struct Comparison<'a> {
-    module: &'a [u8],
+    module: &'a Binary<'a>,
     expected: &'a interpreter::Outcome,
     dialect: &'a Dialect,
     packed: Packed<'a>,
@@ -32,7 +32,7 @@ pub(crate) struct Run {
 impl<'a> Comparison<'a> {
     /// Fails with the reason why the buffers cannot be bound.
     pub fn new(
-        module: &'a [u8],
+        module: &'a Binary<'a>,
         case: &'a Case,
         expected: &'a interpreter::Outcome,
         dialect: &'a Dialect,
@@ -40,11 +40,11 @@ impl<'a> Comparison<'a> {
         let may_move = |one: &Descriptor| {
             one.is_unsettled || dialect.own_bindings && super::pack::may_move(&case.program.options, one)
         };
-        let has_prefix = |prefix: &str| module.windows(prefix.len()).any(|bytes| bytes == prefix.as_bytes());
+        let has_prefix = |prefix: &str| module.bytes().windows(prefix.len()).any(|bytes| bytes == prefix.as_bytes());
         let has_counter =
             case.program.features.contains(Feature::ImplicitBinding) && dialect.counter_prefix.is_some_and(has_prefix);
         let binds_by_name = has_counter || case.program.descriptors.values().any(may_move);
-        let reflection = binds_by_name.then(|| spirv::reflect(module).ok()).flatten();
+        let reflection = binds_by_name.then(|| spirv::reflect(module.bytes()).ok()).flatten();
         Ok(Comparison { module, expected, dialect, packed: Packed::new(case, reflection.as_ref())?, binds_by_name })
     }
 
@@ -110,7 +110,7 @@ impl<'a> Comparison<'a> {
 
     /// Values that differ are wrong code only where nothing else accounts for them.
     fn explain(&self, mut wrong: Evaluation) -> Evaluation {
-        let reflection = spirv::reflect(self.module).ok();
+        let reflection = spirv::reflect(self.module.bytes()).ok();
         if let Some(place) =
             reflection.and_then(|found| self.packed.layout_difference(&found, self.dialect.keeps_matrices))
         {

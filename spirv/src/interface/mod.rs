@@ -7,12 +7,11 @@ use std::cell::OnceCell;
 use rspirv::spirv::{Decoration, Dim, ExecutionMode, ExecutionModel, ImageFormat, MemoryModel, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Violation;
 use crate::module::{Id, Instruction, Module, Type};
 use crate::reflect::{descriptor_count, descriptor_kind};
 
-pub struct Interface {
-    module: Module,
+pub struct Interface<'m> {
+    module: &'m Module,
     /// The index of each `OpName`.
     names: FxHashMap<Id, usize>,
     /// By the index of a global: whether an instruction in a function names it, or a constant is made from it.
@@ -35,7 +34,7 @@ pub struct Entry<'m> {
 /// A global variable, or a constant.
 #[derive(Clone, Copy)]
 pub struct Variable<'m> {
-    interface: &'m Interface,
+    interface: &'m Interface<'m>,
     instruction: Instruction<'m>,
 }
 
@@ -58,20 +57,19 @@ pub struct ImageType {
     pub format: ImageFormat,
 }
 
-impl Interface {
-    pub fn read(bytes: &[u8]) -> Result<Interface, Violation> {
-        let module = Module::read(bytes)?;
+impl<'m> Interface<'m> {
+    pub(crate) fn of(module: &'m Module) -> Self {
         let names = module.globals().filter(|each| each.op == Op::Name).map(|each| (each.arg(0), each.index)).collect();
         let mut is_used = vec![false; module.first_function];
         let may_specialize =
             |each: &Instruction| matches!(each.op, Op::Variable | Op::SpecConstantComposite | Op::SpecConstantOp);
-        let users = code(&module).filter(|each| each.op != Op::ExtInst).chain(module.globals().filter(may_specialize));
+        let users = code(module).filter(|each| each.op != Op::ExtInst).chain(module.globals().filter(may_specialize));
         for (_, id) in users.flat_map(|each| each.ids()) {
             if let Some(is_used) = module.index_of(id).and_then(|index| is_used.get_mut(index)) {
                 *is_used = true;
             }
         }
-        Ok(Interface { module, names, is_used, varying: OnceCell::new() })
+        Interface { module, names, is_used, varying: OnceCell::new() }
     }
 
     /// Under it `Coherent` is said of each access, and not of a variable.
@@ -96,7 +94,7 @@ impl Interface {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        let module = &self.module;
+        let module = self.module;
         module.entries().map(move |entry| {
             let value_of = |id| module.default_value(id);
             let modes = || module.modes().filter(|(function, ..)| *function == entry.function);
@@ -150,12 +148,12 @@ impl Variable<'_> {
 
     /// How many descriptors it takes; `None` for a runtime array.
     pub fn count(&self) -> Option<u32> {
-        descriptor_count(&self.interface.module, self.pointer()?.1)
+        descriptor_count(self.interface.module, self.pointer()?.1)
     }
 
     /// The first operand, or 0, of a decoration that it has, or that every member of its block has.
     pub fn decoration(&self, kind: Decoration) -> Option<u32> {
-        let (module, block) = (&self.interface.module, self.element());
+        let (module, block) = (self.interface.module, self.element());
         module.decoration(self.instruction.id, kind).or_else(|| {
             let Type::Struct(members) = module.ty(block) else { return None };
             let each: Option<Vec<u32>> =
@@ -165,7 +163,7 @@ impl Variable<'_> {
     }
 
     fn bound(&self) -> Option<Bound> {
-        let module = &self.interface.module;
+        let module = self.interface.module;
         let image = |ty, has_sampler| {
             let Type::Image(it) = module.ty(ty) else { return None };
             let (is_arrayed, is_multisampled, is_sampled) = (it.arrayed, it.multisampled, it.sampled == 1);
@@ -186,7 +184,7 @@ impl Variable<'_> {
     /// For an array of descriptors: the first instruction that reads or writes through an index that differs between
     /// threads, and whose operand is not decorated `NonUniform`.
     pub fn access_without_non_uniform(&self) -> Option<usize> {
-        let module = &self.interface.module;
+        let module = self.interface.module;
         flow::undecorated_access(
             module,
             self.instruction.id,
@@ -196,6 +194,6 @@ impl Variable<'_> {
 
     /// An addition, subtraction or product of floats that surely feeds a store to it, and lacks `NoContraction`.
     pub fn contractible_source(&self) -> Option<usize> {
-        flow::contractible_source(&self.interface.module, self.instruction.id)
+        flow::contractible_source(self.interface.module, self.instruction.id)
     }
 }

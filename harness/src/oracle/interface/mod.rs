@@ -6,7 +6,8 @@ mod resources;
 mod stage;
 
 use hlslsmith_hlsl::program::Program;
-use hlslsmith_spirv::interface::{Interface, Variable};
+use hlslsmith_spirv::Binary;
+use hlslsmith_spirv::interface::Variable;
 use hlslsmith_spirv::words::Decoration;
 
 use crate::model::{Evaluation, Failure, Lapse};
@@ -16,8 +17,8 @@ use crate::target::dialect::Dialect;
 type Checked = Result<(), Box<Evaluation>>;
 
 /// `wrong-interface`, if the module has such a fault.
-pub(crate) fn interface_fault(module: &[u8], program: &Program, dialect: &Dialect) -> Option<Evaluation> {
-    let interface = Interface::read(module).ok()?;
+pub(crate) fn interface_fault(module: &Binary, program: &Program, dialect: &Dialect) -> Option<Evaluation> {
+    let interface = module.interface().ok()?;
     let checked =
         resources::check(&interface, program, dialect).and_then(|()| stage::check(&interface, program, dialect));
     checked.err().map(|fault| *fault)
