@@ -126,23 +126,23 @@ impl Generator {
             Scalar::U32 => ("asuint", Scalar::I32),
             Scalar::I32 => ("asint", Scalar::U32),
             Scalar::F32 if !want.num.is_matrix() => {
-                let float = self.positive_float(want);
+                let float = self.positive_float(Scalar::F32, want.num.shape, want.depth);
                 let num = float.num;
                 return call("asfloat", call("asuint", [float], Num::uint()), num);
             }
             _ => return None,
         };
         let operand = match self.allows(Scalar::F32, want.num.shape) && !want.num.is_matrix() && self.dice.chance(40) {
-            true => self.positive_float(want),
+            true => self.positive_float(Scalar::F32, want.num.shape, want.depth),
             false => self.operand(&Want { num: Num::full(other, want.num.shape), ..*want }),
         };
         call(name, [operand], Num::full(want.num.scalar, want.num.shape))
     }
 
     /// Never zero, whose sign no compiler promises.
-    fn positive_float(&mut self, want: &Want) -> Value {
-        let value = self.value(Num { scalar: Scalar::F32, shape: want.num.shape, range: Range::BYTE }, want.depth);
-        self.calculate(BinaryOp::Add, value, constant(Scalar::F32, 1))
+    pub(super) fn positive_float(&mut self, scalar: Scalar, shape: Shape, depth: u32) -> Value {
+        let value = self.value(Num { scalar, shape, range: Range::BYTE }, depth);
+        self.calculate(BinaryOp::Add, value, constant(scalar, 1))
     }
 
     fn rounding(&mut self, want: &Want) -> Option<Value> {
@@ -230,7 +230,9 @@ impl Generator {
         let (name, count) = self.dice.pick(INEXACT);
         let shape = Some(vector_or_scalar(self.dice.between(1, 4))).filter(|&shape| self.allows(Scalar::F32, shape))?;
         let want = Want { num: Num::full(Scalar::F32, shape), depth: 0 };
-        let operands = (0..count).map(|_| self.steering(|g| g.positive_float(&want)).expr).collect();
+        let operands = (0..count)
+            .map(|_| self.steering(|g| g.positive_float(Scalar::F32, want.num.shape, want.depth)).expr)
+            .collect();
         let result = if matches!(name, "length" | "distance") { want.num.shaped(Shape::Scalar) } else { want.num };
         let unread = self.fresh("unread");
         self.emit(build::variable(Ty::Num(result).name(), &unread, Some(build::call(name, operands))));
@@ -241,7 +243,7 @@ impl Generator {
     pub(super) fn half_packing(&mut self, want: &Want) -> Option<Value> {
         let Num { scalar, shape, .. } = want.num;
         let applies = matches!(scalar, Scalar::U32 | Scalar::F32) && !want.num.is_matrix() && !want.num.is_thin();
-        let float = applies.then(|| self.positive_float(want))?;
+        let float = applies.then(|| self.positive_float(Scalar::F32, want.num.shape, want.depth))?;
         let num = float.num;
         let packed = call("f32tof16", [float], Num::full(Scalar::U32, shape).within(Range::unsigned(15)));
         if scalar == Scalar::U32 { packed } else { call("f16tof32", packed, num) }

@@ -44,7 +44,7 @@ impl Generator {
         }
     }
 
-    /// `asuint(value, low, high)`, of a double that is not -0.0.
+    /// `asuint(value, low, high)`, of a double that is not zero.
     pub fn split_double(&mut self) -> Option<()> {
         let is_words = |ty: &Ty| {
             ty.num().is_some_and(|num| num == Num::uint().shaped(num.shape) && !num.is_matrix() && !num.is_thin())
@@ -53,8 +53,8 @@ impl Generator {
         let high =
             self.hiding(low.view.object, |g| g.find_in(Usage::Argument, View::has_lvalues, |ty| *ty == low.ty))?;
         (!low.through.meets(high.view.object)).then_some(())?;
-        let num = Num { scalar: Scalar::F64, range: Range::BYTE, ..low.ty.num()? };
-        let value = self.hiding(low.view.object | high.view.object, |g| g.value(num, 1));
+        let shape = low.ty.num()?.shape;
+        let value = self.hiding(low.view.object | high.view.object, |g| g.positive_float(Scalar::F64, shape, 1));
         let expr = build::call("asuint", vec![value.expr, self.target(&low), self.target(&high)]);
         self.deliver(Call { expr, result: None, writes: Objects::NONE, written: vec![low, high] });
         Some(())
