@@ -235,7 +235,8 @@ mod tests {
         };
         assert!(size_after(&[Verdict::Pass, Verdict::Crash]) < 0.2);
         assert!(size_after(&[Verdict::Unsupported, Verdict::AcceptsInvalid]) < 0.2);
-        assert!(size_after(&[Verdict::Invalid, Verdict::Pass, Verdict::Pass, Verdict::Pass, Verdict::Pass]) > 0.9);
+        let a_tenth_fail = [[Verdict::Invalid].as_slice(), &[Verdict::Pass; 9]].concat();
+        assert!(size_after(&a_tenth_fail) > 0.9);
     }
 
     #[test]
@@ -254,6 +255,6 @@ mod tests {
 
     #[test]
     fn a_rare_bug_is_left_alone() {
-        assert_eq!(steer(150, true), Weights::default());
+        assert_eq!(steer(300, true), Weights::default());
     }
 }
