@@ -91,7 +91,7 @@ impl DrawnFlags {
     }
 }
 
-/// Factors from 0 to 1, which all start at 1.
+/// Factors, which all start at 1.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
     /// On each feature's chance of being in a case's swarm.
@@ -106,7 +106,7 @@ impl Weights {
     }
 
     pub fn set(&mut self, feature: Feature, weight: f32) {
-        self.features[feature as usize] = weight.clamp(0.0, 1.0);
+        self.features[feature as usize] = weight.max(0.0);
     }
 }
 

@@ -21,6 +21,16 @@ pub struct OtherFlag {
     hides_values: bool,
 }
 
+impl OtherFlag {
+    /// Whether it goes with these options, in a shader that `has` certain features.
+    pub fn suits(&self, options: &Options, has: impl Fn(Feature) -> bool) -> bool {
+        self.stages.contains(options.stage)
+            && self.vulkan <= options.vulkan
+            && (options.language == Language::default() || !self.words.starts_with("-HV"))
+            && !self.without.iter().copied().any(has)
+    }
+}
+
 const fn flag(words: &'static str, percent: u32) -> OtherFlag {
     OtherFlag {
         words,
@@ -101,11 +111,8 @@ impl Generator {
         let taken = if self.is_to_have_error() { 0 } else { taken };
         for (_, flag) in OTHER_FLAGS.iter().enumerate().filter(|(at, _)| taken >> at & 1 == 1) {
             let fits = if flag.family == DEBUG { self.has(DebugInfo) } else { draws }
-                && flag.stages.contains(self.options.stage)
-                && flag.vulkan <= self.options.vulkan
-                && (self.options.language == Language::default() || !flag.words.starts_with("-HV"))
+                && flag.suits(&self.options, |feature| self.has(feature))
                 && (self.is_unrun || !flag.hides_values)
-                && !flag.without.iter().any(|&feature| self.has(feature))
                 && drawn.iter().all(|other| other.family != flag.family);
             drawn.extend((self.dice.chance(flag.percent) && fits).then_some(flag));
         }

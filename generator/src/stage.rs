@@ -321,8 +321,9 @@ impl Generator {
 
     /// Any number or array of numbers that fits in [`WIDEST`] locations.
     fn draw_wide_data(&mut self) -> Option<Ty> {
+        let is_long = self.wants(Feature::StageData64, 25);
         self.draw_type(0, |_, ty| {
-            ty.innermost().num().is_some_and(|num| {
+            ty.innermost().num().filter(|num| (num.scalar.bytes() == 8) == is_long).is_some_and(|num| {
                 let (length, each) = stage_vector(num.scalar, num.shape);
                 ty.facts().scalars / u32::from(length) * each <= WIDEST
             })

@@ -116,6 +116,7 @@ impl Generator {
                 [Contents::BIT_FIELD, Contents::ENUM, Contents::OFFSETS].iter().any(|&part| ty.facts().has(part));
             let is_small = ty.facts().scalars <= if is_located { 4 } else { 12 };
             is_small
+                && (ty.facts().alignment < 8 || g.has(Feature::StageData64))
                 && !has_no_name
                 && !has_array_of_structs(ty)
                 && (ty.record().is_none() || !is_located && g.has(Feature::NestedStruct))

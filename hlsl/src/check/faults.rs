@@ -98,7 +98,9 @@ impl Checker<'_> {
             match value.kind {
                 ExprKind::Assign(..) | ExprKind::Update { yields_old: false, .. } | ExprKind::Descriptor(..) => {}
                 // A cast to a base.
-                ExprKind::Load(_) if matches!(value.ty, Type::Struct(_)) => {}
+                ExprKind::Load(ref whole) if matches!(value.ty, Type::Struct(_)) => {
+                    self.doubts_if(matches!(whole.kind, PlaceKind::Bytes { .. } | PlaceKind::Deref(_)), span);
+                }
                 _ => return error(place.span, "this is a value, not a place that can be stored to"),
             }
             self.only_checks(Feature::ResultAsPlace, span);

@@ -54,6 +54,7 @@ pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program
     let entry = checker.declare_items(&file.items).and_then(|()| {
         checker.declarations.is_complete = true;
         checker.check_remaining_bodies()?;
+        checker.check_offsets()?;
         checker.entry_points()
     });
     checker.doubt_newer_features();
@@ -113,6 +114,8 @@ struct Checker<'a> {
     entry_points: Vec<EntryPoint>,
     unrun: Option<(Feature, Span)>,
     doubts: Vec<Span>,
+    /// Something takes a derivative, for which a group's threads must come in fours.
+    needs_quads: bool,
     specialized: Vec<(String, u32)>,
     requirements: Requirements,
     features: FeatureSet,
@@ -157,6 +160,7 @@ impl<'a> Checker<'a> {
             entry_points: Vec::new(),
             unrun: None,
             doubts: Vec::new(),
+            needs_quads: false,
             specialized: Vec::new(),
             requirements: Requirements::default(),
             features: FeatureSet::default(),
@@ -203,7 +207,9 @@ impl<'a> Checker<'a> {
     }
 
     fn doubts_if(&mut self, condition: bool, span: Span) {
-        self.doubts.extend(condition.then_some(span));
+        if condition && self.doubts.last() != Some(&span) {
+            self.doubts.push(span);
+        }
     }
 
     fn uses_if(&mut self, condition: bool, feature: Feature) {

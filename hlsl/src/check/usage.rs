@@ -4,7 +4,7 @@ use super::Checker;
 use crate::features::Feature;
 use crate::program::{Place, PlaceKind};
 use crate::stage::Stage;
-use crate::types::{Dimension, Orientation, Resource, Scalar, Shape, Type};
+use crate::types::{Dimension, Orientation, Resource, Scalar, Shape, Space, Type};
 
 /// What a type holds, at any depth. Pointers and resources are not followed.
 #[derive(Clone, Copy, Default)]
@@ -174,7 +174,12 @@ impl Checker<'_> {
         self.note_copy(place.ty);
         self.body.effects += 1;
         let root = &place.root().kind;
-        self.body.facts.has_effects |= !matches!(root, PlaceKind::Local(_));
+        // A pointer leads to another function's variable only if it was passed in.
+        let is_given_pointers =
+            || self.body.locals.values().take(self.body.parameters).any(|it| self.contents(it.ty).logical_pointers);
+        let is_own = matches!(root, PlaceKind::Local(_) | PlaceKind::This)
+            || place.space == Space::Function && !is_given_pointers();
+        self.body.facts.has_effects |= !is_own;
         self.body.facts.writes_object |= matches!(root, PlaceKind::This);
         self.uses_if(matches!(root, PlaceKind::This), Feature::MutatingMethod);
         self.uses_if(place.steps().any(|step| matches!(step.kind, PlaceKind::Swizzle(..))), Feature::SwizzleStore);

@@ -346,6 +346,8 @@ features! {
 
     WideStageData "wide-stage-data" [Vector Float] [Builtins] "a matrix, an array, a whole struct or a 16-bit or 64-bit number as an input or output",
         chance: Gate, companions: &[Vertex];
+    StageData64 "stage-data64" [WideStageData] [] "a 64-bit number as an input or output",
+        companions: &[Vertex, Int64];
     ClipDistance "clip-distance" [SystemValue Vector Float] [Builtins] "`SV_ClipDistance` and `SV_CullDistance`",
         chance: Gate, companions: &[Vertex, OutParameter];
     SpecConstant "spec-constant" [] [] "`[[vk::constant_id]]`";

@@ -50,7 +50,7 @@ pub struct Program {
     /// The declarations that were parsed but not checked, such as templates that nothing instantiates. They may be
     /// ill-formed.
     pub unchecked: Vec<Span>,
-    /// Code that breaks a rule which DXC does not always enforce for SPIR-V. A compiler may take it or refuse it.
+    /// Code that breaks a rule which compilers do not always enforce. A compiler may take it or refuse it.
     pub doubts: Vec<Span>,
     /// Structs, enums and aliases outside functions, by qualified name.
     pub(crate) named_types: Vec<(String, Type)>,

@@ -33,6 +33,27 @@ pub fn parse_foreign(sources: &mut Sources, options: &Options) -> Result<ast::Fi
     parse_with_foreign(sources, options).map(|(file, _)| file)
 }
 
+/// The main file of `sources` with its includes and macros expanded, a statement a line. It need not parse.
+pub fn preprocessed(sources: &mut Sources, options: &Options) -> Result<String, Diagnostic> {
+    let (text, arena) = (sources.shared_text(), typed_arena::Arena::new());
+    let preprocess::Preprocessed { tokens, orientations } = preprocess::preprocess(&text, &arena, sources, options)?;
+    let (mut out, mut end) = (String::new(), None);
+    for (index, token) in tokens.iter().enumerate() {
+        for (_, orientation) in orientations.iter().filter(|(start, _)| *start == index) {
+            out += &format!("\n#pragma pack_matrix({})\n", orientation.keyword());
+        }
+        // Tokens that did not touch in one file may spell another token together.
+        let is_apart = end != Some(token.span.start) && !out.is_empty() && !out.ends_with('\n');
+        out.extend([
+            if is_apart { " " } else { "" },
+            token.text,
+            if [";", "{"].contains(&token.text) { "\n" } else { "" },
+        ]);
+        end = Some(token.span.end).filter(|_| token.span.range().len() == token.text.len());
+    }
+    Ok(out + "\n")
+}
+
 fn parse_with_foreign(sources: &mut Sources, options: &Options) -> Result<(ast::File, Option<Diagnostic>), Diagnostic> {
     let (text, arena) = (sources.shared_text(), typed_arena::Arena::new());
     parser::parse(preprocess::preprocess(&text, &arena, sources, options)?)

@@ -256,6 +256,10 @@ impl Checker<'_> {
         let mut ty = self.common_type(&arguments, domain, name)?;
         match (intrinsic, ty.numeric().map_or(Shape::Scalar, |(_, shape)| shape)) {
             (Intrinsic::Cross, _) => ty = ty.with_shape(Shape::Vector(3)),
+            // These have no overload for doubles.
+            (Intrinsic::Inexact(_), shape) if ty == Type::Numeric(Scalar::F64, shape) => {
+                ty = Type::Numeric(Scalar::F32, shape)
+            }
             (Intrinsic::Dot, Shape::Scalar) => ty = ty.with_shape(Shape::Vector(1)),
             (Intrinsic::Dot, Shape::Matrix(..)) => return error(span, "`dot` needs vectors"),
             (Intrinsic::Inexact(_), Shape::Matrix(..)) => self.only_checks(Feature::OtherIntrinsic, span),

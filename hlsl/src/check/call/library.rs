@@ -7,6 +7,7 @@ use crate::features::{Feature, FeatureSet};
 use crate::library::{self, ClassId, Form, Instance, Numbers, Parameter, Shapes, Signature};
 use crate::program::{Argument, Direction, Expr, ExprKind, Place, PlaceKind};
 use crate::source::Span;
+use crate::stage::Stage;
 use crate::types::{Resource, Scalar, Shape, Space, Type};
 
 /// The object of a method: its class, and what it holds.
@@ -57,6 +58,8 @@ impl Checker<'_> {
             texel.is_some_and(|(scalar, _)| !signature.numbers.contains(scalar)) && self.options.model < 7;
         let lacks_stage = !self.options.stage.is_in_library() && !signature.stages.contains(self.options.stage);
         self.doubts_if(self.options.model < signature.since || lacks_texel || lacks_stage, span);
+        let has = |stage| signature.stages.contains(stage);
+        self.needs_quads |= has(Stage::Pixel) && has(Stage::Mesh) && !has(Stage::Vertex) && !name.starts_with("Quad");
         let first = arguments.first().and_then(|term| self.operand(term));
         // DXC converts nothing to an unsigned integer for these.
         self.doubts_if(
@@ -80,8 +83,13 @@ impl Checker<'_> {
         for (term, (parameter, ty)) in arguments.into_iter().zip(parameters) {
             let span = term.span();
             checked.push(match parameter.direction {
-                Direction::In => Argument::Value(self.convert(term, ty)?),
-                _ => Argument::Place(self.target(term, span)?),
+                Direction::In => Argument::Value(self.convert_whole(term, ty)?),
+                _ => {
+                    let form =
+                        |ty: Type| ty.numeric().map(|(scalar, shape)| (scalar.bytes(), scalar == Scalar::Bool, shape));
+                    self.doubts_if(form(term.ty()) != form(ty), span);
+                    Argument::Place(self.target(term, span)?)
+                }
             });
             let is_status = parameter.is_optional && parameter.direction == Direction::Out;
             self.uses_if(is_status, Feature::Residency);
@@ -93,6 +101,13 @@ impl Checker<'_> {
             self.doubts_if(parameter.is_constant && is_computed, span);
         }
         Ok(Expr { kind: ExprKind::Unrun(checked), ty: result, span })
+    }
+
+    /// For an argument of the library's, or the index of a resource, where DXC seldom truncates.
+    pub(in crate::check) fn convert_whole(&mut self, term: Term, ty: Type) -> Result<Expr> {
+        let count = |ty: Type| ty.numeric().map(|(_, shape)| shape.components());
+        self.doubts_if(count(term.ty()) > count(ty), term.span());
+        self.convert(term, ty)
     }
 
     fn fit(&mut self, signature: &'static Signature, owner: Option<Owner>, terms: &[Term]) -> Result<Option<Fit>> {
@@ -177,7 +192,7 @@ impl Checker<'_> {
         let Some(image) = class.image.filter(is_indexed) else {
             return error(span, format!("{} cannot be indexed", self.quote(object.ty())));
         };
-        let coordinate = Box::new(self.convert(index, Type::vector_or_scalar(Scalar::U32, image.coordinates()))?);
+        let coordinate = Box::new(self.convert_whole(index, Type::vector_or_scalar(Scalar::U32, image.coordinates()))?);
         let kind = PlaceKind::Texel { image: Box::new(self.value(object)?), coordinate };
         Ok(Term::Place(Place { kind, ty: self.types[element], space: Space::Image, span }))
     }

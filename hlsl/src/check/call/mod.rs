@@ -201,14 +201,15 @@ impl<'a> Checker<'a> {
         let function = self.function_for(callee, receiver, span)?;
 
         let facts = &self.facts[function.index()];
-        let (height, has_effects) = (facts.height + 1, facts.has_effects);
+        let (height, has_effects, writes_object) = (facts.height + 1, facts.has_effects, facts.writes_object);
+        let is_on_local = this.as_ref().is_some_and(|place| matches!(place.root().kind, PlaceKind::Local(_)));
         let is_on_own_object = this.as_ref().is_some_and(|place| matches!(place.root().kind, PlaceKind::This));
-        self.body.facts.writes_object |= facts.writes_object && is_on_own_object;
+        self.body.facts.writes_object |= writes_object && is_on_own_object;
         let object = this.as_ref().map(|place| self.origin(place));
         self.body.facts.calls.push(CallSite { callee: function, span, object });
         self.body.facts.height = self.body.facts.height.max(height);
-        self.body.facts.has_effects |= has_effects;
-        self.body.effects += u32::from(has_effects);
+        self.body.facts.has_effects |= has_effects || writes_object && !is_on_local && !is_on_own_object;
+        self.body.effects += u32::from(has_effects || writes_object);
         let kind = ExprKind::Call { function, this: this.map(Box::new), arguments };
         Ok(Expr { kind, ty: callee.signature.result, span })
     }

@@ -68,6 +68,10 @@ impl Interface {
         self.descriptors
     }
 
+    pub fn resources(&self) -> impl Iterator<Item = Resource> {
+        self.descriptors.values().map(|descriptor| descriptor.resource)
+    }
+
     /// The member of a `cbuffer` that `place` is a part of.
     pub fn block_member<'t>(&self, place: &Place, types: &'t Types) -> Option<(&'t str, Span)> {
         place.steps().find_map(|step| {
@@ -141,6 +145,7 @@ impl<'a> Checker<'a> {
         for item in &block.members {
             match item {
                 Item::Variable(variable) if !variable.modifiers.iter().any(is_elsewhere) => {
+                    self.doubt_placement(variable, super::placement::Site::Global);
                     match self.holds_resources(variable)? {
                         true => {
                             self.interface.has_resource_in_block = true;
@@ -208,6 +213,12 @@ impl<'a> Checker<'a> {
             return error(initializer.span, "a resource with an initialiser must be `static`");
         }
         let mut descriptor = self.requested(&variable.name, &variable.attributes, variable.register)?;
+        // The two halves of a combined image and sampler share the texture's shift.
+        if attributes::find(&variable.attributes, "vk::combinedImageSampler").is_some()
+            && let Some(ast::Register { slot: Some((letter, _)), .. }) = &mut descriptor.register
+        {
+            *letter = 't';
+        }
         descriptor.is_coherent = variable.modifiers.contains(&Modifier::GloballyCoherent);
         let element = self.element_type(&variable.ty, &variable.modifiers)?.ty;
         if let Some(attribute) = attributes::find(&variable.attributes, "vk::image_format") {

@@ -337,8 +337,10 @@ impl<'a> Checker<'a> {
         self.uses_if(self.contents(result).logical_pointers, Feature::PointerParameter);
         let is_entry = callee.scope == self.root && syntax.name.last().name.text == self.options.entry
             || attributes::find(&syntax.attributes, "shader").is_some();
+        self.doubt_function(syntax, is_entry);
         let mut parameters = Vec::new();
         for (variable, &(ty, direction)) in syntax.parameters.iter().zip(&callee.signature.parameters) {
+            self.doubt_placement(variable, super::placement::Site::Parameter);
             self.require_complete(ty, variable.name.span)?;
             self.apply_attributes(&variable.attributes)?;
             self.note_stored(ty);

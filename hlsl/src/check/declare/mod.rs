@@ -4,6 +4,8 @@ mod descriptors;
 mod enums;
 mod functions;
 mod objects;
+mod offsets;
+mod placement;
 mod spelled;
 mod structs;
 mod templates;

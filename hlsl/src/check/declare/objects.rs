@@ -49,6 +49,8 @@ impl<'a> Checker<'a> {
         if class.content == Content::Texel && !matches!(element, Type::Numeric(_, Shape::Scalar | Shape::Vector(_))) {
             return unsupported(span, format!("{} as a texel", self.quote(element)));
         }
+        let is_unsaid = class.is_writable && arguments.is_empty();
+        self.doubts_if(class.content == Content::Texel && (is_unsaid || super::type_names::is_too_wide(element)), span);
         Ok(Some(Type::Resource(Resource::Object { class, element: self.types.intern(element) })))
     }
 

@@ -114,6 +114,7 @@ impl<'a> Checker<'a> {
                         checker.declare_static_member(variable)?;
                     }
                     Item::Variable(variable) => {
+                        checker.doubt_placement(variable, super::placement::Site::Field);
                         let element = checker.add_field(id, variable)?;
                         checker.uses_if(matches!(element, Type::Struct(_)), Feature::NestedStruct);
                         checker.define(&variable.name, Symbol::Field)?;

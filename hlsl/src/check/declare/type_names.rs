@@ -72,6 +72,11 @@ pub(crate) fn numeric_type(name: &str, options: &Options) -> Option<Type> {
     Some(Type::Numeric(scalar, shape))
 }
 
+/// A texel has at most 16 bytes.
+pub(super) fn is_too_wide(texel: Type) -> bool {
+    texel.numeric().is_some_and(|(scalar, shape)| scalar.bytes() * shape.components() > 16)
+}
+
 impl<'a> Checker<'a> {
     /// The type of a declaration, with the orientation and constness that its modifiers and aliases give.
     pub(in crate::check) fn declared_type(
@@ -243,10 +248,12 @@ impl<'a> Checker<'a> {
         let resource = match (name, dimension, &values[..]) {
             ("vector" | "matrix", ..) => return self.shaped_type(name == "matrix", &values, span).map(Some),
             (_, Some(dimension), []) => {
+                self.doubts_if(writable, span);
                 Resource::Image(Image { dimension, scalar: Scalar::F32, components: 4, writable })
             }
             (_, Some(dimension), &[TemplateValue::Type(texel)]) => match texel {
                 Type::Numeric(scalar, shape @ (Shape::Scalar | Shape::Vector(_))) if scalar != Scalar::Bool => {
+                    self.doubts_if(is_too_wide(texel), span);
                     Resource::Image(Image { dimension, scalar, components: shape.components() as u8, writable })
                 }
                 _ => return unsupported(span, format!("{} as a texel", self.quote(texel))),

@@ -1,6 +1,7 @@
 //! Variables other than descriptors: locals, statics, group memory, push constants and declared builtins.
 
 use super::Declared;
+use super::placement::Site;
 use crate::check::builtins::BuiltinUse;
 use crate::check::expr::Term;
 use crate::check::scope::Symbol;
@@ -62,6 +63,7 @@ impl<'a> Checker<'a> {
             return error(name.span, "a `groupshared` variable must be declared outside functions");
         }
         self.apply_attributes(&variable.attributes)?;
+        self.doubt_placement(variable, Site::Local);
         self.note_storage_class(variable, Space::Function)?;
         if variable.modifiers.contains(&Modifier::Static) {
             return self.declare_static_local(variable, out);
@@ -171,6 +173,7 @@ impl<'a> Checker<'a> {
 
     /// A variable outside functions, or a static member.
     pub(super) fn declare_global(&mut self, variable: &'a ast::Variable) -> Result<()> {
+        self.doubt_placement(variable, Site::Global);
         let has = |modifier| variable.modifiers.contains(&modifier);
         let attribute = |name| attributes::find(&variable.attributes, name);
         let global = if let Some(input) = attribute("vk::ext_builtin_input") {

@@ -39,23 +39,26 @@ impl Checker<'_> {
                 let own = location.unwrap_or(next);
                 next = next.max(own.saturating_add(count));
                 *location = location.or((!is_open).then_some(own));
-                refuse_clash(located[at], &located[..at])?;
+                self.refuse_clash(located[at], &located[..at])?;
             }
         }
         Ok(())
     }
-}
 
-fn refuse_clash(leaf: &Leaf, earlier: &[&mut Leaf]) -> Result<()> {
-    let number = |leaf: &Leaf| match leaf.port.slot {
-        Slot::Location { location, index, .. } => location.zip(Some(index)),
-        Slot::BuiltIn(_) => None,
-    };
-    let clashes = |other: &&&mut Leaf| {
-        number(leaf).is_some() && number(other) == number(leaf)
-            || other.port.point == leaf.port.point && other.has_semantic_of(leaf)
-    };
-    let Some(other) = earlier.iter().find(clashes) else { return Ok(()) };
-    let message = format!("`{}` has the semantic or the location of another variable", leaf.port.semantic);
-    Err(Diagnostic::new(Code::Type, leaf.span, message).with_note(other.span, "the other one"))
+    fn refuse_clash(&self, leaf: &Leaf, earlier: &[&mut Leaf]) -> Result<()> {
+        let taken = |leaf: &Leaf| match leaf.port.slot {
+            Slot::Location { location: Some(first), index, .. } => {
+                Some((first..first.saturating_add(self.locations_of(leaf.ty).max(1)), index))
+            }
+            _ => None,
+        };
+        let clashes = |other: &&&mut Leaf| {
+            taken(leaf).zip(taken(other)).is_some_and(|(ours, theirs)| {
+                ours.1 == theirs.1 && ours.0.start < theirs.0.end && theirs.0.start < ours.0.end
+            }) || other.port.point == leaf.port.point && other.has_semantic_of(leaf)
+        };
+        let Some(other) = earlier.iter().find(clashes) else { return Ok(()) };
+        let message = format!("`{}` has the semantic or the location of another variable", leaf.port.semantic);
+        Err(Diagnostic::new(Code::Type, leaf.span, message).with_note(other.span, "the other one"))
+    }
 }

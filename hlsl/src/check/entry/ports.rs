@@ -179,6 +179,7 @@ impl<'a> Checker<'a> {
         self.uses_if(outer.is_precise, Feature::Precise);
         let is_plain = matches!(ty, Type::Numeric(scalar, Shape::Scalar | Shape::Vector(_)) if scalar.bytes() == 4);
         self.uses_if(!is_plain && matches!(slot, Slot::Location { .. }), Feature::WideStageData);
+        self.uses_if(scalar.bytes() == 8 && matches!(slot, Slot::Location { .. }), Feature::StageData64);
         walk.leaves.push(Leaf {
             port: Port {
                 semantic,

@@ -133,6 +133,8 @@ impl<'a> Checker<'a> {
         if total > limits::GROUP_THREADS.into() {
             return past_limit(span, limits::GROUP_THREADS, "threads in a group");
         }
+        let has_quads = matches!(threads, [x, 1, 1] if x % 4 == 0) || threads[..2].iter().all(|side| side % 2 == 0);
+        self.doubts_if(self.needs_quads && !has_quads && !self.options.stage.is_in_library(), Span::default());
         self.uses_if(total > 1, Feature::Threads);
         Ok(Some(threads))
     }
@@ -247,7 +249,8 @@ impl<'a> Checker<'a> {
         let problem = || error(span, format!("these are not the parameters and result of a {} shader", stage.name()));
         let has_enum =
             |it: &Parameter| self.types.contains(function.locals[it.local].ty, &|ty| matches!(ty, Type::Enum(..)));
-        self.doubts_if(function.parameters.iter().any(has_enum), span);
+        let is_empty = |it: &Parameter| self.extent(function.locals[it.local].ty).scalars == 0;
+        self.doubts_if(function.parameters.iter().any(|it| has_enum(it) || is_empty(it)), span);
         if fits { Ok(()) } else { problem() }
     }
 }

@@ -103,13 +103,13 @@ impl<'a> Checker<'a> {
                 return self.call_operator("[]", base, vec![index], span);
             }
             (Type::Resource(Resource::Structured { element, .. }), base) => {
-                let (buffer, index) = (Box::new(self.value(base)?), Box::new(self.convert(index, Type::UINT)?));
+                let (buffer, index) = (Box::new(self.value(base)?), Box::new(self.convert_whole(index, Type::UINT)?));
                 (PlaceKind::Element { buffer, index }, self.types[element], Space::StorageBuffer)
             }
             (Type::Resource(Resource::Object { .. }), base) => return self.index_object(base, index, span),
             (Type::Resource(Resource::Image(image)), base) => {
                 let coordinate =
-                    Box::new(self.convert(index, Type::vector_or_scalar(Scalar::U32, image.dimension.rank()))?);
+                    Box::new(self.convert_whole(index, Type::vector_or_scalar(Scalar::U32, image.dimension.rank()))?);
                 (PlaceKind::Texel { image: Box::new(self.value(base)?), coordinate }, image.texel(), Space::Image)
             }
             (_, base) => {

@@ -233,6 +233,10 @@ impl Checker<'_> {
     pub(in crate::check) fn apply_conversion(&mut self, term: Term, to: Type) -> Result<Expr> {
         let from = term.ty();
         if let Term::Literal(literal, span) = term {
+            // HLSL leaves the rounding open, and here alone DXC rounds towards zero.
+            if to.numeric().is_none() && matches!(literal, Literal::Float(value) if f64::from(value as f32) != value) {
+                return unsupported(span, "a cast of an inexact literal to a struct or an array");
+            }
             self.note_conversion(from, to);
             let scalar = self.literal_scalar_for(&literal, to);
             return Ok(self.typed_literal(literal, scalar, span).converted(to));

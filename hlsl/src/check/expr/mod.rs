@@ -263,6 +263,11 @@ impl<'a> Checker<'a> {
         if !self.contents(ty).has_layout() {
             return error(span, format!("{} has no size", self.quote(ty)));
         }
+        let has_offsets =
+            |ty| matches!(ty, Type::Struct(id) if self.types[id].members.iter().any(|it| it.offset.is_some()));
+        if self.types.contains(ty, &has_offsets) {
+            return super::unsupported(span, "the size of a struct with written offsets");
+        }
         Ok(Term::Value(Expr::uint(Layout::of(&self.types, ty, Memory::ByteAddress, self.options).size, span)))
     }
 

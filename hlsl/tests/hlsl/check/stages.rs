@@ -80,8 +80,41 @@ fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
         (TEXTURE, "t.SampleLevel(s, 0.5, 0, int2(result[0], 0));"),
         ("Texture2D<uint> t; SamplerState s;", "t.SampleLevel(s, 0.5, 0);"),
         ("", "QuadAny(true);"),
+        ("", "row_major float x = 0;"),
+        ("globallycoherent StructuredBuffer<int> b;", ""),
+        ("struct S { const int m; };", ""),
+        ("[[vk::offset(16)]] static int x;", ""),
+        ("[[vk::input_attachment_index(0)]] RWBuffer<int> b;", ""),
+        ("RWTexture2D<int> t : register(t0);", ""),
+        ("Texture2D<double4> t;", ""),
+        ("[noinline] [[vk::depth_unchanged]] void f() {}", ""),
+        ("", "result[uint2(0, 1)] = 1;"),
+        ("", "ddx(1.0);"),
+        ("", "int itself = itself;"),
+        ("line int f() { return 0; }", ""),
+        ("struct S { int m; }; ByteAddressBuffer b;", "b.Load<S>(0).m = 0;"),
+        ("", "WaveActiveAllTrue(bool2(true, false));"),
         ("struct S { static const float half_ = 0.5; };", ""),
     ] {
         assert_eq!(program(&shader(snippet)).doubts.len(), 1, "{snippet:?}");
+    }
+}
+
+#[test]
+fn offsets_and_locations_that_no_module_can_have_are_refused() {
+    for declarations in [
+        "cbuffer C { int a : packoffset(c0); int b : packoffset(c0); };",
+        "struct S { double a; [[vk::offset(4)]] int b; }; StructuredBuffer<S> s;",
+        "struct I { int m; }; struct S { [[vk::offset(8)]] I i; }; ConstantBuffer<S> s;",
+        "struct S { [[vk::offset(8)]] float3 v; }; StructuredBuffer<S> s;",
+    ] {
+        assert!(analyze(&shader((declarations, ""))).1.is_err(), "{declarations}");
+    }
+    program(&shader(("struct S { [[vk::offset(20)]] float3 v; [[vk::offset(0)]] int a; }; ConstantBuffer<S> s;", "")));
+
+    let options = hlslsmith_hlsl::options::Options { stage: hlslsmith_hlsl::stage::Stage::Pixel, ..Default::default() };
+    for (second, is_free) in [(1, false), (2, true)] {
+        let text = format!("void main([[vk::location(0)]] double4 a : A, [[vk::location({second})]] int b : B) {{}}");
+        assert_eq!(super::analyze_with(&text, &options).1.is_ok(), is_free);
     }
 }
