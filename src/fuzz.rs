@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hlslsmith_harness::campaign::{self, Length, Plan, Selection, Targets};
+use hlslsmith_harness::campaign::{self, Coverage, Length, Plan, Seeds, Selection, Targets};
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
 use hlslsmith_harness::model::Shard;
@@ -15,10 +15,10 @@ use crate::{Error, Status, selection, summary, terminal};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(600);
 
-/// Test compilers on generated shaders, and keep one reduced case for each bug
+/// Test compilers on generated and mutated shaders, and keep one reduced case for each bug
 #[derive(clap::Args)]
 pub struct Args {
-    /// builtin, dxc, clang, slang, glslang, spirv-opt, KIND=PATH, or a name from hlslsmith.toml [repeatable]
+    /// builtin, dxc, dxil, clang, clang-dxil, slang, glslang, spirv-opt, KIND=PATH, or a name from hlslsmith.toml [repeatable]
     #[arg(long, value_name = "T", default_value = "builtin")]
     target: Vec<String>,
     /// How long to fuzz, steering around the bugs that are met often [default: 10m]
@@ -35,6 +35,15 @@ pub struct Args {
     jobs: Option<u16>,
     #[command(flatten)]
     selection: selection::Args,
+    /// Also mutate these shaders: a file, a folder of shaders or tests, or a findings folder [repeatable]
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    seeds: Vec<PathBuf>,
+    /// Keep and mutate the cases that reach new edges of a compiler that is built with SanitizerCoverage
+    #[arg(long)]
+    coverage: bool,
+    /// Count those edges, but do not follow them
+    #[arg(long, conflicts_with = "coverage")]
+    count_edges: bool,
     /// Take only the cases whose number leaves I when divided by N
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -79,11 +88,19 @@ pub fn run(args: Args) -> Result<Status, Error> {
     let config = Config::load(args.config.as_deref())?;
     let targets = targets(&args, &config)?;
     let length = args.cases.map_or(Length::Time(args.time.unwrap_or(DEFAULT_TIME)), Length::Cases);
+    let read_seeds = || Seeds::read(&args.seeds, Some(&args.out), &targets.tested[0].evaluator.options());
+    let seeds = (!args.seeds.is_empty()).then(read_seeds).transpose()?.map(Arc::new);
     let usual = Plan::new(length, args.out);
     let plan = Plan {
         seed: args.seed,
         jobs: args.jobs.map_or(usual.jobs, usize::from),
         source: Arc::new(Selection::from(args.selection)),
+        seeds,
+        coverage: match (args.coverage, args.count_edges) {
+            (true, _) => Coverage::Follow,
+            (_, true) => Coverage::Count,
+            _ => Coverage::Off,
+        },
         shard: args.shard.unwrap_or_default(),
         reduce: !args.no_reduce,
         flags: args.flag,
@@ -107,8 +124,13 @@ fn targets(args: &Args, config: &Config) -> Result<Targets, Error> {
     {
         return Err(format!("`--target {twice}` is given twice").into());
     }
-    let settings =
-        Settings { flags: args.flag.clone(), timeout: args.timeout, vulkan: args.vulkan, ..Settings::default() };
+    let settings = Settings {
+        flags: args.flag.clone(),
+        timeout: args.timeout,
+        vulkan: args.vulkan,
+        counts_edges: args.coverage || args.count_edges,
+        ..Settings::default()
+    };
     let open = |spec: &String| ProbedTarget::open(spec, config, &settings);
     Ok(Targets {
         tested: args.target.iter().map(open).collect::<Result<_, _>>()?,

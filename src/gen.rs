@@ -3,18 +3,20 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use hlslsmith_harness::campaign::{CaseSource, Selection};
+use hlslsmith_harness::campaign::{CaseSource, Mix, Seeds, Selection};
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
 use hlslsmith_harness::probe::ProbedTarget;
+use hlslsmith_harness::report::one_line;
 use rayon::prelude::*;
 
 use crate::{Error, Status, selection, terminal};
 
 /// Print a generated case, or write many to a folder
 ///
-/// They are the cases that `fuzz --cases` tests with the same seed, targets and features.
+/// They are the cases that `fuzz --cases` tests with the same seed, targets, features and seeds.
 #[derive(clap::Args)]
 pub struct Args {
     /// Which cases [default: a random seed, which is printed]
@@ -28,6 +30,9 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     selection: selection::Args,
+    /// Mix in these shaders and their mutants [repeatable]
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    seeds: Vec<PathBuf>,
     /// Keep to what this compiler supports [repeatable; default: builtin]
     #[arg(long, value_name = "T")]
     target: Vec<String>,
@@ -53,15 +58,21 @@ pub fn run(mut args: Args) -> Result<Status, Error> {
         terminal::note(format_args!("seed {seed}"));
         seed
     });
+    let seeds = Seeds::read(&args.seeds, args.out.as_deref(), &targets[0].evaluator.options())?;
+    seeds.warnings().iter().filter(|_| !args.seeds.is_empty()).for_each(|warning| terminal::warning(one_line(warning)));
+    let mix = Mutex::new(Mix::new(&seeds, &targets, seed));
+    let text = |number| {
+        let order = mix.lock().unwrap_or_else(PoisonError::into_inner).order(number, &cases);
+        order.draw().text
+    };
     let Some(out) = args.out else {
-        terminal::print(cases.draw(seed, 0).text)?;
+        terminal::print(text(0))?;
         return Ok(Status::Clean);
     };
     fs::create_dir_all(&out).map_err(|error| format!("cannot create the folder `{}`: {error}", out.display()))?;
     (0..args.count.unwrap_or(1)).into_par_iter().try_for_each(|number| {
         let path = out.join(format!("{seed}-{number:06}.hlsl"));
-        write_new(&path, &cases.draw(seed, number).text)
-            .map_err(|error| format!("cannot write `{}`: {error}", path.display()))
+        write_new(&path, &text(number)).map_err(|error| format!("cannot write `{}`: {error}", path.display()))
     })?;
     Ok(Status::Clean)
 }

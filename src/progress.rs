@@ -80,8 +80,9 @@ fn bar() -> ProgressBar {
 
 fn text(progress: &Progress) -> String {
     let reducing = if progress.reducing > 0 { format!(", reducing {}", progress.reducing) } else { String::new() };
+    let edges = progress.edges.map(|edges| format!(" | {}", summary::counted(edges, "edge"))).unwrap_or_default();
     format!(
-        "{} | {}{reducing} | {}",
+        "{}{edges} | {}{reducing} | {}",
         summary::pace(progress.cases, progress.seconds),
         summary::counted(progress.findings as u64, "finding"),
         summary::verdicts(progress.verdicts.iter().copied()),

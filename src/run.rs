@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hlslsmith_harness::evaluate::{self, Ran, Runner};
-use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::model::{Artifact, Verdict};
 use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::target::Descriptor;
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ pub struct Args {
     spirv: Option<PathBuf>,
     /// The compiler that made the module, whose layout rule the buffers follow [default: DXC's rule]
     #[arg(long, value_name = "KIND", requires = "spirv",
-          value_parser = PossibleValuesParser::new(Descriptor::ALL.map(|kind| kind.name)).try_map(|name| Descriptor::named(&name).ok_or("no such kind")))]
+          value_parser = PossibleValuesParser::new(Descriptor::ALL.into_iter().filter(|kind| kind.artifact == Artifact::SpirV).map(|kind| kind.name)).try_map(|name| Descriptor::named(&name).ok_or("no such kind")))]
     made_by: Option<&'static Descriptor>,
     /// Run the module, or else the built-in compiler's, on a Vulkan driver
     #[arg(long)]

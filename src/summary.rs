@@ -88,7 +88,7 @@ fn text(summary: &Summary) -> String {
     lines.extend(
         (summary.waiting > 0).then(|| format!("  {} still to be reduced", counted(summary.waiting, "failure"))),
     );
-    lines.extend(summary.lines_on_features_off());
+    lines.extend(summary.lines_on_sources().into_iter().chain(summary.lines_on_features_off()));
 
     if !summary.steering.is_empty() {
         lines.extend([String::new(), "Turned down, to get past the bugs that were met most:".into()]);
@@ -127,6 +127,12 @@ fn listed(finding: &Listed) -> Vec<String> {
     let remarks = [
         Some(counted(finding.hits, "hit")),
         (finding.origin == Origin::Probe).then(|| "probes only".into()),
+        finding.flaw.map(|form| format!("{} shader", form.name())),
+        finding.lineage.as_ref().and_then(|lineage| match finding.origin {
+            Origin::Mutated => Some(format!("a mutant of {}", lineage.seed)),
+            Origin::Seed => Some(format!("the seed {} has it", lineage.seed)),
+            _ => None,
+        }),
         (!finding.reduced && finding.verdict.is_finding()).then(|| "not reduced".into()),
         (!finding.new).then(|| "seen before".into()),
         known(&finding.members[0]),

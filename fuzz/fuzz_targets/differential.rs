@@ -4,4 +4,4 @@
 
 use hlslsmith_fuzz::{Builtin, Generated};
 
-libfuzzer_sys::fuzz_target!(|case: Generated<Builtin>| hlslsmith_fuzz::run(|| case.must_pass()));
+libfuzzer_sys::fuzz_target!(|case: Generated<Builtin>| drop(hlslsmith_fuzz::run(|| case.must_pass())));

@@ -10,7 +10,7 @@ use crate::Error;
 
 const FINDING: &str = "finding.json";
 const FINDING_CASE: &str = "case.hlsl";
-/// The parts of a findings folder that count against no compiler.
+/// The parts of a findings folder that count against no compiler. So does its corpus, but other folders have that name too.
 const NOT_BUGS: [&str; 2] = ["disagreements", "own-faults"];
 
 pub struct Input {
@@ -50,7 +50,8 @@ fn finding(folder: &Path) -> Result<Input, StoreError> {
 fn add_folder(folder: &Path, inputs: &mut Vec<Result<Input, StoreError>>) -> Result<(), Error> {
     let name = |entry: &walkdir::DirEntry| entry.file_name().to_string_lossy().to_lowercase();
     let is_wanted = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !(name(entry).starts_with('.') || NOT_BUGS.contains(&&*name(entry)))
+        entry.depth() == 0
+            || !(name(entry).starts_with('.') || NOT_BUGS.contains(&&*name(entry)) || store::is_corpus(entry.path()))
     };
     let mut walk = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted);
     while let Some(entry) = walk.next() {

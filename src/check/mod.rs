@@ -118,8 +118,14 @@ impl<'a> Checker<'a> {
     fn open_target(&mut self, key: Key) -> Result<(), Error> {
         if !self.opened.contains_key(&key) {
             let Args { timeout, vulkan, .. } = *self.args;
-            let settings =
-                Settings { flags: key.1.clone(), timeout, validate_all: true, vulkan, without_workers: true };
+            let settings = Settings {
+                flags: key.1.clone(),
+                timeout,
+                validate_all: true,
+                vulkan,
+                without_workers: true,
+                counts_edges: false,
+            };
             let target = ProbedTarget::open(&key.0, &self.config, &settings)?;
             target.evaluator.warnings().iter().for_each(terminal::warning);
             self.opened.insert(key, target);

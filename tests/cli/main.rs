@@ -3,6 +3,9 @@
 mod basics;
 mod check;
 mod compile;
+mod coverage;
+#[cfg(unix)]
+mod dxil;
 #[cfg(unix)]
 mod false_alarms;
 #[cfg(unix)]
@@ -20,6 +23,8 @@ mod reach;
 mod real;
 mod reduce;
 mod report;
+#[cfg(unix)]
+mod seeds;
 #[cfg(unix)]
 mod stand_in;
 mod support;

@@ -34,7 +34,12 @@ impl Context<'_> {
             class: met.evaluation.is_provisional().then(|| Signature::of(&met.evaluation).text),
             needs: names(Signature::of(evaluation).needed.intersection(met.evaluation.features)),
             detail: without_local_folders(&evaluation.detail),
-            origin: if met.number.is_some() { Origin::Generated } else { Origin::Probe },
+            origin: match (&met.lineage, met.number) {
+                (Some(lineage), _) => Origin::of(lineage),
+                (None, Some(_)) => Origin::Generated,
+                (None, None) => Origin::Probe,
+            },
+            lineage: met.lineage.clone(),
             place: met.number.map(|number| Place { seed: self.seed, number }),
             features: names(evaluation.features),
             flags: self.plan.flags.clone(),

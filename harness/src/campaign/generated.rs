@@ -96,7 +96,7 @@ impl Cases for Generated {
         random.fill_bytes(&mut bytes);
         let (target, is_shared) = (random.next_u32() as usize % self.own.len(), random.next_u32() % 2 == 0);
         let config = self.shared.as_ref().filter(|_| is_shared).unwrap_or(&self.own[target]);
-        Drawn { text: generate(&mut Unstructured::new(&bytes), config), target }
+        Drawn { text: generate(&mut Unstructured::new(&bytes), config), target, descent: None }
     }
 
     fn steered(&self, weights: &[&Weights]) -> Option<Arc<dyn Cases>> {

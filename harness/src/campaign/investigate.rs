@@ -62,7 +62,14 @@ impl Context<'_> {
         };
 
         let others = self.targets.opinions(met.target, &case, evaluation.features)?;
-        let shown = FailingCase { text: case.text().into(), smaller: None, evaluation, others, ..*met };
+        let shown = FailingCase {
+            text: case.text().into(),
+            smaller: None,
+            evaluation,
+            others,
+            lineage: met.lineage.clone(),
+            ..*met
+        };
         let mut draft = self.draft(met, &shown);
         draft.finding.reduced = is_final;
         if matches!(shown.evaluation.verdict(), Verdict::WrongCode | Verdict::WrongLayout) {

@@ -2,16 +2,21 @@
 //!
 //! A campaign of so many cases is *exact*: case *k* depends on the seed, the probes and the [`Plan`] alone, and its
 //! counts and findings are the same for any number of jobs, and however often it is stopped and started again. One
-//! that is limited by time gives that up, to steer around the bugs that it knows.
+//! that is limited by time gives that up, to steer around the bugs that it knows, and so does one that follows coverage.
 
 pub mod artifact;
+mod corpus;
+mod descent;
 mod draft;
+mod feedback;
 mod generated;
 mod investigate;
+mod mix;
 mod queue;
 mod replay;
 mod resume;
 mod schedule;
+mod seeds;
 mod source;
 mod state;
 mod steering;
@@ -24,8 +29,10 @@ use std::time::Duration;
 
 pub use generated::{Generated, Selection};
 use hlslsmith_hlsl::limits::STACK_BYTES;
+pub use mix::Mix;
 pub use resume::random_seed;
 use schedule::Schedule;
+pub use seeds::Seeds;
 pub use source::{CaseSource, Cases, Drawn};
 use state::CampaignState;
 use steering::Turned;
@@ -44,6 +51,15 @@ pub enum Length {
     Time(Duration),
 }
 
+/// What is done with the edges of an instrumented compiler. The targets must have been opened to count them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Off,
+    Count,
+    /// Cases that reach new edges are kept and mutated.
+    Follow,
+}
+
 /// What the user asks of a campaign.
 #[derive(Clone)]
 pub struct Plan {
@@ -53,6 +69,9 @@ pub struct Plan {
     /// At least 1.
     pub jobs: usize,
     pub source: Arc<dyn CaseSource>,
+    /// Shaders to mutate, beside the cases of `source`.
+    pub seeds: Option<Arc<Seeds>>,
+    pub coverage: Coverage,
     pub shard: Shard,
     pub out: PathBuf,
     pub reduce: bool,
@@ -69,6 +88,8 @@ impl Plan {
             seed: None,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
             source: Arc::new(Selection::default()),
+            seeds: None,
+            coverage: Coverage::Off,
             shard: Shard::default(),
             out: out.into(),
             reduce: true,
@@ -107,6 +128,8 @@ pub struct Progress {
     pub seconds: f64,
     pub verdicts: Vec<(Verdict, u64)>,
     pub findings: usize,
+    /// How many have been reached, if they are counted.
+    pub edges: Option<u64>,
     /// Failures that are being reduced right now.
     pub reducing: usize,
 }
@@ -140,6 +163,13 @@ pub fn run(
 ) -> Result<Summary, CampaignError> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(plan.jobs).stack_size(STACK_BYTES).build()?;
     plan.source.open(&[])?;
+    if plan.coverage != Coverage::Off {
+        pool.install(|| feedback::require_instrumentation(&targets.tested))?
+            .into_iter()
+            .map(Event::Warning)
+            .for_each(&mut *observe);
+    }
+    plan.seeds.iter().flat_map(|seeds| seeds.warnings()).map(Event::Warning).for_each(&mut *observe);
     let mut store = Store::open(&plan.out, markdown)?;
     for target in targets.all() {
         observe(Event::Probing { target: target.name().into(), version: target.evaluator.version().into() });
@@ -147,6 +177,7 @@ pub fn run(
         pool.install(|| target.support().map(drop))?;
     }
     let mut run = resume::run_for(plan, &targets, &store);
+    run.seeds = plan.seeds.as_ref().map(|seeds| seeds.counts());
     observe(Event::Started { seed: run.seed, done: run.cases });
 
     let mut rebuilds = Vec::new();

@@ -58,8 +58,12 @@ impl CampaignState<'_> {
             if let (Some(target), Ok(case), Ok(original)) = (target, entry.case(), entry.original()) {
                 let (number, smaller) =
                     (entry.finding.place.map(|place| place.number), (case != original).then(|| case.clone()));
-                let failure =
-                    FailingCase { text: original, smaller, ..self.context.targets.retry(target, number, case)? };
+                let failure = FailingCase {
+                    text: original,
+                    smaller,
+                    lineage: entry.finding.lineage.clone(),
+                    ..self.context.targets.retry(target, number, case)?
+                };
                 failures.extend((self.key(&failure) == *entry.key()).then_some(failure));
             }
         }
@@ -72,6 +76,16 @@ impl CampaignState<'_> {
         self.context.plan.reduce
             && !self.improved.contains(key)
             && self.store.get(key).is_some_and(|entry| is_raw(&entry.finding))
+    }
+
+    /// Puts a well-formed case in the place of a record's that is not, to be reduced anew.
+    pub fn restart_from(&mut self, failure: &FailingCase) -> Result<(), StoreError> {
+        let key = self.key(failure);
+        self.store.improve(self.context.draft_as_met(failure))?;
+        self.jobs.retain(|job| job.key != key || job.state == JobState::Busy);
+        self.improved.remove(&key);
+        self.regroup();
+        Ok(())
     }
 
     pub fn improve_later(&mut self, failure: FailingCase) {
@@ -87,6 +101,7 @@ impl CampaignState<'_> {
                 && job.state == JobState::Ready
                 && self.context.is_first_round(&job.failure)
                 && job.failure.text.len() > failure.text.len()
+                && job.failure.evaluation.form >= failure.evaluation.form
         };
         if let Some(job) = self.jobs.iter_mut().find(can_start_smaller) {
             job.failure = Arc::new(failure);
@@ -136,13 +151,14 @@ impl CampaignState<'_> {
     }
 
     /// Takes the most urgent job. Until a failure is attributed, its bug is not even reported. Of the others, the head of
-    /// a group comes before its other members and first rounds before second ones, and the bug that is hit most gains
-    /// most from being steered around.
+    /// a group comes before its other members, first rounds before second ones and well-formed cases before the rest, and
+    /// the bug that is hit most gains most from being steered around.
     pub fn start_job(&mut self) -> Option<Arc<FailingCase>> {
         let urgency = |job: &Job| {
             let is_head = *self.groups.head_of(&job.key) == job.key;
-            (!job.is_unattributed())
-                .then(|| Reverse((is_head, self.context.is_first_round(&job.failure), self.run.hits.get(&job.key))))
+            let (is_first_round, form) =
+                (self.context.is_first_round(&job.failure), Reverse(job.failure.evaluation.form));
+            (!job.is_unattributed()).then(|| Reverse((is_head, is_first_round, form, self.run.hits.get(&job.key))))
         };
         let ready = self.jobs.iter().enumerate().filter(|(_, job)| job.state == JobState::Ready);
         let (index, _) = ready.min_by_key(|(_, job)| urgency(job))?;
@@ -188,6 +204,7 @@ impl CampaignState<'_> {
             None => self.add(draft)?,
         };
         self.hit(&key, failure);
+        failure.lineage.iter().try_for_each(|lineage| self.store.note_lineage(&key, lineage))?;
         Ok(key)
     }
 

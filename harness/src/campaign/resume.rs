@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;
 
-use super::{Length, Plan, Targets};
+use super::{Coverage, Length, Plan, Targets};
 use crate::probe::ProbedTarget;
 use crate::report::without_local_folders;
 use crate::store::{Run, Store};
@@ -65,7 +65,9 @@ fn setup(plan: &Plan, targets: &Targets) -> String {
     let flags: Vec<String> = plan.flags.iter().map(|flag| serde_json::Value::from(flag.as_str()).to_string()).collect();
     let (source, count) = (plan.source.identity(), targets.tested.len());
     let choices = format!("({source}, {}, {}, [{}], {count})", plan.reduce, plan.vulkan, flags.join(", "));
-    digest(&targets.all().map(ProbedTarget::name).chain([choices.as_str()]).collect::<Vec<_>>())
+    let seeds = plan.seeds.as_ref().map(|seeds| seeds.digest());
+    let later = seeds.as_deref().into_iter().chain((plan.coverage == Coverage::Follow).then_some("coverage"));
+    digest(&targets.all().map(ProbedTarget::name).chain([choices.as_str()]).chain(later).collect::<Vec<_>>())
 }
 
 /// Our own program counts, since it holds the generator and any compiler that runs in this process.

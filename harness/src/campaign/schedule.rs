@@ -6,10 +6,11 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::mix::Order;
 use super::queue::JobState;
 use super::state::CampaignState;
-use super::targets::{FailingCase, guarded};
-use super::{CampaignError, Cases, Context, Event, Length, Progress};
+use super::targets::{FailingCase, Tested, guarded};
+use super::{CampaignError, Context, Event, Length, Progress};
 use crate::system::{lock, platform};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -17,7 +18,8 @@ const TICKS_PER_SAVE: u32 = 10;
 /// Counts in the findings' own files are a convenience, and cost a write each.
 const TICKS_PER_PUBLICATION: u32 = 100;
 const TICKS_PER_TRIM: u32 = 20;
-/// No case is generated while this many failures wait to be reduced, or this many cases wait for a slow one.
+/// No case is drawn while this many failures wait to be put down to a record, or this many cases wait for a slow one. Of
+/// the other jobs there is at most one for each record.
 const MOST_JOBS: usize = 100;
 const MOST_EARLY: usize = 2_000;
 /// While time is plenty half of the workers may reduce, and more may if less than the first of these shares of their time
@@ -26,7 +28,7 @@ const REDUCTION_SHARE: f64 = 0.45;
 const AUDIT_SHARE: f64 = 0.25;
 
 enum Work {
-    Test(u64, Arc<dyn Cases>),
+    Test(u64, Order),
     Investigate(Arc<FailingCase>),
 }
 
@@ -91,7 +93,7 @@ impl Shared<'_> {
     fn take_work(&mut self, workers: usize) -> Option<Work> {
         let may_test = self.phase < Phase::Draining
             && self.campaign.run.limit.is_none_or(|limit| self.campaign.next < limit)
-            && self.campaign.jobs.len() < MOST_JOBS
+            && self.campaign.jobs.iter().filter(|job| job.is_unattributed()).count() < MOST_JOBS
             && self.campaign.early.len() < MOST_EARLY;
         if (!may_test || self.can_afford_reducing(workers))
             && let Some(failure) = self.campaign.start_job()
@@ -102,7 +104,7 @@ impl Shared<'_> {
         may_test.then(|| {
             let number = self.campaign.next;
             self.campaign.next = number.saturating_add(self.campaign.run.shard.count());
-            Work::Test(number, self.campaign.cases.clone())
+            Work::Test(number, self.campaign.mix.order(number, &self.campaign.cases))
         })
     }
 
@@ -124,6 +126,7 @@ impl Shared<'_> {
                 .filter(|&(_, count)| count > 0)
                 .collect(),
             findings: self.campaign.findings(),
+            edges: run.edges.map(|edges| edges.reached),
             reducing: self.reducing(),
         }
     }
@@ -204,11 +207,12 @@ impl<'a> Schedule<'a> {
     /// Does `work` without the lock, and takes the lock to enter the result.
     fn perform(&self, work: Work) -> MutexGuard<'_, Shared<'a>> {
         match work {
-            Work::Test(number, cases) => {
-                let seed = self.context.seed;
+            Work::Test(number, order) => {
+                let (seed, start) = (self.context.seed, Instant::now());
                 let tested =
-                    self.context.targets.test(guarded("the generator", || cases.draw(seed, number)), seed, number);
-                self.enter(|campaign| Ok(campaign.enter_case(number, tested?)?))
+                    self.context.targets.test(guarded("the generator or the mutator", || order.draw()), seed, number);
+                let tested = tested.map(|tested| Tested { time: start.elapsed(), ..tested });
+                self.enter(|campaign| Ok(campaign.enter_case(number, order, tested?)?))
             }
             Work::Investigate(failure) => {
                 let investigation = self.context.investigate(&failure, &self.cut_short);

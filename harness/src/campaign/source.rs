@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hlslsmith_generator::Weights;
 use hlslsmith_hlsl::features::FeatureSet;
 
+use super::descent::Descent;
 use crate::model::Error;
 use crate::probe::ProbedTarget;
 
@@ -36,4 +37,6 @@ pub struct Drawn {
     pub text: String,
     /// The index of a target that supports the case.
     pub target: usize,
+    /// `None` for a generated case.
+    pub descent: Option<Descent>,
 }

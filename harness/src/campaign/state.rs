@@ -3,14 +3,17 @@
 //! Cases are entered in order of their numbers, and each is entered whole. So the ledger always describes a prefix of
 //! the campaign, and nothing in it depends on which thread was faster.
 
+use hlslsmith_generator::Weights;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::corpus::Corpus;
+use super::mix::{Mix, Order};
 use super::queue::Job;
 use super::steering::{Hit, Steering, Turned, hides_others};
 use super::targets::{FailingCase, Tested, label};
-use super::{CampaignError, Cases, Context, Event, replay};
-use crate::model::{Standing, Verdict};
+use super::{CampaignError, Cases, Context, Coverage, Event, replay};
+use crate::model::{Form, Standing, Verdict};
 use crate::store::{Draft, Run, Store, StoreError, Waiting};
 use crate::triage::{Groups, Key};
 
@@ -24,12 +27,15 @@ pub(super) struct CampaignState<'a> {
     pub groups: Groups,
     pub run: &'a mut Run,
     pub cases: Arc<dyn Cases>,
+    pub mix: Mix,
+    /// One for each target, or none if edges are not counted. `None` for a target that is not instrumented.
+    pub corpora: Vec<Option<Corpus>>,
     /// One for each target, or none if the campaign does not steer.
     steering: Vec<Steering>,
     /// The number of the next case to draw.
     pub next: u64,
     /// Cases that were tested before an earlier one.
-    pub early: BTreeMap<u64, Tested>,
+    pub early: BTreeMap<u64, (Order, Tested)>,
     pub jobs: Vec<Job>,
     /// The records that have had a job to improve them.
     pub improved: BTreeSet<Key>,
@@ -53,6 +59,7 @@ impl<'a> CampaignState<'a> {
         for (key, sighting) in replay::sightings(store, targets)? {
             store.note_sighting(&key, sighting)?;
         }
+        let (mix, corpora) = context.open_feedback(next)?;
         let (groups, early, jobs, improved, events) = Default::default();
         let mut state = CampaignState {
             context,
@@ -60,6 +67,8 @@ impl<'a> CampaignState<'a> {
             groups,
             run,
             cases,
+            mix,
+            corpora,
             steering,
             next,
             early,
@@ -74,7 +83,8 @@ impl<'a> CampaignState<'a> {
         let unreduced = state.unreduced()?;
         let waiting = state.run.waiting.iter().filter(|waiting| waiting.target < targets.tested.len());
         let retry = |waiting: &Waiting| {
-            Ok((waiting.verdict, targets.retry(waiting.target, waiting.number, waiting.text.clone())?))
+            let failure = targets.retry(waiting.target, waiting.number, waiting.text.clone())?;
+            Ok((waiting.verdict, FailingCase { lineage: waiting.lineage.clone(), ..failure }))
         };
         let waiting = waiting.map(retry).collect::<Result<Vec<_>, CampaignError>>()?;
         let probes = if state.run.probed { Vec::new() } else { targets.failed_probes()? };
@@ -104,17 +114,20 @@ impl<'a> CampaignState<'a> {
         self.run.numbers.end = number.min(self.run.limit.unwrap_or(u64::MAX));
     }
 
-    pub fn enter_case(&mut self, number: u64, tested: Tested) -> Result<(), StoreError> {
-        self.early.insert(number, tested);
+    pub fn enter_case(&mut self, number: u64, order: Order, mut tested: Tested) -> Result<(), StoreError> {
+        tested.new_edges = self.enter_edges(number, &mut tested)?;
+        self.early.insert(number, (order, tested));
         loop {
             let number = self.run.shard.first_from(self.run.numbers.end);
-            let Some(tested) = self.early.remove(&number) else { return Ok(()) };
+            let Some((order, mut tested)) = self.early.remove(&number) else { return Ok(()) };
             self.count(&tested);
             self.reach(number + self.run.shard.count());
+            let groups = self.groups.all().len();
             if !tested.failures.is_empty() {
-                tested.failures.into_iter().try_for_each(|failure| self.enter_failure(failure))?;
+                std::mem::take(&mut tested.failures).into_iter().try_for_each(|failure| self.enter_failure(failure))?;
                 self.settle_guesses();
             }
+            self.learn(&order, &tested, self.groups.all().len().saturating_sub(groups));
         }
     }
 
@@ -129,6 +142,11 @@ impl<'a> CampaignState<'a> {
             let is_named = run.unsupported.len() < MOST_REASONS || run.unsupported.contains_key(reason);
             *run.unsupported.entry(if is_named { reason.clone() } else { "other reasons".into() }).or_default() += 1;
         }
+        if let Some(descent) = &tested.descent {
+            run.mutants += u64::from(descent.parent.is_some());
+            run.well_formed_mutants += u64::from(descent.is_well_formed);
+            return;
+        }
         let fixed = self.context.plan.source.fixed();
         let steered = self.steering.iter_mut().zip(&tested.verdicts);
         if steered.fold(false, |any, (steering, &verdict)| steering.see_case(tested.features, verdict, fixed) | any) {
@@ -136,8 +154,13 @@ impl<'a> CampaignState<'a> {
         }
     }
 
-    fn reweigh(&mut self) {
-        if let Some(steered) = self.cases.steered(&Vec::from_iter(self.steering.iter().map(Steering::weights))) {
+    pub fn reweigh(&mut self) {
+        let mut weights: Vec<Weights> = self.steering.iter().map(Steering::weights).cloned().collect();
+        if self.context.plan.coverage == Coverage::Follow {
+            weights.resize(self.context.targets.tested.len(), Weights::default());
+            weights.iter_mut().for_each(|weights| self.mix.favour(weights));
+        }
+        if let Some(steered) = self.cases.steered(&Vec::from_iter(&weights)) {
             self.cases = steered;
         }
     }
@@ -155,10 +178,15 @@ impl<'a> CampaignState<'a> {
             self.attribute_later(failure);
         } else if failure.evaluation.standing().is_some() {
             let key = self.key(&failure);
-            if self.store.get(&key).is_none() {
-                self.add(self.context.draft_as_met(&failure))?;
+            match self.store.get(&key) {
+                None => drop(self.add(self.context.draft_as_met(&failure))?),
+                Some(entry) if entry.finding.flaw().is_some() && failure.evaluation.form == Form::WellFormed => {
+                    self.restart_from(&failure)?
+                }
+                Some(_) => {}
             }
             self.hit(&key, &failure);
+            failure.lineage.iter().try_for_each(|lineage| self.store.note_lineage(&key, lineage))?;
             self.improve_later(failure);
         }
         Ok(())
@@ -180,6 +208,9 @@ impl<'a> CampaignState<'a> {
     pub fn hit(&mut self, key: &Key, failure: &FailingCase) {
         let hits = if failure.number.is_some() { &mut self.run.hits } else { &mut self.run.probe_hits };
         *hits.entry(key.clone()).or_default() += 1;
+        if failure.lineage.is_some() {
+            *self.run.seed_hits.entry(key.clone()).or_default() += 1;
+        }
         if let Some(verdict) = self.store.get(key).map(|entry| entry.finding.verdict) {
             self.recount(failure, failure.evaluation.verdict(), verdict);
         }
@@ -193,7 +224,7 @@ impl<'a> CampaignState<'a> {
             return;
         };
         let Some(number) = failure.number else { return steering.see_probe(head.key(), failure.evaluation.features) };
-        if !hides_others(head.finding.verdict) {
+        if !hides_others(head.finding.verdict) || failure.lineage.is_some() {
             return;
         }
         let hit = Hit {
@@ -215,8 +246,10 @@ impl<'a> CampaignState<'a> {
             number: failure.number,
             verdict: failure.evaluation.verdict(),
             text: failure.text.clone(),
+            lineage: failure.lineage.clone(),
         });
         self.run.waiting = waiting.collect();
+        self.note_edges();
         self.store.record(self.run.clone())
     }
 

@@ -1,11 +1,13 @@
 //! The targets of a campaign, and what they make of one case.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 
 use super::Drawn;
-use crate::model::{Error, Evaluation, Excuse, Failure, Outcome, SHADER, Standing, Verdict};
+use super::descent::Descent;
+use crate::model::{Edges, Error, Evaluation, Excuse, Failure, Lineage, Outcome, SHADER, Standing, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
 use crate::report::without_local_folders;
@@ -26,6 +28,8 @@ pub(super) struct FailingCase {
     pub target: usize,
     /// `None` for a probe.
     pub number: Option<u64>,
+    /// `None` unless it is a seed or a mutant.
+    pub lineage: Option<Lineage>,
     pub text: String,
     /// What an unfinished reduction has made of the text.
     pub smaller: Option<String>,
@@ -54,7 +58,7 @@ impl FailingCase {
     }
 }
 
-/// What became of one generated case.
+/// What became of one case.
 #[derive(Debug, Default)]
 pub(super) struct Tested {
     pub features: FeatureSet,
@@ -66,6 +70,13 @@ pub(super) struct Tested {
     /// Failures that the baseline has too.
     pub inherited: u64,
     pub failures: Vec<FailingCase>,
+    pub descent: Option<Descent>,
+    /// Some target made a valid module of it.
+    pub has_module: bool,
+    /// Where edges are counted: its text, and what it reached on each target that it did not crash or hang.
+    pub reached: Option<(String, Vec<Option<Edges>>)>,
+    pub new_edges: usize,
+    pub time: Duration,
 }
 
 /// A target's name, without the path in `KIND=PATH`.
@@ -85,8 +96,12 @@ fn own_fault(message: String) -> Evaluation {
     Evaluation::new(Outcome::BadCase { reason: message.replace(|c: char| c.is_ascii_digit(), "") }, message)
 }
 
-fn evaluate_guarded(probed: &ProbedTarget, case: &TestCase) -> Result<Evaluation, Error> {
-    guarded("an oracle", || probed.evaluate(case)).unwrap_or_else(|message| Ok(own_fault(message)))
+fn evaluate_guarded(probed: &ProbedTarget, case: &TestCase, descent: Option<&Descent>) -> Result<Evaluation, Error> {
+    let vetted = |evaluation| match descent {
+        Some(descent) => descent.vet(probed, case, evaluation),
+        None => Ok(evaluation),
+    };
+    guarded("an oracle", || probed.evaluate(case).and_then(vetted)).unwrap_or_else(|message| Ok(own_fault(message)))
 }
 
 impl Targets {
@@ -97,9 +112,14 @@ impl Targets {
     /// Takes a case to every target that supports it. For one that could not be drawn, all give the reason.
     pub(super) fn test(&self, drawn: Result<Drawn, String>, seed: u64, number: u64) -> Result<Tested, Error> {
         match drawn {
-            Ok(Drawn { text, target }) => {
+            Ok(Drawn { text, target, descent }) => {
                 let case = TestCase::new(SHADER, text);
-                self.sum_up(&case, Some(number), self.evaluate_all(&case, target)?)
+                let mut evaluations = self.evaluate_all(&case, target, descent.as_ref())?;
+                let edges: Vec<Option<Edges>> = evaluations.iter_mut().map(take_edges).collect();
+                let mut tested = self.sum_up(&case, Some(number), evaluations)?;
+                tested.reached = edges.iter().any(Option::is_some).then(|| (case.text().to_owned(), edges));
+                descent.iter().try_for_each(|descent| self.trace_failures(&mut tested, &case, descent))?;
+                Ok(Tested { descent, ..tested })
             }
             Err(message) => {
                 let case = TestCase::new(SHADER, format!("// Case {number} of seed {seed} was not generated.\n"));
@@ -109,23 +129,40 @@ impl Targets {
     }
 
     /// An evaluation for each target. That of `first` tells which features the others would need.
-    fn evaluate_all(&self, case: &TestCase, first: usize) -> Result<Vec<Evaluation>, Error> {
-        let known = evaluate_guarded(&self.tested[first], case)?;
+    fn evaluate_all(&self, case: &TestCase, first: usize, descent: Option<&Descent>) -> Result<Vec<Evaluation>, Error> {
+        let known = evaluate_guarded(&self.tested[first], case, descent)?;
         let others = self.tested.iter().enumerate().filter(|(index, _)| *index != first);
-        let others = others.map(|(_, probed)| evaluate_if_supported(probed, case, known.features));
+        let others = others.map(|(_, probed)| evaluate_if_supported(probed, case, known.features, descent));
         let mut evaluations: Vec<Evaluation> = others.collect::<Result<_, _>>()?;
         evaluations.insert(first, known);
         Ok(evaluations)
+    }
+
+    /// Gives each failure of a seed or a mutant its lineage. One that the mutant's parent already has becomes the parent's.
+    fn trace_failures(&self, tested: &mut Tested, case: &TestCase, descent: &Descent) -> Result<(), Error> {
+        for failure in &mut tested.failures {
+            failure.lineage = Some(descent.lineage.clone());
+            let (inherited, compiles) = descent.inherited(&self.tested[failure.target], case, &failure.evaluation)?;
+            tested.compiles += u64::from(compiles);
+            if let Some((parent, evaluation)) = inherited {
+                failure.others =
+                    self.opinions(failure.target, &case.with_text(parent.text.as_str()), evaluation.features)?;
+                (failure.text, failure.lineage, failure.evaluation) =
+                    (parent.text.clone(), Some(parent.lineage.clone()), evaluation);
+            }
+        }
+        Ok(())
     }
 
     fn sum_up(&self, case: &TestCase, number: Option<u64>, evaluations: Vec<Evaluation>) -> Result<Tested, Error> {
         let mut tested = Tested::default();
         let is_bug = |evaluation: &Evaluation| evaluation.verdict().is_finding();
         let old = self.baseline.as_ref().filter(|_| evaluations.iter().any(is_bug));
-        let old = old.map(|baseline| evaluate_guarded(baseline, case)).transpose()?;
+        let old = old.map(|baseline| evaluate_guarded(baseline, case, None)).transpose()?;
         for (target, evaluation) in evaluations.iter().enumerate() {
             tested.features = tested.features.union(evaluation.features);
             tested.verdicts.push(evaluation.verdict());
+            tested.has_module |= evaluation.has_valid_module;
             tested.compiles += u64::from(evaluation.compiles);
             tested
                 .unsupported
@@ -137,12 +174,14 @@ impl Targets {
                 tested.inherited += 1;
             } else if evaluation.standing().is_some() && !is_repeat {
                 let all = self.all().zip(evaluations.iter().chain(&old)).enumerate();
-                let others =
-                    all.filter(|(index, _)| *index != target).map(|(index, (_, said))| self.opinion(index, said));
+                let others = all
+                    .filter(|(index, _)| *index != target)
+                    .map(|(index, (_, said))| self.opinion(target, index, said));
                 let (text, evaluation) = (case.text().to_owned(), evaluation.clone());
                 tested.failures.push(FailingCase {
                     target,
                     number,
+                    lineage: None,
                     text,
                     smaller: None,
                     evaluation,
@@ -154,26 +193,43 @@ impl Targets {
         Ok(tested)
     }
 
-    /// `index` counts the targets and then the baseline.
-    fn opinion(&self, index: usize, evaluation: &Evaluation) -> Opinion {
+    /// On a failure of `target`. `index` counts the targets and then the baseline.
+    fn opinion(&self, target: usize, index: usize, evaluation: &Evaluation) -> Opinion {
         let probed = self.all().nth(index).expect("the index comes from the same list");
         let role = if index < self.tested.len() { "" } else { " (the baseline)" };
         let version = without_local_folders(probed.evaluator.version());
-        Opinion { target: format!("{}{role}", label(probed)), version, verdict: evaluation.verdict() }
+        Opinion {
+            target: format!("{}{role}", label(probed)),
+            version,
+            verdict: evaluation.verdict(),
+            is_sibling: probed.evaluator.descriptor().is_sibling_of(self.tested[target].evaluator.descriptor()),
+        }
     }
 
     /// What the baseline and the targets other than `target` make of a case with these features.
     pub(super) fn opinions(&self, target: usize, case: &TestCase, features: FeatureSet) -> Result<Vec<Opinion>, Error> {
         let others = self.all().enumerate().filter(|(index, _)| *index != target);
-        others.map(|(index, probed)| Ok(self.opinion(index, &evaluate_if_supported(probed, case, features)?))).collect()
+        others
+            .map(|(index, probed)| {
+                Ok(self.opinion(target, index, &evaluate_if_supported(probed, case, features, None)?))
+            })
+            .collect()
     }
 
     /// Evaluates a case that an earlier start of the campaign left unfinished.
     pub(super) fn retry(&self, target: usize, number: Option<u64>, text: String) -> Result<FailingCase, Error> {
         let case = TestCase::new(SHADER, text);
-        let evaluation = evaluate_guarded(&self.tested[target], &case)?;
+        let evaluation = evaluate_guarded(&self.tested[target], &case, None)?;
         let others = self.opinions(target, &case, evaluation.features)?;
-        Ok(FailingCase { target, number, text: case.text().to_owned(), smaller: None, evaluation, others })
+        Ok(FailingCase {
+            target,
+            number,
+            lineage: None,
+            text: case.text().to_owned(),
+            smaller: None,
+            evaluation,
+            others,
+        })
     }
 
     /// The probes that are findings, and those that the baseline passes and a target refuses.
@@ -184,7 +240,15 @@ impl Targets {
             for (text, evaluation) in found.chain(self.newly_refused(probed)?) {
                 let others = self.opinions(target, &TestCase::new(SHADER, text.as_str()), evaluation.features)?;
                 if self.baseline.is_none() || others.last().is_some_and(|old| old.verdict.is_good()) {
-                    failures.push(FailingCase { target, number: None, text, smaller: None, evaluation, others });
+                    failures.push(FailingCase {
+                        target,
+                        number: None,
+                        lineage: None,
+                        text,
+                        smaller: None,
+                        evaluation,
+                        others,
+                    });
                 }
             }
         }
@@ -215,11 +279,22 @@ impl Targets {
     }
 }
 
-fn evaluate_if_supported(probed: &ProbedTarget, case: &TestCase, features: FeatureSet) -> Result<Evaluation, Error> {
+/// The mutants of a case that crashes would mostly crash too, so its edges are left for another case to reach.
+fn take_edges(evaluation: &mut Evaluation) -> Option<Edges> {
+    let edges = std::mem::take(&mut evaluation.edges);
+    (edges.capacity() > 0 && !matches!(evaluation.verdict(), Verdict::Crash | Verdict::Hang)).then_some(edges)
+}
+
+fn evaluate_if_supported(
+    probed: &ProbedTarget,
+    case: &TestCase,
+    features: FeatureSet,
+    descent: Option<&Descent>,
+) -> Result<Evaluation, Error> {
     match features.difference(probed.support()?.features).iter().next() {
         Some(feature) => {
             Ok(Evaluation::new(Outcome::excused(Excuse::Dialect, format!("{} lacks {feature}", label(probed))), ""))
         }
-        None => evaluate_guarded(probed, case),
+        None => evaluate_guarded(probed, case, descent),
     }
 }

@@ -32,6 +32,8 @@ pub struct Phrases {
     pub running_pass: &'static [&'static str],
     /// Its own validator refused its module. The validator's message follows after a colon.
     pub invalid_module: &'static [&'static str],
+    /// The same as an error of its own, after which the validator's messages come as further errors.
+    pub failed_validation: &'static [&'static str],
     /// An error that only announces the next.
     pub headings: &'static [&'static str],
 }
@@ -46,6 +48,7 @@ impl Phrases {
         last_words: &[],
         running_pass: &[],
         invalid_module: &[],
+        failed_validation: &[],
         headings: &[],
     };
 }
@@ -61,6 +64,7 @@ pub struct Vocabulary {
     last_words: Vec<Regex>,
     running_pass: Vec<Regex>,
     invalid_module: Vec<Regex>,
+    failed_validation: Vec<Regex>,
     headings: Vec<Regex>,
 }
 
@@ -79,6 +83,7 @@ impl Vocabulary {
             last_words: each(|phrases| phrases.last_words),
             running_pass: each(|phrases| phrases.running_pass),
             invalid_module: each(|phrases| phrases.invalid_module),
+            failed_validation: each(|phrases| phrases.failed_validation),
             headings: each(|phrases| phrases.headings),
         }
     }

@@ -40,7 +40,7 @@ impl<'a> Output<'a> {
 
     /// Whether the compiler says that its own validator refused its module.
     pub fn reports_invalid_module(&self) -> bool {
-        any_match(&self.vocabulary.invalid_module, &self.own_words)
+        any_match(&self.vocabulary.invalid_module, &self.own_words) || self.fails_validation()
     }
 }
 

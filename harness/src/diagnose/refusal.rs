@@ -12,9 +12,15 @@ impl Output<'_> {
         labelled.captures_iter(&self.diagnostics).filter_map(|found| found.get(1))
     }
 
-    /// The first error, and all that follows it.
+    /// Whether the errors are those of the compiler's own validator.
+    pub(super) fn fails_validation(&self) -> bool {
+        self.errors().next().is_some_and(|first| any_match(&self.vocabulary.failed_validation, first.as_str().trim()))
+    }
+
+    /// The first error that says what is wrong, and all that follows it.
     fn first_error(&self) -> (&str, &str) {
-        let Some(error) = self.errors().next() else {
+        let specific = self.errors().nth(1).filter(|_| self.fails_validation());
+        let Some(error) = specific.or_else(|| self.errors().next()) else {
             return self
                 .diagnostics
                 .trim_start()

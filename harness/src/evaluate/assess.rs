@@ -13,7 +13,8 @@ use hlslsmith_spirv::Binary;
 
 use super::prepared::{Effort, PreparedCase};
 use crate::model::{
-    Confirmation, Error, Evaluation, Excuse, Failure, Frame, Hang, Invalidity, Level, Outcome, Termination, Verdict,
+    Artifact, Confirmation, Error, Evaluation, Excuse, Failure, Frame, Hang, Invalidity, Level, Outcome, Termination,
+    Verdict,
 };
 use crate::oracle::{self, Comparison, Expectation, kind_of_mistake};
 use crate::system::lock;
@@ -51,6 +52,7 @@ impl PreparedCase<'_> {
         }
         Ok(Evaluation {
             features: self.expectation.features(),
+            form: self.expectation.form(),
             environment: self.flags.environment(),
             level: Some(level),
             command,
@@ -76,7 +78,7 @@ impl PreparedCase<'_> {
     fn note_on_unchecked_code(&self) -> Option<String> {
         let case = self.expectation.case()?;
         if case.program.unchecked.is_empty() && !case.program.doubts.is_empty() {
-            return Some("The shader breaks a rule of HLSL that DXC does not always enforce for SPIR-V.".into());
+            return Some("The shader may break a rule of HLSL that compilers do not always enforce.".into());
         }
         let line = case.sources.location(*case.program.unchecked.first()?)?.line;
         Some(format!("hlslsmith has not checked the template on line {line}, which nothing instantiates."))
@@ -127,6 +129,7 @@ impl PreparedCase<'_> {
         let evaluation = match self.stated_limit(&refusal).filter(|_| !self.case.is_unread) {
             Some(excused) => excused,
             None => {
+                let module = module.filter(|_| self.evaluator.descriptor().artifact == Artifact::SpirV);
                 let ours =
                     module.as_deref().map(|module| self.invalidity(&Binary::new(module), true)).transpose()?.flatten();
                 let theirs = Failure::Invalid(Invalidity::Message(refusal.pattern.clone()));
@@ -152,6 +155,7 @@ impl PreparedCase<'_> {
                 let detail = format!("compiled, though line {lines} should be refused: {error}");
                 Evaluation::failed(Failure::AcceptsInvalid(kind_of_mistake(refused)), detail)
             }
+            _ if self.evaluator.descriptor().artifact == Artifact::Dxil => oracle::dxil(&module),
             _ => match self.invalidity(&binary, false)? {
                 Some(invalid) => invalid,
                 None => self.valid_module(&binary)?,

@@ -26,9 +26,9 @@ pub use run::{Ran, Runner, Values, run};
 use timeout::AdaptiveTimeout;
 
 use crate::config::{Config, Entry};
-use crate::model::{Error, Failure, Level, SHADER, Verdict};
+use crate::model::{Artifact, Error, Failure, Level, SHADER, Verdict};
 use crate::oracle::{self, TestCase};
-use crate::system::process;
+use crate::system::{debugger, process};
 use crate::target::dialect::Dialect;
 use crate::target::flags::{self, Flags};
 use crate::target::{Companion, Descriptor, Target};
@@ -46,6 +46,8 @@ pub struct Settings {
     pub vulkan: bool,
     /// The compiler is started anew for each case, even where a long-lived worker could stand in.
     pub without_workers: bool,
+    /// An evaluation has the edges that an instrumented compiler reached.
+    pub counts_edges: bool,
 }
 
 /// One build of one target with one set of flags. Share it between threads; each needs `limits::STACK_BYTES` of stack.
@@ -156,9 +158,27 @@ impl Evaluator {
         let unmodelled = self.flags.unmodelled.as_ref().map(|flag| {
             format!("the reference cannot follow `{flag}`, so only crashes and invalid modules will be found")
         });
-        let validator = (self.program().is_some() && oracle::spirv_val().is_none())
-            .then(|| "no recent spirv-val was found to confirm findings; `hlslsmith setup` installs one".to_owned());
+        let validator = (self.program().is_some()
+            && self.descriptor().artifact == Artifact::SpirV
+            && oracle::spirv_val().is_none())
+        .then(|| "no recent spirv-val was found to confirm findings; `hlslsmith setup` installs one".to_owned());
         outputs.chain(unmodelled).chain(validator).collect()
+    }
+
+    /// For a target that shows no edges.
+    pub fn why_no_edges(&self) -> String {
+        let name = self.name();
+        match self.program() {
+            None => format!(
+                "`{name}` is part of this program, and has no coverage to read; `cargo fuzz run differential` follows its edges"
+            ),
+            Some(_) if !debugger::can_trace() => format!(
+                "the coverage of `{name}` cannot be read here: that takes x86-64 Linux, and the right to trace a child"
+            ),
+            Some(_) => format!(
+                "`{name}` is not instrumented: compile and link it with Clang's `-fsanitize-coverage=inline-8bit-counters`, and link its shared libraries without `-z defs`"
+            ),
+        }
     }
 
     /// What a case with no `flags` line means to this target.

@@ -9,7 +9,7 @@ use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::Stage;
 
 use super::{Evaluator, panics};
-use crate::model::{Error, Evaluation, Excuse, Failure, Hang, Invalidity, Level, Outcome, Termination, Verdict};
+use crate::model::{Edges, Error, Evaluation, Excuse, Failure, Hang, Invalidity, Level, Outcome, Termination, Verdict};
 use crate::oracle::{Expectation, TestCase};
 use crate::system::process::Limits;
 use crate::system::{hash, lock};
@@ -144,6 +144,7 @@ impl<'a> PreparedCase<'a> {
             debug: false,
             switch: None,
             allows_worker: false,
+            counts_edges: false,
         }
     }
 
@@ -160,7 +161,12 @@ impl<'a> PreparedCase<'a> {
         let again = self.at_levels(&[level], Effort::Full)?;
         lock(&self.evaluator.confirmed).extend(again.failure().filter(|again| *again == failure).cloned());
         // That run is not counted, or the count would depend on the order of the cases.
-        Ok(Evaluation { compiles: first.compiles, has_valid_module: first.has_valid_module, ..again })
+        Ok(Evaluation {
+            compiles: first.compiles,
+            has_valid_module: first.has_valid_module,
+            edges: first.edges,
+            ..again
+        })
     }
 
     /// The worst of the evaluations at `levels`.
@@ -173,9 +179,12 @@ impl<'a> PreparedCase<'a> {
             )
         };
         let (mut worst, mut compiles, mut last_module, mut has_valid_module) = (None::<Evaluation>, 0, None, false);
+        let (mut edges, counts_edges) =
+            (Edges::default(), self.evaluator.settings.counts_edges && effort == Effort::Usual);
         for &level in levels {
-            let (compilation, runs) = self.compile(self.job(level), effort)?;
+            let (compilation, runs) = self.compile(Job { counts_edges, ..self.job(level) }, effort)?;
             compiles += runs;
+            edges.merge(&compilation.edges);
             // Nothing outranks a crash, and a refusal comes before any optimisation.
             let is_last = !matches!(compilation.ending, Ending::Module(_) | Ending::SelfInvalid(_));
             let module = if let Ending::Module(bytes) = &compilation.ending { Some(hash(bytes)) } else { None };
@@ -191,7 +200,7 @@ impl<'a> PreparedCase<'a> {
             }
         }
         let evaluation = worst.ok_or_else(|| Error::failed("the target has no optimisation level"))?;
-        Ok(Evaluation { compiles, has_valid_module, ..evaluation })
+        Ok(Evaluation { compiles, has_valid_module, edges, ..evaluation })
     }
 
     /// Where an invalid module may be the shader's own doing, what counts is how the target does without that fault.

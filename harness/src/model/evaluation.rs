@@ -3,7 +3,7 @@
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_spirv::Environment;
 
-use super::{Cause, Crash, Failure, Frame, Level, Standing, Verdict};
+use super::{Cause, Crash, Edges, Failure, Form, Frame, Level, Standing, Verdict};
 
 /// Each `reason` is a few words that are the same for all cases with that reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -91,6 +91,10 @@ pub struct Evaluation {
     pub refinement: Option<Refinement>,
     /// What the case uses; empty if it is outside our language.
     pub features: FeatureSet,
+    /// What our front end says of the case, where a compiler ran.
+    pub form: Form,
+    /// What the compiler reached, if that was asked for and it is instrumented.
+    pub edges: Edges,
     /// The lowest optimisation level that gives this outcome; `None` if no compiler ran.
     pub level: Option<Level>,
     /// The command that shows it, on `case.hlsl` and writing `case.spv`, with no folders in the program's name.

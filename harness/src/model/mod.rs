@@ -1,12 +1,17 @@
 //! What every layer speaks of: verdicts, failures, evaluations, shards and errors.
 
+mod case;
 mod crash;
+mod edges;
 mod evaluation;
 mod failure;
 mod shard;
 mod verdict;
 
+pub use case::{Artifact, Form, Lineage};
 pub use crash::{Cause, Crash, Frame, Site, Termination};
+pub use edges::Edges;
+pub(crate) use edges::{EdgeList, MapId};
 pub use evaluation::{Blame, Confirmation, Evaluation, Excuse, Outcome, Refinement, Refusal, Stage, Symptom};
 pub use failure::{Breach, Failure, Hang, Invalidity, Lapse};
 pub use hlslsmith_compiler::OptLevel as Level;

@@ -2,15 +2,16 @@
 
 use hlslsmith_hlsl::case::{self, Case, Header, Loaded, Refused};
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
-use hlslsmith_hlsl::features::FeatureSet;
+use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::program::Program;
 use hlslsmith_hlsl::source::Sources;
 use hlslsmith_hlsl::types::Space;
 use hlslsmith_hlsl::{Rejection, analyze};
 use hlslsmith_interpreter::{self as interpreter, StopKind};
 
 use crate::diagnose::generalised;
-use crate::model::{Evaluation, Excuse, Level, Outcome};
+use crate::model::{Evaluation, Excuse, Form, Level, Outcome, Verdict};
 
 /// Of a text under some options.
 pub(crate) enum Expectation {
@@ -51,6 +52,20 @@ impl Expectation {
             Self::Defined(case, _) | Self::Opaque(case, _) => case.program.features,
             Self::IllFormed(refused) => refused.rejection.features,
             Self::Foreign(evaluation) | Self::Unfit(evaluation) => evaluation.features,
+        }
+    }
+
+    pub fn form(&self) -> Form {
+        let is_checked_whole = |program: &Program| {
+            program.unchecked.is_empty()
+                && program.doubts.is_empty()
+                && !program.features.contains(Feature::OtherInlineSpirv)
+        };
+        match self {
+            Self::Defined(case, _) | Self::Opaque(case, _) if is_checked_whole(&case.program) => Form::WellFormed,
+            Self::Foreign(ours) | Self::Unfit(ours) if ours.verdict() == Verdict::BadCase => Form::IllFormed,
+            Self::IllFormed(_) => Form::IllFormed,
+            _ => Form::Unchecked,
         }
     }
 

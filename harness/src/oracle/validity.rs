@@ -8,7 +8,7 @@ use std::time::Duration;
 use hlslsmith_spirv::{self as spirv, Binary, Environment, Violation};
 
 use crate::diagnose::instruction_index;
-use crate::model::{Confirmation, Error, Evaluation, Failure, Invalidity, MODULE, one_line};
+use crate::model::{Confirmation, Error, Evaluation, Failure, Invalidity, MODULE, Outcome, one_line};
 use crate::system::process::{self, Exit, Limits};
 use crate::system::tools::Tool;
 use crate::system::worker::{Answer, Library, Question, Workers};
@@ -107,4 +107,16 @@ pub(crate) fn invalidity(
         confirmation: Confirmation::Confirmed("spirv-val refuses the module".into()),
         ..evaluation
     }))
+}
+
+/// Of what a compiler gives as DXIL. Its own validator has seen that, and we look no further than the container's mark.
+pub(crate) fn dxil(container: &[u8]) -> Evaluation {
+    if !container.starts_with(b"DXBC") {
+        return Evaluation::failed(
+            Failure::Invalid(Invalidity::NoModule),
+            "the compiler succeeded, but wrote no DXIL container",
+        );
+    }
+    let outcome = Outcome::Valid { reason: "DXIL".into() };
+    Evaluation { has_valid_module: true, ..Evaluation::new(outcome, "values are not compared in DXIL") }
 }

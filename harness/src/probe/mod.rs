@@ -14,7 +14,7 @@ pub use survey::{ProbeFinding, Support};
 
 use crate::config::Config;
 use crate::evaluate::{Capabilities, Effort, Evaluator, PreparedCase, Settings};
-use crate::model::{Error, Evaluation, Level, Verdict};
+use crate::model::{Edges, Error, Evaluation, Level, Verdict};
 use crate::oracle::TestCase;
 use crate::target::Target;
 
@@ -58,6 +58,12 @@ impl ProbedTarget {
     pub fn probe(&self, feature: Feature) -> Option<String> {
         let probes = table::all().iter().filter(|(probed, _)| *probed == feature);
         probes.min_by_key(|(_, text)| !self.results.has_declined(text)).map(|(_, text)| text.clone())
+    }
+
+    /// The edges of the plainest shader, which show the build's maps. `None` if it is not instrumented.
+    pub fn edge_maps(&self) -> Result<Option<Edges>, Error> {
+        let edges = self.evaluate(&TestCase::new("probe.hlsl", table::plain(&[])))?.edges;
+        Ok((edges.capacity() > 0).then_some(edges))
     }
 
     /// At the least cost. For campaigns.

@@ -6,7 +6,8 @@ use hlslsmith_hlsl::options::{Options, Vulkan};
 
 use super::results::{Answer, unusable};
 use super::{ProbedTarget, table};
-use crate::model::{Error, Evaluation};
+use crate::model::{Artifact, Error, Evaluation};
+use crate::target::flags::is_for_spirv;
 
 /// The flags that a generated case may choose for itself.
 const DRAWN_FLAGS: [&str; 13] = [
@@ -118,6 +119,7 @@ impl ProbedTarget {
         let others = OTHER_FLAGS.iter().map(|flag| flag.words).filter(|_| self.evaluator.dialect().takes_dxc_flags);
         let is_users_profile = |flag: &&str| flag.starts_with("-T") && self.evaluator.flags.profile.is_some();
         let open = DRAWN_FLAGS.into_iter().filter(|flag| is_open(flag) && !is_users_profile(flag));
-        open.chain(others).map(String::from).collect()
+        let has_effect = |flag: &&str| self.evaluator.descriptor().artifact == Artifact::SpirV || !is_for_spirv(flag);
+        open.chain(others).filter(has_effect).map(String::from).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::config::{Config, KnownBug};
-use crate::model::{Standing, Verdict};
+use crate::model::{Form, Lineage, Standing, Verdict};
 use crate::store::{Entry, Origin, Store};
 use crate::triage::{Group, Groups, Id, Key, located};
 
@@ -20,6 +20,14 @@ pub struct Listed {
     pub hits: u64,
     pub dir: String,
     pub origin: Origin,
+    /// `seed` and `mutations`, if a seed or a mutant has hit it.
+    #[serde(flatten)]
+    pub lineage: Option<Lineage>,
+    /// What our front end says of its case; `None` in a record of format 1.
+    pub form: Option<Form>,
+    /// The same, where it ranks the finding lower.
+    #[serde(skip)]
+    pub flaw: Option<Form>,
     pub reduced: bool,
     /// The folder had none of its members before, those that are known aside.
     pub new: bool,
@@ -70,7 +78,12 @@ impl<'a> Listing<'a> {
     pub(super) fn list(&self, hit: &BTreeSet<&Key>) -> Vec<Listed> {
         let mut list: Vec<_> = self.groups.all().iter().filter_map(|group| self.listed(group, hit)).collect();
         list.sort_by(|(one, ours), (other, theirs)| {
-            (one, ours.verdict, &ours.signature).cmp(&(other, theirs.verdict, &theirs.signature))
+            (ours.flaw, one, ours.verdict, &ours.signature).cmp(&(
+                theirs.flaw,
+                other,
+                theirs.verdict,
+                &theirs.signature,
+            ))
         });
         list.into_iter().map(|(_, listed)| listed).collect()
     }
@@ -82,9 +95,10 @@ impl<'a> Listing<'a> {
         let is_open = |entry: &Entry| self.known(entry).is_none();
         let known = !entries.iter().any(|entry| is_hit(entry) && is_open(entry));
         entries.iter().any(|entry| is_hit(entry)).then_some(())?;
-        entries.sort_by_key(|entry| is_open(entry) == known);
+        entries.sort_by_key(|entry| (is_open(entry) == known, entry.finding.flaw()));
         let members: Vec<Member> = entries.iter().map(|entry| self.member(entry)).collect();
         let (Entry { finding, .. }, Member { id, signature, link, dir, .. }) = (entries[0], members[0].clone());
+        let origin = group.members.iter().map(|key| self.store.hits(key).1).max()?;
         let listed = Listed {
             id,
             target: finding.target.clone(),
@@ -92,7 +106,10 @@ impl<'a> Listing<'a> {
             signature,
             hits: members.iter().map(|member| member.hits).sum(),
             dir,
-            origin: group.members.iter().map(|key| self.store.hits(key).1).max()?,
+            origin,
+            lineage: entries.iter().min_by_key(|entry| entry.finding.origin != origin)?.finding.lineage.clone(),
+            form: finding.form,
+            flaw: finding.flaw(),
             reduced: finding.reduced,
             new: entries.iter().filter(|entry| known || is_open(entry)).all(|entry| self.store.is_new(entry.key())),
             known,

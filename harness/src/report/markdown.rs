@@ -3,8 +3,8 @@
 
 use super::explorer;
 use super::text::{block, inert, prose, shell_line, shell_lines, span};
-use crate::model::{Standing, Verdict};
-use crate::store::Finding;
+use crate::model::{Artifact, Form, Lineage, Standing, Verdict};
+use crate::store::{Finding, Opinion};
 use crate::target::Descriptor;
 
 /// What happened, as the start of a title and as the end of a sentence about the compiler; and what should have.
@@ -18,6 +18,9 @@ fn wording(finding: &Finding) -> [&'static str; 3] {
     match finding.verdict {
         Verdict::Crash => ["Crash", "crashes on this shader.", "A module or a diagnostic, and no crash."],
         Verdict::Hang => ["Hang", "does not finish compiling this shader.", "The compiler finishes."],
+        Verdict::Invalid if Descriptor::of_kind(&finding.kind).artifact == Artifact::Dxil => {
+            ["Validation error", "generates DXIL for this shader that its own validator refuses.", VALID]
+        }
         Verdict::Invalid => ["Invalid SPIR-V", "generates an invalid module for this shader.", VALID],
         Verdict::WrongCode => [
             "Wrong code",
@@ -83,9 +86,32 @@ fn description(finding: &Finding, sentence: &str) -> Vec<String> {
         ("First pass after which it fails", evidence.pass.as_deref().map(span)),
     ];
     let facts = facts.into_iter().filter_map(|(label, value)| Some(format!("- {label}: {}", value?)));
-    let remarks = evidence.confirmation.iter().chain(&evidence.notes).map(|note| format!("- {}", prose(note)));
+    let flaw = finding.flaw().map(|form| match form {
+        Form::IllFormed => "The shader is ill-formed, and should get a diagnostic.".to_owned(),
+        _ => "The shader may be ill-formed: hlslsmith could not check all of it.".to_owned(),
+    });
+    let siblings: Vec<String> =
+        evidence.others.iter().filter(|other| other.is_sibling).map(|other| sibling(finding, other)).collect();
+    let remarks = flaw
+        .iter()
+        .chain(&evidence.confirmation)
+        .chain(&siblings)
+        .chain(&evidence.notes)
+        .map(|note| format!("- {}", prose(note)));
     let list: Vec<String> = facts.chain(remarks).collect();
     [sentence.to_owned(), list.join("\n")].into_iter().filter(|paragraph| !paragraph.is_empty()).collect()
+}
+
+/// Whether the compiler's other back end fails too.
+fn sibling(finding: &Finding, other: &Opinion) -> String {
+    let theirs =
+        if Descriptor::of_kind(&finding.kind).artifact == Artifact::Dxil { Artifact::SpirV } else { Artifact::Dxil };
+    let what = match other.verdict {
+        verdict if verdict.is_finding() => format!("fails on it too: `{verdict}`"),
+        verdict if verdict.is_good() => "does not fail on it".into(),
+        verdict => format!("cannot be judged on it: `{verdict}`"),
+    };
+    format!("The {} back end {what}.", theirs.name())
 }
 
 fn steps(finding: &Finding, shader: &str) -> Vec<String> {
@@ -134,6 +160,10 @@ fn environment(finding: &Finding) -> String {
     lines.push(format!("- Host operating system: {}", prose(&evidence.host)));
     lines.extend(evidence.others.iter().map(|other| {
         format!("- On {}, version {}: `{}`", prose(&other.target), version(&other.version), other.verdict)
+    }));
+    lines.extend(finding.lineage.iter().map(|Lineage { seed, mutations }| match mutations.is_empty() {
+        true => format!("- The seed {} fails in this way as it is", span(seed)),
+        false => format!("- A mutant of {}, by {}", span(seed), span(&mutations.join(", "))),
     }));
     lines.push(format!(
         "- Found by hlslsmith {}, finding {}",

@@ -14,7 +14,9 @@ pub fn overview(summary: &Summary) -> String {
         format!("## hlslsmith: {} findings, {new} new", summary.findings.len()),
         format!("{} cases in {:.0} s: {}.", summary.cases, summary.seconds, verdicts.join(", ")),
     ];
-    paragraphs.extend(summary.lines_on_features_off().map(|line| prose(&line) + "."));
+    paragraphs.extend(
+        summary.lines_on_sources().into_iter().chain(summary.lines_on_features_off()).map(|line| prose(&line) + "."),
+    );
     let lists = [
         ("Findings", &summary.findings),
         ("Disagreements between tools", &summary.disagreements),
@@ -41,7 +43,9 @@ fn table(list: &[Listed]) -> String {
         let cell = |text: &str| span(text).replace('|', r"\|");
         let target = cell(finding.target.split('=').next().unwrap_or_default());
         let others = finding.members[1..].iter().map(|member| format!("<br>with {}", cell(&member.signature)));
-        let (signature, id) = (cell(&finding.signature) + &others.collect::<String>(), cell(&finding.id.to_string()));
+        let flaw = finding.flaw.map(|form| format!(" ({})", form.name())).unwrap_or_default();
+        let (signature, id) =
+            (cell(&finding.signature) + &flaw + &others.collect::<String>(), cell(&finding.id.to_string()));
         rows.push(format!("| {state} | {target} | {} | {signature} | {} | {id} |", finding.verdict, finding.hits));
     }
     rows.extend((list.len() > MOST_ROWS).then(|| format!("| and {} more | | | | | |", list.len() - MOST_ROWS)));

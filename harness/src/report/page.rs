@@ -38,7 +38,7 @@ pub fn write_page(folder: &Path, path: &Path, config: &Config) -> Result<Summary
 fn values(store: &Store, runs: &[&Run], summary: &Summary) -> Value {
     let mut groups: BTreeMap<&str, BTreeMap<Verdict, Vec<Value>>> = BTreeMap::new();
     let mut findings: Vec<&Listed> = summary.findings.iter().collect();
-    findings.sort_by_key(|listed| (listed.known, !listed.reduced, Reverse(listed.hits)));
+    findings.sort_by_key(|listed| (listed.known, listed.flaw, !listed.reduced, Reverse(listed.hits)));
     for listed in findings {
         let Some(entry) = store.get(&listed.members[0].key) else { continue };
         groups.entry(&entry.finding.kind).or_default().entry(listed.verdict).or_default().push(card(store, listed));
@@ -56,7 +56,7 @@ fn values(store: &Store, runs: &[&Run], summary: &Summary) -> Value {
         targets,
         disagreements => cards(&summary.disagreements),
         own_faults => cards(&summary.own_faults),
-        timeline => timeline(store, &summary.findings),
+        timeline => timeline(store, &summary.findings), edges => edge_chart(runs), sources => summary.lines_on_sources(),
         spaces => Vec::from_iter(Feature::spaces().iter().map(|space| space.name())),
         feature_rows => feature_rows(runs),
     }
@@ -82,7 +82,7 @@ fn card(store: &Store, listed: &Listed) -> Value {
         reduced => finding.reduced,
         evidence => finding.evidence,
         hits => listed.hits,
-        origin => listed.origin,
+        origin => listed.origin, lineage => listed.lineage, flaw => listed.flaw,
         known => listed.known,
         tracker => listed.link.as_ref().filter(|link| link.starts_with("https://") || link.starts_with("http://")),
         command => shell_lines(&finding.evidence.command),
@@ -115,6 +115,23 @@ fn timeline(store: &Store, findings: &[Listed]) -> Option<Value> {
     let points: Vec<Value> = dated.iter().enumerate().map(point).collect();
     let label = |time| humantime::format_rfc3339_seconds(time).to_string().replace('T', " ").replace('Z', " UTC");
     (!points.is_empty()).then(|| context! { points, start => label(start), end => label(end) })
+}
+
+/// The count of edges against the time spent, one run after another, as points on a scale of 0 to 100 each way.
+fn edge_chart(runs: &[&Run]) -> Option<Value> {
+    let mut runs: Vec<&Run> = runs.iter().copied().filter(|run| !run.edge_history.is_empty()).collect();
+    runs.sort_by_key(|run| (&run.started, run.edges));
+    let (mut points, mut spent) = (Vec::new(), 0.0);
+    for run in runs {
+        points.extend(run.edge_history.iter().map(|&(seconds, edges)| (spent + seconds, edges)));
+        spent += run.seconds.min(1e9);
+    }
+    let most = points.iter().map(|&(_, edges)| edges).max()?;
+    let scaled = |&(seconds, edges): &(f64, u64)| {
+        format!("{:.2},{:.2}", 100.0 * seconds / spent.max(0.001), 100.0 - 100.0 * edges as f64 / most.max(1) as f64)
+    };
+    let duration = humantime::format_duration(whole_seconds(spent)).to_string();
+    Some(context! { points => Vec::from_iter(points.iter().map(scaled)).join(" "), most, duration })
 }
 
 /// A row for each feature that was generated, with a count and a shade from 0 to 1 for each address space.

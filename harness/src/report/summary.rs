@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Listed, Listing};
 use crate::model::{Standing, Verdict};
-use crate::store::Run;
+use crate::store::{EdgeCounts, Run, SeedCounts};
 use crate::triage::{Id, Key};
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -37,6 +37,13 @@ pub struct Summary {
     pub steering: Vec<TurnedDown>,
     /// For each target that lacks any, the features that no case could use on it.
     pub features_off: BTreeMap<String, BTreeSet<String>>,
+    /// `None` without `--seeds`.
+    pub seeds: Option<SeedCounts>,
+    /// How many of the cases were mutants, and how many of those our checker accepts.
+    pub mutants: u64,
+    pub well_formed_mutants: u64,
+    /// Of the run that reached most; `None` if none counted them.
+    pub edges: Option<EdgeCounts>,
     /// How many records could not be read. A warning names each.
     pub damaged: usize,
     pub warnings: Vec<String>,
@@ -99,6 +106,21 @@ impl Summary {
         })
     }
 
+    /// What there is to say of seeds, mutants and edges.
+    pub fn lines_on_sources(&self) -> Vec<String> {
+        let seeds = self.seeds.iter().flat_map(|seeds| {
+            let unusable = seeds.unusable.iter().map(|(reason, count)| format!("{count} left out: {reason}"));
+            [format!("seeds: {} used", seeds.used)].into_iter().chain(unusable.map(|line| format!("seeds: {line}")))
+        });
+        let mutants = (self.mutants > 0)
+            .then(|| format!("mutants: {}, of which {} well-formed", self.mutants, self.well_formed_mutants));
+        let edges = self.edges.map(|EdgeCounts { reached, total, corpus }| match corpus {
+            0 => format!("edges: {reached} of {total}"),
+            _ => format!("edges: {reached} of {total}, by a corpus of {corpus}"),
+        });
+        seeds.chain(mutants).chain(edges).collect()
+    }
+
     /// Whether there were cases, and no target could be judged on any of them.
     pub fn tested_nothing(&self) -> bool {
         !self.verdicts.is_empty()
@@ -111,6 +133,10 @@ impl Summary {
         self.reduction_compiles += run.reduction_compiles;
         self.seconds += run.seconds;
         self.inherited += run.inherited;
+        self.mutants += run.mutants;
+        self.well_formed_mutants += run.well_formed_mutants;
+        self.seeds = self.seeds.take().or(run.seeds.clone());
+        self.edges = self.edges.max(run.edges);
         self.waiting += run.waiting.len() as u64;
         for (target, features) in &run.features_off {
             self.features_off.entry(target.clone()).or_default().extend(features.iter().cloned());

@@ -105,7 +105,7 @@ impl Entry {
     }
 
     /// Puts the files of a `better` record of the same failure in the place of this one's, unless that is reduced or the
-    /// user has edited one of them. Says whether it did.
+    /// user has edited one of them. A well-formed case always beats one that is not. Says whether it did.
     pub(super) fn replace(
         &mut self,
         better: Finding,
@@ -114,14 +114,21 @@ impl Entry {
     ) -> Result<bool, StoreError> {
         let is_free =
             |(name, _): &Content| self.dir.join(name).symlink_metadata().is_err() || self.is_ours(name, render);
-        if self.finding.reduced || !contents.iter().all(is_free) {
+        let is_better = match (self.finding.flaw(), better.flaw()) {
+            (Some(_), None) => true,
+            (None, Some(_)) => false,
+            _ => !self.finding.reduced,
+        };
+        if !is_better || !contents.iter().all(is_free) {
             return Ok(false);
         }
         contents.iter().try_for_each(|(name, bytes)| files::write(&self.dir.join(name), bytes))?;
         self.update(|old| {
-            let (Finding { hits, origin, found, other_keys, evidence, .. }, mut new) = (old.clone(), better.clone());
+            let (Finding { hits, origin, lineage, found, other_keys, evidence, .. }, mut new) =
+                (old.clone(), better.clone());
             new.evidence.other_keys = evidence.other_keys;
-            *old = Finding { hits, origin, found, other_keys, ..new };
+            let lineage = new.lineage.take().filter(|_| new.origin >= origin).or(lineage);
+            *old = Finding { hits, origin: origin.max(new.origin), lineage, found, other_keys, ..new };
         })?;
         Ok(true)
     }

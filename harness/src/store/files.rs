@@ -78,7 +78,7 @@ pub(super) fn is_partial(entry: &walkdir::DirEntry) -> bool {
     entry.file_name().to_string_lossy().starts_with(PARTIAL)
 }
 
-fn children(folder: &Path) -> Result<Vec<walkdir::DirEntry>, StoreError> {
+pub(super) fn children(folder: &Path) -> Result<Vec<walkdir::DirEntry>, StoreError> {
     let walk = WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter();
     let entries: Result<Vec<_>, _> = walk.filter(|_| folder.is_dir()).collect();
     entries.map_err(|error| StoreError::io("read", folder)(error.into()))

@@ -6,7 +6,7 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, OtherKeys, StoreError, files};
-use crate::model::{Evaluation, FINDING, Failure, Frame, Invalidity, Outcome, Site, Standing, Verdict};
+use crate::model::{Evaluation, FINDING, Failure, Form, Frame, Invalidity, Lineage, Outcome, Site, Standing, Verdict};
 use crate::target::Companion;
 use crate::triage::{self, BrokenRule, Class, Clues, Id, Key, Signature};
 
@@ -17,8 +17,18 @@ pub enum Origin {
     /// Only probes.
     #[default]
     Probe,
+    /// A mutant, and none of those below.
+    Mutated,
+    /// A seed as it is.
+    Seed,
     /// At least one generated case.
     Generated,
+}
+
+impl Origin {
+    pub(crate) fn of(lineage: &Lineage) -> Origin {
+        if lineage.mutations.is_empty() { Origin::Seed } else { Origin::Mutated }
+    }
 }
 
 /// Which case of which campaign.
@@ -67,6 +77,12 @@ pub struct Finding {
     pub(crate) detail: String,
     pub(crate) standing: Standing,
     pub(crate) origin: Origin,
+    /// The seed and the mutations of a case that has hit it.
+    #[serde(flatten)]
+    pub(crate) lineage: Option<Lineage>,
+    /// Of `case.hlsl`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) form: Option<Form>,
     /// With those of the records in its `variants` folder.
     pub(crate) hits: u64,
     /// RFC 3339, in UTC.
@@ -138,6 +154,9 @@ pub(crate) struct Opinion {
     pub target: String,
     pub version: String,
     pub verdict: Verdict,
+    /// It is another back end of the same compiler.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_sibling: bool,
 }
 
 impl Finding {
@@ -163,6 +182,7 @@ impl Finding {
             former_signature: former,
             broken_rule,
             standing: evaluation.standing().unwrap_or_default(),
+            form: evaluation.level.map(|_| evaluation.form),
             hits: 1,
             found: humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string(),
             ..Finding::default()
@@ -202,6 +222,19 @@ impl Finding {
         is_still_refused || self.verdict == evaluation.verdict() && (is_named || is_of_class)
     }
 
+    /// What speaks against its case: a crash or an invalid module on a shader that is not known to be well-formed.
+    pub(crate) fn flaw(&self) -> Option<Form> {
+        let asks_for_a_module = matches!(self.verdict, Verdict::Crash | Verdict::Hang | Verdict::Invalid);
+        self.form.filter(|&form| asks_for_a_module && form != Form::WellFormed)
+    }
+
+    /// Takes the origin and the lineage of a further hit, if they say more than its own.
+    pub(super) fn trace_to(&mut self, origin: Origin, lineage: Option<&Lineage>) {
+        if origin > self.origin {
+            (self.origin, self.lineage) = (origin, lineage.or(self.lineage.as_ref()).cloned());
+        }
+    }
+
     pub(crate) fn used(&self) -> FeatureSet {
         feature_set(&self.features)
     }
@@ -234,12 +267,10 @@ impl Finding {
 
     /// What its folder may be called, in order of preference.
     pub(super) fn folder_names(&self) -> [String; 2] {
-        let plain = |text: &str| -> String {
-            text.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
-        };
         let verdict = if self.standing == Standing::Disagreement { "disputed" } else { self.verdict.name() };
-        let name =
-            |id: &Id| format!("{}-{verdict}-{}", plain(&self.kind).trim_start_matches('-'), plain(&id.to_string()));
+        let name = |id: &Id| {
+            format!("{}-{verdict}-{}", plain_name(&self.kind).trim_start_matches('-'), plain_name(&id.to_string()))
+        };
         [name(&self.id), name(self.key().as_id())]
     }
 
@@ -248,6 +279,11 @@ impl Finding {
         json.push(b'\n');
         json
     }
+}
+
+/// `text`, made fit to name a folder.
+pub(super) fn plain_name(text: &str) -> String {
+    text.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
 }
 
 fn feature_set(names: &[String]) -> FeatureSet {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::files::{self, Content};
 use super::ledger::Ledger;
 use super::{Draft, Entry, Finding, Origin, Render, Run, Sighting, StoreError};
-use crate::model::{FINDING, Standing};
+use crate::model::{FINDING, Lineage, Standing};
 use crate::triage::{Id, Key};
 
 pub(super) const VARIANTS: &str = "variants";
@@ -155,12 +155,13 @@ impl Store {
 
     /// The hits of all runs on one record. Every shard runs the same probes, which count once.
     pub fn hits(&self, key: &Key) -> (u64, Origin) {
-        let generated: u64 = self.runs().filter_map(|run| run.hits.get(key)).sum();
+        let cases: u64 = self.runs().filter_map(|run| run.hits.get(key)).sum();
+        let derived: u64 = self.runs().filter_map(|run| run.seed_hits.get(key)).sum();
         let probes = self.runs().filter_map(|run| run.probe_hits.get(key)).max().unwrap_or(&0);
-        let origin = if generated > 0 { Origin::Generated } else { Origin::Probe };
+        let origin = if cases > derived { Origin::Generated } else { Origin::Probe };
         // A record that was copied in by hand has hits that this ledger never saw.
         let stored = self.get(key).map_or((0, origin), |entry| (entry.stored_hits, entry.finding.origin));
-        (stored.0.max(generated + probes), stored.1.max(origin))
+        (stored.0.max(cases + probes), stored.1.max(origin))
     }
 
     /// Stores a record, unless there is one for its failure already. Gives the key of either.
@@ -217,6 +218,14 @@ impl Store {
         entry.update(|finding| finding.latest = Some(sighting.clone()))?;
         self.note_latest(key);
         Ok(())
+    }
+
+    /// Notes that a seed or a mutant has hit a record.
+    pub fn note_lineage(&mut self, key: &Key, lineage: &Lineage) -> Result<(), StoreError> {
+        let (origin, entry) = (Origin::of(lineage), self.entries.get_mut(key));
+        entry
+            .filter(|entry| entry.finding.origin < origin)
+            .map_or(Ok(()), |entry| entry.update(|finding| finding.trace_to(origin, Some(lineage))))
     }
 
     /// Writes the ledger with `run` as it stands now.

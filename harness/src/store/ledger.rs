@@ -9,7 +9,7 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, OtherKeys, StoreError, files};
-use crate::model::{Shard, Verdict};
+use crate::model::{Lineage, Shard, Verdict};
 use crate::triage::Key;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,8 +66,10 @@ pub(crate) struct Run {
     pub unsupported: BTreeMap<String, u64>,
     /// Failures that the baseline has too.
     pub inherited: u64,
-    /// By generated cases.
+    /// By all cases but probes.
     pub hits: BTreeMap<Key, u64>,
+    /// Those of them by seeds and mutants.
+    pub seed_hits: BTreeMap<Key, u64>,
     pub probe_hits: BTreeMap<Key, u64>,
     /// How many hits were put down to a finding by reducing them.
     pub reductions: BTreeMap<Key, u64>,
@@ -78,8 +80,32 @@ pub(crate) struct Run {
     pub feature_counts: FeatureCounts,
     /// For each target that lacks any, the features that no case could use on it.
     pub features_off: BTreeMap<String, Vec<String>>,
+    pub seeds: Option<SeedCounts>,
+    pub mutants: u64,
+    /// Those that our checker accepts.
+    pub well_formed_mutants: u64,
+    pub edges: Option<EdgeCounts>,
+    /// How many edges had been reached after so many seconds.
+    pub edge_history: Vec<(f64, u64)>,
     #[serde(flatten)]
     pub other_keys: OtherKeys,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeedCounts {
+    /// One file may give several.
+    pub used: u64,
+    /// How many files were left out, for each reason.
+    pub unusable: BTreeMap<String, u64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct EdgeCounts {
+    pub reached: u64,
+    /// All that are instrumented.
+    pub total: u64,
+    /// The cases that are kept for them.
+    pub corpus: u64,
 }
 
 /// A failing case that is counted among the verdicts, but not yet put down to a finding.
@@ -91,11 +117,24 @@ pub(crate) struct Waiting {
     pub number: Option<u64>,
     pub verdict: Verdict,
     pub text: String,
+    #[serde(default)]
+    pub lineage: Option<Lineage>,
 }
 
 impl Run {
     pub fn is_finished(&self) -> bool {
         self.waiting.is_empty() && self.limit.is_none_or(|limit| self.numbers.end >= limit)
+    }
+
+    /// The points of the history lie ever further apart, so that a night has a few hundred.
+    pub fn note_edges(&mut self, counts: EdgeCounts) {
+        self.edges = Some(counts);
+        if let [.., (before, _), _] = self.edge_history[..]
+            && self.seconds - before < self.seconds / 20.0
+        {
+            self.edge_history.pop();
+        }
+        self.edge_history.push((self.seconds, counts.reached));
     }
 
     /// The findings that it hit, some of them twice.

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::entry::is_core;
 use super::files::{self, Content};
-use super::{Entry, Finding, OtherKeys, Render, Run, Store, StoreError, variant_folders};
+use super::{Entry, Finding, OtherKeys, Render, Run, Store, StoreError, corpus, variant_folders};
 use crate::model::FINDING;
 use crate::system::digest;
 use crate::triage::Key;
@@ -51,6 +51,7 @@ pub(crate) fn merge(folders: &[PathBuf], out: &Path, render: Render) -> Result<M
         }
     }
     sources.iter().for_each(|source| add_keys(&mut store.ledger.other_keys, &source.ledger.other_keys));
+    sources.iter().try_for_each(|source| corpus::merge(source.folder(), out))?;
     store.ledger.write(out)?;
     store.publish_hits()?;
     store.damaged.extend(sources.iter().flat_map(|source| source.damaged.clone()));
@@ -67,7 +68,7 @@ impl Entry {
             if entry.is_as_reported(render) { Vec::new() } else { entry.finding.evidence.notes.clone() }
         };
         let edited_notes = [notes(self), notes(other)].concat();
-        if other.finding.reduced {
+        if other.finding.reduced || self.finding.flaw().is_some() && other.finding.flaw().is_none() {
             let core: Vec<Content> =
                 contents.iter().filter(|(name, _)| is_core(name, &other.finding)).cloned().collect();
             self.replace(other.finding.clone(), &core, render)?;
@@ -76,6 +77,7 @@ impl Entry {
         contents.iter().try_for_each(|(name, bytes)| keep_file(&self.dir, name, bytes))?;
         self.stored_hits = self.stored_hits.max(other.stored_hits);
         self.update(|finding| {
+            finding.trace_to(other.finding.origin, other.finding.lineage.as_ref());
             add_keys(&mut finding.other_keys, &other.finding.other_keys);
             add_keys(&mut finding.evidence.other_keys, &other.finding.evidence.other_keys);
             for note in &edited_notes {

@@ -6,6 +6,7 @@
 //! KIND-VERDICT-ID/variants/*/   further records, which are read where they are and never put there
 //! disagreements/*/              cases on which an outside tool contradicts ours
 //! own-faults/*/                 generated cases that are undefined or ill-formed
+//! corpus/KIND/                  the cases that are kept for their edges
 //! ```
 //!
 //! Records are flat: none is ever moved or dropped, and grouping them is left to the reader. Files and folders appear by
@@ -14,6 +15,7 @@
 //!
 //! A folder may be someone else's. No symbolic link in it is followed, and nothing in it decides where a file is written.
 
+mod corpus;
 mod entry;
 mod files;
 mod finding;
@@ -24,12 +26,15 @@ mod merge;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use corpus::is_corpus;
+pub(crate) use corpus::{CorpusFolder, Kept};
 pub use entry::case_path;
 pub(crate) use entry::{Draft, Entry, Render};
 pub(crate) use finding::{Evidence, Opinion, Place, Sighting};
 pub use finding::{Finding, Origin};
 pub(crate) use folder::Store;
 pub use folder::{is_findings_folder, variant_folders};
+pub use ledger::{EdgeCounts, SeedCounts};
 pub(crate) use ledger::{FeatureCounts, Run, Waiting};
 pub(crate) use merge::merge;
 

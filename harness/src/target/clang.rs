@@ -13,16 +13,16 @@ use hlslsmith_interpreter::Avoided;
 use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
 use super::dialect::Dialect;
 use super::executable::{Executable, scratch};
-use super::flags::binding_flag;
+use super::flags::{binding_flag, for_artifact};
 use super::{Companion, Compilation, Descriptor, Ending, Job, Target, Trial, dxc, first_failing};
 use crate::diagnose::Phrases;
-use crate::model::{Blame, Frame, Level, MODULE, SHADER};
+use crate::model::{Artifact, Blame, Frame, Level, MODULE, SHADER};
 use crate::system::lock;
 use crate::system::tools::Tool;
 
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     name: "clang",
-    program: Some((Tool::Clang, |executable| Arc::new(Clang::new(executable)))),
+    program: Some((Tool::Clang, |executable| Arc::new(Clang::new(executable, &DESCRIPTOR)))),
     dialect: DIALECT,
     command_line: CommandLine {
         flags: FLAGS,
@@ -154,7 +154,8 @@ fn cut_down_call(source: &str, output: &str) -> Option<&'static str> {
     })
 }
 
-struct Clang {
+pub(super) struct Clang {
+    descriptor: &'static Descriptor,
     executable: Executable,
     /// Known after the first run.
     needs_prelude: OnceLock<bool>,
@@ -163,8 +164,8 @@ struct Clang {
 }
 
 impl Clang {
-    fn new(executable: Executable) -> Self {
-        Clang { executable, needs_prelude: OnceLock::new(), named_stacks: Mutex::default() }
+    pub(super) fn new(executable: Executable, descriptor: &'static Descriptor) -> Self {
+        Clang { descriptor, executable, needs_prelude: OnceLock::new(), named_stacks: Mutex::default() }
     }
 
     fn uses_prelude(&self) -> bool {
@@ -175,7 +176,10 @@ impl Clang {
         let mut words = vec!["--no-default-config", "--driver-mode=dxc", "-T", job.profile, "-E", &job.options.entry];
         let environment = job.options.vulkan.flag();
         let level = if job.level == Level::O0 { "-Od" } else { job.level.flag() };
-        words.extend(["-spirv", &environment, "-Vd", level, "-fno-crash-diagnostics"]);
+        words.extend(["-spirv", &environment]);
+        // We validate SPIR-V ourselves. For DXIL, Clang runs `dxv` if it finds one.
+        words.extend((self.descriptor.artifact == Artifact::SpirV).then_some("-Vd"));
+        words.extend([level, "-fno-crash-diagnostics"]);
         // Left to itself, Clang uses extensions that few drivers have.
         let chooses_extensions = job.flags.iter().any(|flag| flag.starts_with("-fspv-extension"));
         words.extend((!chooses_extensions).then_some("-fspv-extension=DXC"));
@@ -189,7 +193,8 @@ impl Clang {
         }
         let mut arguments: Vec<String> = words.into_iter().map(String::from).collect();
         arguments.extend(job.preprocessor_flags().into_iter().chain(job.flags.iter().chain(extra).cloned()));
-        arguments.extend([scratch(SHADER), "-Fo".into(), scratch(MODULE)]);
+        let mut arguments = for_artifact(arguments, self.descriptor.artifact);
+        arguments.extend([scratch(SHADER), "-Fo".into(), scratch(self.descriptor.artifact.file())]);
         self.executable.run(job, arguments, &files)
     }
 
@@ -232,7 +237,7 @@ impl Target for Clang {
     }
 
     fn descriptor(&self) -> &'static Descriptor {
-        &DESCRIPTOR
+        self.descriptor
     }
 
     fn executable(&self) -> Option<&Executable> {

@@ -7,15 +7,16 @@ use std::sync::{Arc, LazyLock};
 use hlslsmith_hlsl::flags::{Argument, Flag};
 
 use super::dialect::Dialect;
-use super::{Builtin, Executable, Target, builtin, clang, dxc, glslang, slang, spirv_opt};
+use super::{Builtin, Executable, Target, builtin, clang, dxc, dxil, glslang, slang, spirv_opt};
 use crate::diagnose::{Output, Phrases, Vocabulary};
-use crate::model::Frame;
+use crate::model::{Artifact, Frame};
 use crate::system::tools::Tool;
 
 #[derive(Clone, Copy)]
 pub struct Descriptor {
     /// As `--target` and `kind` take it. Empty for a compiler that we know nothing of.
     pub name: &'static str,
+    pub artifact: Artifact,
     /// Its program, and what makes a target of a build of that.
     pub(super) program: Option<(Tool, Open)>,
     pub(crate) dialect: Dialect,
@@ -87,6 +88,7 @@ pub(crate) struct Explorer {
 
 pub(super) const UNKNOWN: Descriptor = Descriptor {
     name: "",
+    artifact: Artifact::SpirV,
     program: None,
     dialect: Dialect::PLAIN,
     command_line: CommandLine::UNKNOWN,
@@ -99,13 +101,15 @@ pub(super) const UNKNOWN: Descriptor = Descriptor {
 };
 
 impl Descriptor {
-    pub const ALL: [&Descriptor; 6] = [
+    pub const ALL: [&Descriptor; 8] = [
         &builtin::DESCRIPTOR,
         &dxc::DESCRIPTOR,
         &clang::DESCRIPTOR,
         &slang::DESCRIPTOR,
         &glslang::DESCRIPTOR,
         &spirv_opt::DESCRIPTOR,
+        &dxil::DXC,
+        &dxil::CLANG,
     ];
 
     /// The compiler that defines HLSL in practice, and that others are compared with.
@@ -124,6 +128,11 @@ impl Descriptor {
         !self.name.is_empty()
     }
 
+    /// Whether `other` is another back end of the same program.
+    pub(crate) fn is_sibling_of(&self, other: &Descriptor) -> bool {
+        self.tool().is_some() && self.tool() == other.tool() && self.artifact != other.artifact
+    }
+
     pub fn tool(&self) -> Option<Tool> {
         self.program.map(|(tool, _)| tool)
     }
@@ -131,7 +140,9 @@ impl Descriptor {
     /// The build at `path`, or else the one that is installed, under the user's `name` for it.
     pub(crate) fn open(&self, name: &str, path: Option<&Path>) -> Result<Arc<dyn Target>, String> {
         match (self.program, path) {
-            (Some((tool, open)), _) => Executable::of_tool(name, tool, path).map(open),
+            (Some((tool, open)), _) => {
+                Executable::of_tool(name, tool, path).map(|executable| open(executable.making(self.artifact)))
+            }
             (None, None) => Ok(Arc::new(Builtin)),
             (None, Some(_)) => Err(format!("`{}` is part of this program, and takes no path", self.name)),
         }

@@ -10,17 +10,17 @@ use hlslsmith_spirv::Rule;
 use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
 use super::dialect::{Dialect, FormerLayout, Repair};
 use super::executable::{Executable, scratch};
-use super::flags::dxc_flags;
+use super::flags::{dxc_flags, for_artifact};
 use super::shortcut::{self, Shortcut};
 use super::{Compilation, Descriptor, Ending, Job, Target, Trial};
 use crate::diagnose::Phrases;
-use crate::model::{Blame, Breach, Level, MODULE, SHADER};
+use crate::model::{Artifact, Blame, Breach, Level, MODULE, SHADER};
 use crate::system::tools::Tool;
 use crate::system::worker::{Library, Question, Workers};
 
 pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     name: "dxc",
-    program: Some((Tool::Dxc, |executable| Arc::new(Dxc::new(executable)))),
+    program: Some((Tool::Dxc, |executable| Arc::new(Dxc::new(executable, &DESCRIPTOR)))),
     dialect: DIALECT,
     command_line: CommandLine {
         module_flag: Some("-Fo"),
@@ -35,7 +35,7 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
         ],
         caught: &["(?i)terminal error|LLVM Assert"],
         invalid_module: &["generated SPIR-V is invalid|failed to (?:legalize|optimize) SPIR-V"],
-        headings: &["^validation errors$"],
+
         ..Phrases::NONE
     },
     tracker: Tracker::usual("DXC", "[SPIR-V] "),
@@ -70,10 +70,19 @@ const DIALECT: Dialect = Dialect {
             "DXC documents that it has no column-major matrices of integers or bools in buffers",
         ),
     ],
-    limits_of_features: &[(
-        Feature::Export,
-        ("Capability Linkage is not allowed", "an exported function needs Linkage, which Vulkan lacks"),
-    )],
+    limits_of_features: &[
+        (
+            Feature::Export,
+            ("Capability Linkage is not allowed", "an exported function needs Linkage, which Vulkan lacks"),
+        ),
+        (
+            Feature::ResourceArray,
+            (
+                "Variable cannot be replaced: invalid index",
+                "DXC documents that a flattened array of resources takes only constant indices",
+            ),
+        ),
+    ],
     cannot_legalise: CHOICES,
     repair: name_variable_pointers,
     former_layout: Some(FormerLayout {
@@ -122,14 +131,15 @@ fn name_variable_pointers(text: &str, program: &Program, breach: &Breach) -> Opt
     })
 }
 
-struct Dxc {
+pub(super) struct Dxc {
+    descriptor: &'static Descriptor,
     executable: Executable,
     shortcut: Shortcut,
 }
 
 impl Dxc {
-    fn new(executable: Executable) -> Self {
-        Dxc { shortcut: Shortcut::new(Library::Dxcompiler, &executable), executable }
+    pub(super) fn new(executable: Executable, descriptor: &'static Descriptor) -> Self {
+        Dxc { descriptor, shortcut: Shortcut::new(Library::Dxcompiler, &executable), executable }
     }
 
     /// `passes` takes the place of the optimisation level.
@@ -140,11 +150,13 @@ impl Dxc {
         let has_own_passes = job.flags.iter().any(|flag| flag.starts_with("-Oconfig"));
         let passes = passes.iter().filter(|flag| !(has_own_passes && flag.starts_with("-O")));
         arguments.extend(job.flags.iter().cloned().chain(passes.map(|&flag| flag.into())));
-        let with_files = [&arguments[..], &[scratch(SHADER), "-Fo".into(), scratch(MODULE)]].concat();
+        let mut arguments = for_artifact(arguments, self.descriptor.artifact);
+        let with_files =
+            [&arguments[..], &[scratch(SHADER), "-Fo".into(), scratch(self.descriptor.artifact.file())]].concat();
         let quick = |workers: &Workers| {
             arguments.push(SHADER.into());
-            let answer = workers.ask(&Question { arguments, input: job.source.into() }, job.limits())?;
-            shortcut::compilation(answer, job, self.executable.shown(&with_files))
+            let (answer, edges) = shortcut::ask(workers, &Question { arguments, input: job.source.into() }, job)?;
+            shortcut::compilation(answer, edges, job, self.executable.shown(&with_files))
         };
         self.shortcut.compile(job, quick, || self.executable.compile(job, with_files.clone()))
     }
@@ -156,7 +168,7 @@ impl Target for Dxc {
     }
 
     fn descriptor(&self) -> &'static Descriptor {
-        &DESCRIPTOR
+        self.descriptor
     }
 
     fn executable(&self) -> Option<&Executable> {
@@ -167,6 +179,7 @@ impl Target for Dxc {
         let level = job.level.flag();
         let mut compilation = self.run(job, &[level]);
         if compilation.ending == Ending::SelfInvalid(None)
+            && self.descriptor.artifact == Artifact::SpirV
             && let Ending::Module(bytes) = self.run(job, &[level, "-Vd"]).ending
         {
             compilation.ending = Ending::SelfInvalid(Some(bytes));
@@ -179,9 +192,15 @@ impl Target for Dxc {
         vec![Level::O0, Level::O3]
     }
 
-    /// `-fcgl` stops before SPIRV-Tools runs.
+    /// `-fcgl` stops before any pass runs.
     fn blame(&self, job: &Job<'_>, trial: &dyn Fn(Compilation) -> Trial) -> Blame {
-        trial(self.run(job, &["-fcgl", "-Vd"])).blame_before_spirv_tools()
+        match self.descriptor.artifact {
+            Artifact::SpirV => trial(self.run(job, &["-fcgl", "-Vd"])).blame_before_spirv_tools(),
+            Artifact::Dxil => {
+                let is_early = trial(self.run(job, &["-fcgl", "-Vd"])) == Trial::Fails;
+                Blame { component: is_early.then(|| "front end".into()), pass: None }
+            }
+        }
     }
 }
 

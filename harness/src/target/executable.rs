@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 
 use super::{Compilation, Ending, Job, read_output, shortcut};
-use crate::model::{Hang, MODULE, SHADER, Termination};
+use crate::model::{Artifact, Edges, Hang, SHADER, Termination};
 use crate::system::process::{self, Exit};
 use crate::system::tools::Tool;
 use crate::system::worker::{Answer, Question, Workers};
@@ -29,6 +29,7 @@ pub struct Executable {
     tool: Option<Tool>,
     /// Where it runs; here, if `None`.
     folder: Option<PathBuf>,
+    pub(super) artifact: Artifact,
 }
 
 /// An argument that names this file in the scratch folder.
@@ -65,6 +66,7 @@ impl Executable {
             shown: tool.program().into(),
             tool: Some(tool),
             folder: None,
+            artifact: Artifact::SpirV,
         })
     }
 
@@ -78,7 +80,19 @@ impl Executable {
         let path = locate(Path::new(program), &folder.map_or_else(here, Into::into))
             .or_else(|error| installed().ok_or(error))?;
         let shown = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Executable { name: name.into(), path, parts: Vec::new(), shown, tool, folder: folder.map(Into::into) })
+        Ok(Executable {
+            name: name.into(),
+            path,
+            parts: Vec::new(),
+            shown,
+            tool,
+            folder: folder.map(Into::into),
+            artifact: Artifact::SpirV,
+        })
+    }
+
+    pub(super) fn making(self, artifact: Artifact) -> Self {
+        Executable { artifact, ..self }
     }
 
     /// One line, as the compiler prints it; empty if it prints none.
@@ -107,7 +121,7 @@ impl Executable {
         programs.into_iter().chain(libraries).chain(self.parts.clone()).collect()
     }
 
-    /// Compiles the job's shader, which `arguments` name by [`scratch`]`(`[`SHADER`]`)`, into [`MODULE`].
+    /// Compiles the job's shader, which `arguments` name by [`scratch`]`(`[`SHADER`]`)`, into its artifact's file.
     pub(super) fn compile(&self, job: &Job<'_>, arguments: Vec<String>) -> Compilation {
         self.run(job, arguments, &[(SHADER, job.source.as_bytes())])
     }
@@ -130,10 +144,10 @@ impl Executable {
     pub(super) fn ask(&self, workers: &Workers, job: &Job<'_>, arguments: &[String]) -> Option<Compilation> {
         let (folder, prefix) = scratch_folder(&[(SHADER, job.source.as_bytes())]).ok()?;
         let words = arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)).collect();
-        let answer = workers.ask(&Question { arguments: words, input: Vec::new() }, job.limits())?;
-        let output = answer.output.map(|_| read_module(&folder.path().join(MODULE)));
+        let (answer, edges) = shortcut::ask(workers, &Question { arguments: words, input: Vec::new() }, job)?;
+        let output = answer.output.map(|_| read_module(&folder.path().join(self.artifact.file())));
         let diagnostics = answer.diagnostics.replace(&prefix, "");
-        shortcut::compilation(Answer { output, diagnostics }, job, self.shown(arguments))
+        shortcut::compilation(Answer { output, diagnostics }, edges, job, self.shown(arguments))
     }
 
     fn try_run(&self, job: &Job<'_>, arguments: &[String], files: &[(&str, &[u8])]) -> io::Result<Compilation> {
@@ -150,9 +164,14 @@ impl Executable {
             let frames = debugger::run(&self.path, folder.path(), prepare, job.limits())?;
             return Ok(Compilation { frames, ..Compilation::refused("") });
         }
-        let finished = process::run(prepare(Command::new(&self.path)), job.limits())?;
+        let command = prepare(Command::new(&self.path));
+        let (finished, edges) = match job.counts_edges {
+            true => debugger::run_counting(command, job.limits())?,
+            false => (process::run(command, job.limits())?, Edges::default()),
+        };
         let output = finished.output().replace(&prefix, "");
-        Ok(Compilation::new(ending(finished.exit, &output, job, &folder.path().join(MODULE)), output))
+        let ending = ending(finished.exit, &output, job, &folder.path().join(self.artifact.file()));
+        Ok(Compilation { edges, ..Compilation::new(ending, output) })
     }
 }
 

@@ -7,7 +7,7 @@ use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_spirv::{Environment, VulkanVersion};
 
 use super::Descriptor;
-use crate::model::Level;
+use crate::model::{Artifact, Level};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flags {
@@ -217,6 +217,21 @@ pub(crate) fn dxc_flags(options: &Options) -> Vec<String> {
         flags.extend(["-auto-binding-space".into(), options.default_set.to_string()]);
     }
     flags
+}
+
+/// Whether the flag that starts with this word means nothing but for SPIR-V.
+pub(crate) fn is_for_spirv(word: &str) -> bool {
+    ["-spirv", "-fspv-", "-fvk-", "-vkbr", "-Oconfig"].iter().any(|start| word.starts_with(start))
+}
+
+/// `words`, without the flags that are for another artifact.
+pub(super) fn for_artifact(words: Vec<String>, artifact: Artifact) -> Vec<String> {
+    match flags::parse(&words, &[DXC]) {
+        Ok(arguments) if artifact == Artifact::Dxil => {
+            arguments.into_iter().filter(|it| !is_for_spirv(&it.name)).flat_map(|it| it.written).collect()
+        }
+        _ => words,
+    }
 }
 
 /// For a compiler that numbers bindings in its own way: the flag behind `options` that would move them.

@@ -9,7 +9,7 @@ use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
 
 use super::DecodedIncludes;
-use crate::model::{Frame, Hang, Level, Termination};
+use crate::model::{Edges, Frame, Hang, Level, Termination};
 use crate::system::process::Limits;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +39,8 @@ pub struct Job<'a> {
     pub(crate) switch: Option<&'static str>,
     /// A long-lived worker may stand in for the compiler's own command.
     pub(crate) allows_worker: bool,
+    /// Fill in [`Compilation::edges`].
+    pub(crate) counts_edges: bool,
 }
 
 impl Job<'_> {
@@ -74,6 +76,7 @@ pub struct Compilation {
     pub command: Vec<String>,
     /// What a debugger saw of a crash.
     pub(crate) frames: Vec<Frame>,
+    pub(crate) edges: Edges,
     pub(crate) is_from_worker: bool,
 }
 
@@ -97,7 +100,14 @@ pub enum Ending {
 
 impl Compilation {
     pub fn new(ending: Ending, output: impl Into<String>) -> Self {
-        Compilation { ending, output: output.into(), command: Vec::new(), frames: Vec::new(), is_from_worker: false }
+        Compilation {
+            ending,
+            output: output.into(),
+            command: Vec::new(),
+            frames: Vec::new(),
+            edges: Edges::default(),
+            is_from_worker: false,
+        }
     }
 
     pub fn module(words: &[u32]) -> Self {

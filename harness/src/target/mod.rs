@@ -6,6 +6,7 @@ mod clang;
 mod descriptor;
 pub(crate) mod dialect;
 mod dxc;
+mod dxil;
 mod executable;
 pub mod flags;
 mod glslang;
@@ -34,7 +35,7 @@ pub(crate) use template::Template;
 
 use crate::model::{Blame, Level};
 
-/// A build of a compiler from HLSL to SPIR-V. Only the first two methods are needed; the defaults describe a compiler
+/// A build of a compiler of HLSL. Only the first two methods are needed; the defaults describe a compiler
 /// in this process that gives HLSL the meaning and the buffer layout that DXC documents.
 pub trait Target: Send + Sync {
     /// What the user calls it, as in `--target`.

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::executable::Executable;
 use super::{Compilation, Ending, Job, read_output};
+use crate::model::Edges;
 use crate::system::process::without_escapes;
-use crate::system::worker::{Answer, Library, Workers};
+use crate::system::worker::{Answer, Library, Question, Workers};
 
 /// One in this many of the workers' modules is compared with the command's, the first among them.
 const CHECK_PERIOD: u32 = 100;
@@ -38,20 +39,32 @@ impl Shortcut {
             Some(quick) if !is_module(&quick) || !self.made.fetch_add(1, Relaxed).is_multiple_of(CHECK_PERIOD) => quick,
             quick => {
                 let plain = plain();
-                let is_unlike = match quick {
+                let is_unlike = match &quick {
                     Some(quick) => quick.ending != plain.ending,
                     None => is_module(&plain) && self.made.load(Relaxed) == 0,
                 };
                 self.is_closed.fetch_or(is_unlike, Relaxed);
-                plain
+                // The command has edges of its own, which no other case could reach.
+                match quick.filter(|_| !is_unlike) {
+                    Some(quick) => Compilation { edges: quick.edges, ..plain },
+                    None => plain,
+                }
             }
         }
     }
 }
 
+/// With the edges, if the job wants them.
+pub(super) fn ask(workers: &Workers, question: &Question, job: &Job<'_>) -> Option<(Answer, Edges)> {
+    match job.counts_edges {
+        true => workers.ask_counting(question, job.limits()),
+        false => Some((workers.ask(question, job.limits())?, Edges::default())),
+    }
+}
+
 /// What a worker's answer means, where `command` would have given it. `None` for a crash, of which only the command can
 /// tell the details.
-pub(super) fn compilation(answer: Answer, job: &Job<'_>, command: Vec<String>) -> Option<Compilation> {
+pub(super) fn compilation(answer: Answer, edges: Edges, job: &Job<'_>, command: Vec<String>) -> Option<Compilation> {
     let printed = without_escapes(&answer.diagnostics);
     let output = read_output(&printed, job.source);
     let ending = match answer.output {
@@ -60,5 +73,5 @@ pub(super) fn compilation(answer: Answer, job: &Job<'_>, command: Vec<String>) -
         None if output.reports_invalid_module() => Ending::SelfInvalid(None),
         None => Ending::Refused,
     };
-    Some(Compilation { command, is_from_worker: true, ..Compilation::new(ending, printed) })
+    Some(Compilation { command, edges, is_from_worker: true, ..Compilation::new(ending, printed) })
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use hlslsmith_hlsl::flags::{self, Argument, DXC, Role};
 
 use super::executable::{Executable, scratch};
-use super::flags::{Flags, dxc_flags};
+use super::flags::{Flags, dxc_flags, for_artifact};
 use super::{Compilation, Descriptor, Ending, Job, Target};
-use crate::model::{Level, MODULE, SHADER};
+use crate::model::{Level, SHADER};
 
 pub(crate) struct Template {
     executable: Executable,
@@ -61,7 +61,7 @@ impl Template {
 
     fn open(name: &str, command: &[String], like: &'static Descriptor, folder: Option<&Path>) -> Result<Self, String> {
         let (program, words) = command.split_first().ok_or("the command is empty")?;
-        let mut executable = Executable::of_command(name, program, like.tool(), folder)?;
+        let mut executable = Executable::of_command(name, program, like.tool(), folder)?.making(like.artifact);
         // A script that an interpreter runs is as much the compiler as the interpreter is.
         let script = words.first().map(|first| folder.unwrap_or(Path::new("")).join(first));
         executable.parts.extend(script.filter(|path| path.is_file()));
@@ -81,7 +81,8 @@ impl Template {
         let mut own = Flags::of_command(&self.arguments, self.like).options;
         (self.like.dialect.adapt)(&mut own).ok()?;
         let own_flags = dxc_flags(&own);
-        let flag = dxc_flags(job.options).into_iter().find(|flag| !own_flags.contains(flag));
+        let flag =
+            for_artifact(dxc_flags(job.options), self.like.artifact).into_iter().find(|flag| !own_flags.contains(flag));
         let flag = flag.filter(|_| !self.has("{flags}")).map(|flag| format!("no {{flags}} to pass `{flag}` by"));
         let is_staged = job.options.stage == own.stage || self.has("{profile}") || self.has("{stage}");
         flag.or_else(|| (!is_staged).then(|| "no {profile} or {stage} to choose the stage by".into()))
@@ -89,9 +90,12 @@ impl Template {
 
     fn expand(&self, word: &str, job: &Job<'_>) -> Vec<String> {
         if word == "{flags}" {
-            return [dxc_flags(job.options), job.preprocessor_flags(), job.flags.to_vec()].concat();
+            return for_artifact(
+                [dxc_flags(job.options), job.preprocessor_flags(), job.flags.to_vec()].concat(),
+                self.like.artifact,
+            );
         }
-        let (input, output) = (scratch(SHADER), scratch(MODULE));
+        let (input, output) = (scratch(SHADER), scratch(self.like.artifact.file()));
         let values = [&*input, &output, job.profile, job.options.stage.name(), &job.options.entry, job.level.flag()];
         vec![Self::PLACEHOLDERS.iter().zip(values).fold(word.into(), |word, (name, value)| word.replace(name, value))]
     }

@@ -252,6 +252,7 @@ impl CaseSource for OneShader {
 impl Cases for OneShader {
     fn draw(&self, _: u64, number: u64) -> Drawn {
         Drawn {
+            descent: None,
             text: format!("[numthreads(1, 1, 1)] void main() {{ switch ({number}) {{ default: break; }} }}"),
             target: 0,
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
-use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::model::{Artifact, Verdict};
 use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::{Builtin, Descriptor};
@@ -34,7 +34,10 @@ fn bugs(kind: &str) -> Vec<Bug> {
 }
 
 fn outside_compilers() -> impl Iterator<Item = &'static str> {
-    Descriptor::ALL.into_iter().filter(|kind| kind.tool().is_some()).map(|kind| kind.name)
+    Descriptor::ALL
+        .into_iter()
+        .filter(|kind| kind.tool().is_some() && kind.artifact == Artifact::SpirV)
+        .map(|kind| kind.name)
 }
 
 #[test]

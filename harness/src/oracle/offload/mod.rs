@@ -12,6 +12,7 @@ mod write;
 use hlslsmith_hlsl::case::{self, Header, Loaded};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
+pub(crate) use script::first_shader;
 pub use write::write;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

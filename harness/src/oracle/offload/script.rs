@@ -77,8 +77,18 @@ fn section(text: &str, command: &[&str], extension: &str) -> Result<String, Erro
     let Some(start) = text.lines().position(|line| marker(line) == Some(name)) else {
         return Err(Error::Malformed(format!("the test has no section `{name}`")));
     };
-    let lines = text.lines().skip(start + 1).take_while(|line| marker(line).is_none());
-    Ok(lines.fold("\n".repeat(start + 1), |all, line| all + line + "\n"))
+    Ok(section_after(text, start))
+}
+
+fn section_after(text: &str, marker_line: usize) -> String {
+    let lines = text.lines().skip(marker_line + 1).take_while(|line| marker(line).is_none());
+    lines.fold("\n".repeat(marker_line + 1), |all, line| all + line + "\n")
+}
+
+/// The first section that is a shader, whatever else the test holds.
+pub(crate) fn first_shader(text: &str) -> Option<String> {
+    let start = text.lines().position(|line| marker(line).is_some_and(|name| name.ends_with(".hlsl")))?;
+    Some(section_after(text, start))
 }
 
 /// Leaves out files, the profile, and the flags that change nothing that a shader computes.

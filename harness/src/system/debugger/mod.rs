@@ -1,7 +1,7 @@
-//! Gets a backtrace from a compiler that dies without a word, by running it again.
+//! Looks into a running compiler: for the backtrace of one that dies without a word, and for its coverage.
 //!
-//! On x86-64 Linux we trace it ourselves, which costs little more than that run. Elsewhere it takes gdb or lldb, and
-//! about ten times as long.
+//! On x86-64 Linux we trace it ourselves, which costs little more than that run. Elsewhere a backtrace takes gdb or
+//! lldb and about ten times as long, and there is no coverage.
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod own;
@@ -14,6 +14,29 @@ mod own {
     pub fn run(_: std::process::Command, _: super::Limits) -> std::io::Result<Vec<super::Frame>> {
         Err(std::io::ErrorKind::Unsupported.into())
     }
+
+    pub fn run_counting(
+        _: std::process::Command,
+        _: super::Limits,
+    ) -> std::io::Result<(super::Finished, super::Edges)> {
+        Err(std::io::ErrorKind::Unsupported.into())
+    }
+
+    pub enum Counters {}
+
+    impl Counters {
+        pub fn of(_: u32) -> Option<Counters> {
+            None
+        }
+
+        pub fn read(&self) -> Option<super::Edges> {
+            match *self {}
+        }
+
+        pub fn clear(&self) -> Option<()> {
+            match *self {}
+        }
+    }
 }
 mod installed;
 #[cfg(all(test, target_os = "linux", target_arch = "x86_64"))]
@@ -23,9 +46,11 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
+pub(super) use self::own::Counters;
+pub(crate) use self::own::is_allowed as can_trace;
 use super::backtrace;
-use super::process::{self, Limits};
-use crate::model::Frame;
+use super::process::{self, Finished, Limits};
+use crate::model::{Edges, Frame};
 
 /// What gives backtraces here, if anything does.
 pub fn name() -> Option<String> {
@@ -43,4 +68,13 @@ pub(crate) fn run(
         return own::run(prepare(Command::new(program)), limits);
     }
     Ok(backtrace::read(&process::run(prepare(installed::command(program, scratch)?), limits)?.output()))
+}
+
+/// As [`process::run`], with the edges that an instrumented program reaches; none where it cannot be traced.
+pub(crate) fn run_counting(command: Command, limits: Limits) -> io::Result<(Finished, Edges)> {
+    if own::is_allowed() {
+        own::run_counting(command, limits)
+    } else {
+        Ok((process::run(command, limits)?, Edges::default()))
+    }
 }

@@ -17,10 +17,12 @@ use std::time::{Duration, Instant};
 
 pub(crate) use message::{Answer, Question};
 
+use super::debugger::Counters;
 use super::files::stamp;
 use super::group::Group;
 use super::process::{self, Limits};
 use super::{lock, platform};
+use crate::model::Edges;
 
 /// The hidden subcommand that takes a library's path and calls [`serve`].
 pub const SUBCOMMAND: &str = "worker";
@@ -108,10 +110,23 @@ impl Workers {
 
     /// `None` if the worker fails in any way, or passes a limit.
     pub fn ask(&self, question: &Question, limits: Limits) -> Option<Answer> {
+        self.with_worker(|worker| worker.ask(question, limits))
+    }
+
+    /// The same, with the edges of the library that the question reaches.
+    pub fn ask_counting(&self, question: &Question, limits: Limits) -> Option<(Answer, Edges)> {
+        self.with_worker(|worker| {
+            worker.counters().and_then(Counters::clear);
+            let answer = worker.ask(question, limits)?;
+            Some((answer, worker.counters().and_then(Counters::read).unwrap_or_default()))
+        })
+    }
+
+    fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> Option<T>) -> Option<T> {
         let build = stamp(std::slice::from_ref(&self.library));
         let idle = lock(&self.idle).pop().filter(|worker| worker.build == build && worker.questions < MOST_QUESTIONS);
         let mut worker = idle.or_else(|| Worker::start(&self.library, build))?;
-        let answer = worker.ask(question, limits)?;
+        let answer = work(&mut worker)?;
         lock(&self.idle).push(worker);
         Some(answer)
     }
@@ -124,6 +139,7 @@ struct Worker {
     /// The stamp of the library that it loaded.
     build: u64,
     questions: u32,
+    counters: Option<Counters>,
 }
 
 impl Worker {
@@ -133,9 +149,17 @@ impl Worker {
         let group = Group::spawn(command, MOST_PROCESSOR_TIME).ok()?;
         let (input, mut output) = group.pipes().map(|(input, output)| (input, BufReader::new(output)))?;
         let (sender, answers) = mpsc::sync_channel(1);
-        let worker = Worker { group, input, answers, build, questions: 0 };
+        let worker = Worker { group, input, answers, build, questions: 0, counters: None };
         let listen = move || while Answer::read(&mut output).is_ok_and(|answer| sender.send(answer).is_ok()) {};
         std::thread::Builder::new().spawn(listen).ok().map(|_| worker)
+    }
+
+    /// The library is known to be loaded once a question has been answered.
+    fn counters(&mut self) -> Option<&Counters> {
+        if self.counters.is_none() && self.questions > 0 {
+            self.counters = Counters::of(self.group.id());
+        }
+        self.counters.as_ref()
     }
 
     fn ask(&mut self, question: &Question, limits: Limits) -> Option<Answer> {

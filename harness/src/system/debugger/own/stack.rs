@@ -1,45 +1,21 @@
 //! Walks the stack of a stopped thread.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::ops::Range;
+use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::path::Path;
 
 use framehop::x86_64::{CacheX86_64, UnwindRegsX86_64, UnwinderX86_64};
 use framehop::{FrameAddress, Unwinder};
 
 use super::image::Image;
+use super::maps::Mapping;
 
 /// Enough to see a runaway recursion for what it is.
 const MOST_FRAMES: usize = 48;
 
-/// A line of `/proc/*/maps`.
-struct Mapping<'a> {
-    addresses: Range<u64>,
-    is_code: bool,
-    offset: u64,
-    file: &'a Path,
-}
-
-impl Mapping<'_> {
-    fn parse(line: &str) -> Option<Mapping<'_>> {
-        let [addresses, rights, offset, _, _, file] = line.splitn(6, ' ').collect::<Vec<_>>().try_into().ok()?;
-        let (number, (start, end)) = (|text| u64::from_str_radix(text, 16).ok(), addresses.split_once('-')?);
-        Some(Mapping {
-            addresses: number(start)?..number(end)?,
-            is_code: rights.contains('x'),
-            offset: number(offset)?,
-            file: Path::new(file.trim_start()),
-        })
-    }
-}
-
 /// The function of each frame, innermost first; `None` where there is no symbol.
 pub fn symbols(thread: libc::pid_t, registers: libc::user_regs_struct) -> Vec<Option<String>> {
-    let maps = fs::read(format!("/proc/{thread}/maps")).unwrap_or_default();
-    let maps = String::from_utf8_lossy(&maps);
-    let mappings: Vec<Mapping> = maps.lines().filter_map(Mapping::parse).collect();
+    let mappings = Mapping::all(thread);
     let Ok(memory) = File::open(format!("/proc/{thread}/mem")) else { return Vec::new() };
     let mut read = |address| {
         let mut word = [0; 8];
@@ -57,11 +33,8 @@ pub fn symbols(thread: libc::pid_t, registers: libc::user_regs_struct) -> Vec<Op
     while let Some(current) = frame.filter(|_| names.len() < MOST_FRAMES) {
         let address = current.address_for_lookup();
         let Some(code) = code_at(address) else { break };
-        let is_start = |mapping: &&Mapping| {
-            mapping.file == code.file && mapping.offset == 0 && mapping.addresses.start <= code.addresses.start
-        };
-        let image = images.entry(code.file).or_insert_with(|| Image::of(code.file)).clone();
-        let loaded = mappings.iter().rfind(is_start).map(|first| first.addresses.start).zip(image);
+        let image = images.entry(&code.file).or_insert_with(|| Image::of(&code.file)).clone();
+        let loaded = code.base(&mappings).zip(image);
         let mut unwinder: UnwinderX86_64<_> = UnwinderX86_64::new();
         if let Some((base, image)) = &loaded {
             unwinder.add_module(image.module(*base, code.addresses.clone()));

@@ -24,6 +24,14 @@ const OPTIONS: c_int = libc::PTRACE_O_TRACECLONE
     | libc::PTRACE_O_TRACEEXEC
     | libc::PTRACE_O_EXITKILL;
 
+/// What is looked at.
+pub(super) enum Watch<'a> {
+    /// The first thread to get a fatal signal, after which all are killed.
+    Crash(&'a mut dyn FnMut(pid_t, user_regs_struct)),
+    /// Each thread as it ends, while its memory is still there. Signals take their course.
+    Exits(&'a mut dyn FnMut(pid_t)),
+}
+
 /// Makes the program stop for the thread that starts it. Its addresses are not randomised where that is allowed, so
 /// that a wild pointer leads to the same place each time.
 pub fn prepare(command: &mut Command) {
@@ -36,9 +44,8 @@ pub fn prepare(command: &mut Command) {
     unsafe { command.pre_exec(consent) };
 }
 
-/// Lets `group` run to its end, which is left to be waited for. The first thread to get a fatal signal is shown to
-/// `at_crash`, and then all are killed. The calling thread must have no other children.
-pub(super) fn follow(group: &Group, at_crash: &mut dyn FnMut(pid_t, user_regs_struct)) -> io::Result<()> {
+/// Lets `group` run to its end, which is left to be waited for. The calling thread must have no other children.
+pub(super) fn follow(group: &Group, mut watch: Watch) -> io::Result<()> {
     let (first, mut has_started, mut has_crashed) = (group.id() as pid_t, false, false);
     loop {
         let (thread, is_stopped) = next_event()?;
@@ -55,12 +62,23 @@ pub(super) fn follow(group: &Group, at_crash: &mut dyn FnMut(pid_t, user_regs_st
         }
         let passed_on = match libc::WSTOPSIG(status) {
             libc::SIGTRAP if !has_started => {
-                has_started = tell(libc::PTRACE_SETOPTIONS, thread, OPTIONS);
+                let exits = if matches!(watch, Watch::Exits(_)) { libc::PTRACE_O_TRACEEXIT } else { 0 };
+                has_started = tell(libc::PTRACE_SETOPTIONS, thread, OPTIONS | exits);
+                0
+            }
+            _ if status >> 16 == libc::PTRACE_EVENT_EXIT
+                && let Watch::Exits(at_exit) = &mut watch =>
+            {
+                at_exit(thread);
                 0
             }
             // A new thread or program is announced, or makes its first stop.
             signal if status >> 16 != 0 || signal == libc::SIGSTOP => 0,
-            signal if FATAL.contains(&signal) && !has_crashed => {
+            signal
+                if FATAL.contains(&signal)
+                    && !has_crashed
+                    && let Watch::Crash(at_crash) = &mut watch =>
+            {
                 has_crashed = true;
                 registers(thread).into_iter().for_each(|registers| at_crash(thread, registers));
                 group.kill();

@@ -1,0 +1,107 @@
+//! What may be held against a target when the case is a seed or a mutant.
+//!
+//! A generated case is well-formed and defined by construction. Of these only our checker says so, and it does not know
+//! every rule. So a refusal needs a second witness, and so does an invalid module that the shader may have asked for.
+
+use std::sync::Arc;
+
+use super::seeds::Seed;
+use crate::evaluate::Settings;
+use crate::model::{Error, Evaluation, Excuse, Failure, Invalidity, Lineage, Outcome};
+use crate::oracle::TestCase;
+use crate::probe::ProbedTarget;
+use crate::reduce::fails_alike;
+use crate::target::Builtin;
+
+#[derive(Debug)]
+pub struct Descent {
+    pub(super) lineage: Lineage,
+    /// What a mutant was made from; `None` for a seed.
+    pub(super) parent: Option<Arc<Seed>>,
+    /// It means what its parent does.
+    pub(super) keeps_meaning: bool,
+    pub(super) is_well_formed: bool,
+}
+
+impl Descent {
+    /// `evaluation` of `case`, without what is no finding for such a case, nor a fault of ours.
+    pub(super) fn vet(
+        &self,
+        target: &ProbedTarget,
+        case: &TestCase,
+        mut evaluation: Evaluation,
+    ) -> Result<Evaluation, Error> {
+        let needs_witness = match evaluation.failure() {
+            Some(Failure::RejectsValid(_)) => true,
+            Some(Failure::Invalid(invalidity)) => may_ask_for(invalidity, case.text()),
+            _ => false,
+        };
+        if needs_witness && let Some(parent) = self.parent.as_ref().filter(|_| self.keeps_meaning) {
+            let theirs = target.evaluate(&case.with_text(parent.text.as_str()))?;
+            evaluation.compiles += theirs.compiles;
+            if theirs.has_valid_module && !theirs.failure().is_some_and(Failure::is_unconditional) {
+                return Ok(evaluation);
+            }
+        }
+        let reason =
+            evaluation.refusal.as_ref().map_or(evaluation.outcome.reason(), |refusal| &refusal.pattern).to_owned();
+        evaluation.outcome = match evaluation.failure() {
+            Some(Failure::RejectsValid(_)) => Outcome::Refused { reason },
+            Some(Failure::Invalid(invalidity))
+                if needs_witness && (is_spelled_out(invalidity, case.text()) || !has_valid_translation(case)?) =>
+            {
+                Outcome::excused(Excuse::Undecided, "a module that may be invalid by the shader's own doing")
+            }
+            _ if !evaluation.verdict().faults_the_case() => return Ok(evaluation),
+            _ if evaluation.has_valid_module => Outcome::Valid { reason },
+            _ if evaluation.refusal.is_some() => Outcome::Refused { reason },
+            _ => Outcome::excused(Excuse::Undecided, "a seed that is ill-formed"),
+        };
+        Ok(evaluation)
+    }
+
+    /// The parent and its evaluation, if it already has the failure that `evaluation` shows. Also counts the compiler's runs.
+    pub(super) fn inherited(
+        &self,
+        target: &ProbedTarget,
+        case: &TestCase,
+        evaluation: &Evaluation,
+    ) -> Result<(Option<(&Seed, Evaluation)>, u32), Error> {
+        let Some(parent) = self.parent.as_deref().filter(|_| evaluation.failure().is_some()) else {
+            return Ok((None, 0));
+        };
+        let theirs = target.evaluate_like(&case.with_text(parent.text.as_str()), evaluation)?;
+        let compiles = theirs.compiles;
+        Ok((fails_alike(evaluation, &theirs).then_some((parent, theirs)), compiles))
+    }
+}
+
+fn breaks(invalidity: &Invalidity, rules: &str) -> bool {
+    matches!(invalidity, Invalidity::Breach(breach) if breach.rule.name().starts_with(rules))
+}
+
+/// The built-in compiler is no witness to these: it leaves out unused types, and adds the extension of a capability.
+fn is_spelled_out(invalidity: &Invalidity, text: &str) -> bool {
+    breaks(invalidity, "capability") && text.contains("ext_capability")
+        || breaks(invalidity, "type-declaration") && text.contains("vk::Spirv")
+}
+
+/// A compiler takes inline SPIR-V and written offsets on trust, and compiles a library that has no entry point.
+fn may_ask_for(invalidity: &Invalidity, text: &str) -> bool {
+    let is_about_layout = breaks(invalidity, "layout-");
+    let inline = pattern!(
+        r"\bext_(instruction|decorate|storage_class|type|builtin|execution_mode|capability|extension)|\bSpirv|spvexecutionmode"
+    );
+    let is_empty_library =
+        pattern!(r"stage library|-T ?lib_").is_match(text) && !pattern!(r"(?i)shader\s*\(").is_match(text);
+    inline.is_match(text)
+        || is_empty_library && breaks(invalidity, "entry-point")
+        || is_about_layout && pattern!(r"vk::offset|packoffset").is_match(text)
+}
+
+/// Whether the built-in compiler shows that the shader can be a valid module.
+fn has_valid_translation(case: &TestCase) -> Result<bool, Error> {
+    let builtin = ProbedTarget::new(Builtin, &Settings { validate_all: true, ..Settings::default() })?;
+    let ours = builtin.evaluate(case)?;
+    Ok(ours.has_valid_module && ours.failure().is_none())
+}
