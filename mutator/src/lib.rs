@@ -64,8 +64,8 @@ pub fn mutate(request: &Request) -> Option<Mutant> {
     let seed = Shader::read(request.seed, request.options)?;
     let standard = match rng.u32(..100) {
         _ if !seed.is_well_formed() => Standard::Any,
-        ..20 => Standard::SameMeaning,
-        20..84 => Standard::WellFormed,
+        ..15 => Standard::SameMeaning,
+        15..70 => Standard::WellFormed,
         _ => Standard::Any,
     };
     // Printing loses macros and the way that things are spelled, which tokens can still be mutated in.

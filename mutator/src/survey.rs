@@ -156,12 +156,14 @@ impl<'a> Survey<'a> {
 
     /// Whether a function of this name may need its arguments to be written just so.
     fn pins_arguments(&self, name: &str) -> bool {
-        let is_inline_spirv = |(function, _): &Site<Function>| {
-            function.name.last().name.text == name && function.attributes.iter().any(|it| it.name.text.contains("::"))
+        let is_particular = |(function, _): &Site<Function>| {
+            let is_inline_spirv = function.attributes.iter().any(|it| it.name.text.contains("::"));
+            let takes_input = function.parameters.iter().any(|it| it.modifiers.contains(&Modifier::NoInterpolation));
+            function.name.last().name.text == name && (is_inline_spirv || takes_input)
         };
         signatures_named(name).iter().any(|signature| signature.is_placed)
             || name.contains("Attribute")
-            || self.functions.iter().any(is_inline_spirv)
+            || self.functions.iter().any(is_particular)
     }
 }
 

@@ -52,6 +52,20 @@ fn the_validators_own_message_is_the_signature_unless_it_states_a_rule_of_direct
 }
 
 #[test]
+fn a_seed_that_is_undefined_may_be_refused_for_that() {
+    let failing = format!(
+        "grep -q 'source.0' \"$input\" && {{ {}; }}",
+        failing_validation("Assignment of undefined values to UAV.")
+    );
+    for (sum, is_finding) in [("trigger + 3", true), ("trigger / (trigger - 4)", false)] {
+        let bench = bench(&failing);
+        bench.write("case.hlsl", CASE.replace("trigger + 3", sum));
+        let findings = bench.run("fuzz --target dxil=./cc --seeds case.hlsl --cases 1 --no-reduce --json").findings();
+        assert_eq!(findings.iter().any(|finding| finding["origin"] == "seed"), is_finding, "{findings:#?}");
+    }
+}
+
+#[test]
 fn a_report_says_whether_the_other_back_end_fails_too() {
     let bench = bench("grep -q 'source.0' \"$input\" && kill -SEGV $$");
     let line = "fuzz --target dxil=./cc --target dxc=./cc --seeds case.hlsl --cases 1 --no-reduce --json";

@@ -211,3 +211,18 @@ fn only_a_build_before_1_9_2602_may_leave_out_the_padding() {
         bench.gives("--flag=-fvk-use-scalar-layout", verdict);
     }
 }
+
+#[needs("dxc")]
+fn what_hlsl_leaves_open_or_dxc_documents_is_no_finding() {
+    let main = "[numthreads(1, 1, 1)] void main()";
+    for (text, verdict) in [
+        (format!("RWStructuredBuffer<int> lost[2]; RWStructuredBuffer<int> b; {main} {{ b[0] = 1; }}"), "pass"),
+        (format!("struct S {{ float m; }}; RWStructuredBuffer<S> b; {main} {{ b[0] = (S)3.402823466e37; }}"), "valid"),
+        (format!("struct S {{ [[vk::offset(32)]] int m; }}; RWStructuredBuffer<int> b; {main} {{ b[0] = sizeof(S); }}"), "valid"),
+        (format!("// hlslsmith: flags -fvk-t-shift 10 0 -fvk-s-shift 20 0
+            [[vk::combinedImageSampler]] SamplerState s : register(s0); [[vk::combinedImageSampler]] Texture2D t : register(t0);
+            RWStructuredBuffer<float4> b : register(u1); {main} {{ b[0] = t.SampleLevel(s, 0, 0); }}"), "valid"),
+    ] {
+        crate::support::check_text(&text, "dxc", &[]).has_verdict(verdict);
+    }
+}

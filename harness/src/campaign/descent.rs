@@ -31,6 +31,16 @@ impl Descent {
         case: &TestCase,
         mut evaluation: Evaluation,
     ) -> Result<Evaluation, Error> {
+        let blames_undefined = |message: &str| {
+            let pattern = target.evaluator.dialect().blames_undefined;
+            pattern.is_some_and(|pattern| regex::Regex::new(pattern).expect("a valid pattern").is_match(message))
+        };
+        if let Some(Failure::Invalid(Invalidity::Message(message))) = evaluation.failure()
+            && blames_undefined(message)
+            && on_builtin(case)?.outcome != Outcome::Pass
+        {
+            evaluation.outcome = Outcome::excused(Excuse::Undecided, "behaviour that may be undefined");
+        }
         let needs_witness = match evaluation.failure() {
             Some(Failure::RejectsValid(_)) => true,
             Some(Failure::Invalid(invalidity)) => may_ask_for(invalidity, case.text()),
@@ -93,7 +103,7 @@ fn may_ask_for(invalidity: &Invalidity, text: &str) -> bool {
         r"\bext_(instruction|decorate|storage_class|type|builtin|execution_mode|capability|extension)|\bSpirv|spvexecutionmode"
     );
     let is_empty_library =
-        pattern!(r"stage library|-T ?lib_").is_match(text) && !pattern!(r"(?i)shader\s*\(").is_match(text);
+        pattern!(r"stage library|-T ?lib_").is_match(text) && !pattern!(r"(?i)\bshader\s*\(").is_match(text);
     inline.is_match(text)
         || is_empty_library && breaks(invalidity, "entry-point")
         || is_about_layout && pattern!(r"vk::offset|packoffset").is_match(text)
@@ -101,7 +111,9 @@ fn may_ask_for(invalidity: &Invalidity, text: &str) -> bool {
 
 /// Whether the built-in compiler shows that the shader can be a valid module.
 fn has_valid_translation(case: &TestCase) -> Result<bool, Error> {
-    let builtin = ProbedTarget::new(Builtin, &Settings { validate_all: true, ..Settings::default() })?;
-    let ours = builtin.evaluate(case)?;
-    Ok(ours.has_valid_module && ours.failure().is_none())
+    on_builtin(case).map(|ours| ours.has_valid_module && ours.failure().is_none())
+}
+
+fn on_builtin(case: &TestCase) -> Result<Evaluation, Error> {
+    ProbedTarget::new(Builtin, &Settings { validate_all: true, ..Settings::default() })?.evaluate(case)
 }

@@ -77,7 +77,9 @@ impl Context<'_> {
         }
         if is_final && draft.finding.standing == Standing::Bug {
             let budget = Budget { stop: Some(stop), ..Budget::default() };
-            if let Some(contrast) = guarded("the reducer", || contrast(target, &case, &budget)).ok().transpose()? {
+            if let Some(contrast) =
+                guarded("the reducer", || contrast(target, &case, &shown.evaluation, &budget)).ok().transpose()?
+            {
                 compiles += u64::from(contrast.tests);
                 draft.finding.evidence.passing = contrast.passing;
             }

@@ -25,7 +25,9 @@ const GENERATED_PERIOD: u32 = 4;
 /// No source gets less of the time, beside the best one.
 const LEAST_SHARE: f32 = 0.1;
 /// About how many of its latest cases tell what a source yields. Mutations and features remember ten times as many.
-const MEMORY: f32 = 150.0;
+const MEMORY: f32 = 300.0;
+/// In usual costs. If a hang counted in full, its source would seldom be drawn again, and so never live it down.
+const MOST_COST: f32 = 10.0;
 /// The bounds of the factor on the chance of a mutation or a feature.
 const MUTATION_FACTORS: (f32, f32) = (0.3, 4.0);
 const MOST_FEATURE_FACTOR: f32 = 3.0;
@@ -152,7 +154,7 @@ impl Parent {
     /// High for one that is small, little used or fruitful, whose edges are rare, and whose mutants compile.
     fn weight(&self) -> f32 {
         let promise = (1.0 + 2.0 * self.record.reward) / (2.0 + self.record.cases + self.echoes);
-        promise * 0.4f32.powi(self.barren.min(5)) / (self.seed.text.len() as f32 + 1_500.0)
+        promise * 0.4f32.powi(self.barren.min(5)) / (1.0 + self.seed.text.len() as f32 / 1_000.0).powi(2)
     }
 }
 
@@ -241,11 +243,15 @@ impl Mix {
         }
     }
 
+    fn usual_cost(&self) -> f32 {
+        let (cases, cost) = self.sources.iter().fold((0.0, 0.0), |sum, one| (sum.0 + one.cases, sum.1 + one.cost));
+        if cases > 0.0 { cost / cases } else { 1.0 }.max(f32::EPSILON)
+    }
+
     /// For each source. Its share of the time goes with the square of its reward for that time.
     fn chances(&self) -> [f32; 3] {
         let is_open = [true, !self.untried.is_empty(), !self.parents.is_empty()];
-        let (cases, cost) = self.sources.iter().fold((0.0, 0.0), |sum, one| (sum.0 + one.cases, sum.1 + one.cost));
-        let usual_cost = if cases > 0.0 { cost / cases } else { 1.0 }.max(f32::EPSILON);
+        let usual_cost = self.usual_cost();
         let rates = self.sources.map(|one| (one.reward + 1.0) / (one.cost + 10.0 * usual_cost));
         let best = (0..3).filter(|&at| is_open[at]).map(|at| rates[at]).fold(0.0, f32::max);
         std::array::from_fn(|at| {
@@ -263,7 +269,7 @@ impl Mix {
     }
 
     pub(super) fn learn(&mut self, lesson: &Lesson) {
-        let &Lesson { order, cost, .. } = lesson;
+        let (order, cost) = (lesson.order, lesson.cost.min(MOST_COST * self.usual_cost()));
         let for_edges = (lesson.new_edges as f32).ln_1p() / 2.0;
         let reward = lesson.new_findings as f32 + for_edges;
         if !self.learns {

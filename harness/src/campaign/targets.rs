@@ -8,11 +8,15 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use super::Drawn;
 use super::descent::Descent;
 use crate::model::{Edges, Error, Evaluation, Excuse, Failure, Lineage, Outcome, SHADER, Standing, Verdict};
-use crate::oracle::TestCase;
+use crate::oracle::{End, TestCase};
 use crate::probe::ProbedTarget;
 use crate::report::without_local_folders;
 use crate::store::Opinion;
+use crate::system::hash;
 use crate::triage::{Id, Key, Signature};
+
+/// One mutant in so many is compiled at the highest level, and the others at the lowest.
+const HIGHEST_PERIOD: u64 = 3;
 
 pub struct Targets {
     /// At least one.
@@ -113,7 +117,10 @@ impl Targets {
     pub(super) fn test(&self, drawn: Result<Drawn, String>, seed: u64, number: u64) -> Result<Tested, Error> {
         match drawn {
             Ok(Drawn { text, target, descent }) => {
-                let case = TestCase::new(SHADER, text);
+                // Most bugs that a mutant meets show at every level, so another mutant is worth more than another level.
+                let end = if hash(number).is_multiple_of(HIGHEST_PERIOD) { End::Highest } else { End::Lowest };
+                let is_mutant = descent.as_ref().is_some_and(|descent| descent.parent.is_some());
+                let case = TestCase::new(SHADER, text).sampled_at(is_mutant.then_some(end));
                 let mut evaluations = self.evaluate_all(&case, target, descent.as_ref())?;
                 let edges: Vec<Option<Edges>> = evaluations.iter_mut().map(take_edges).collect();
                 let mut tested = self.sum_up(&case, Some(number), evaluations)?;
@@ -158,7 +165,7 @@ impl Targets {
         let mut tested = Tested::default();
         let is_bug = |evaluation: &Evaluation| evaluation.verdict().is_finding();
         let old = self.baseline.as_ref().filter(|_| evaluations.iter().any(is_bug));
-        let old = old.map(|baseline| evaluate_guarded(baseline, case, None)).transpose()?;
+        let old = old.map(|baseline| evaluate_guarded(baseline, &case.with_text(case.text()), None)).transpose()?;
         for (target, evaluation) in evaluations.iter().enumerate() {
             tested.features = tested.features.union(evaluation.features);
             tested.verdicts.push(evaluation.verdict());

@@ -10,7 +10,7 @@ use hlslsmith_hlsl::options::Stage;
 
 use super::{Evaluator, panics};
 use crate::model::{Edges, Error, Evaluation, Excuse, Failure, Hang, Invalidity, Level, Outcome, Termination, Verdict};
-use crate::oracle::{Expectation, TestCase};
+use crate::oracle::{End, Expectation, TestCase};
 use crate::system::process::Limits;
 use crate::system::{hash, lock};
 use crate::target::flags::Flags;
@@ -154,7 +154,7 @@ impl<'a> PreparedCase<'a> {
 
     /// At every level, and at the least cost.
     pub fn evaluate(&self) -> Result<Evaluation, Error> {
-        let first = self.at_levels(self.levels(), Effort::Usual)?;
+        let first = self.sample()?;
         // A worker's word makes no finding, so the compiler's own command is asked the first time that each is met.
         let is_new = |failure: &&Failure| first.is_from_worker && !lock(&self.evaluator.confirmed).contains(failure);
         let (Some(failure), Some(level)) = (first.failure().filter(is_new), first.level) else { return Ok(first) };
@@ -167,6 +167,22 @@ impl<'a> PreparedCase<'a> {
             edges: first.edges,
             ..again
         })
+    }
+
+    /// A failure is the same as if the case were not sampled.
+    fn sample(&self) -> Result<Evaluation, Error> {
+        let (level, is_lowest) = match (self.case.sampled, self.levels()) {
+            (Some(End::Lowest), &[lowest, _, ..]) => (lowest, true),
+            (Some(End::Highest), &[_, .., highest]) => (highest, false),
+            (_, all) => return self.at_levels(all, Effort::Usual),
+        };
+        let one = self.at_levels(&[level], Effort::Usual)?;
+        let is_last = is_lowest && matches!(one.verdict(), Verdict::Crash | Verdict::Hang | Verdict::RejectsValid);
+        if one.failure().is_none() || is_last {
+            return Ok(one);
+        }
+        let all = self.at_levels(self.levels(), Effort::Usual)?;
+        Ok(Evaluation { compiles: one.compiles + all.compiles, ..all })
     }
 
     /// The worst of the evaluations at `levels`.

@@ -24,7 +24,15 @@ pub struct TestCase {
     pub(crate) header: Result<Header, Box<Evaluation>>,
     /// Our front end is not asked about it, and it reaches the compiler as it is. Only crashes and validity are judged.
     pub(crate) is_unread: bool,
+    /// Unless it fails there, it is compiled at this end of a target's levels only.
+    pub(crate) sampled: Option<End>,
     expectations: Mutex<Vec<(Options, Arc<Expectation>)>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum End {
+    Lowest,
+    Highest,
 }
 
 impl TestCase {
@@ -33,7 +41,15 @@ impl TestCase {
         let text: Arc<str> = text.into().into();
         let header = Header::parse(&text)
             .map_err(|error| Box::new(located(bad_case, &error, &Sources::new(name, text.clone()))));
-        TestCase { name: name.into(), text, folder: None, header, is_unread: false, expectations: Mutex::default() }
+        TestCase {
+            name: name.into(),
+            text,
+            folder: None,
+            header,
+            is_unread: false,
+            sampled: None,
+            expectations: Mutex::default(),
+        }
     }
 
     /// Reads a shader, or an offload-test-suite `.test` file, in any encoding that editors save. A file that holds no
@@ -65,6 +81,10 @@ impl TestCase {
     pub fn with_text(&self, text: impl Into<String>) -> TestCase {
         let case = TestCase { folder: self.folder.clone(), ..TestCase::new(&self.name, text) };
         if self.is_unread { case.into_unread() } else { case }
+    }
+
+    pub(crate) fn sampled_at(self, sampled: Option<End>) -> TestCase {
+        TestCase { sampled, ..self }
     }
 
     /// For a command that says all there is to say about the shader.

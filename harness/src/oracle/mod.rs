@@ -10,6 +10,7 @@ mod pack;
 mod validity;
 mod values;
 
+pub(crate) use case::End;
 pub use case::TestCase;
 pub(crate) use engine::{Driver, Engine, Executor};
 pub(crate) use expectation::{Expectation, kind_of_mistake};

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
-use hlslsmith_hlsl::features::FeatureSet;
+
 use hlslsmith_hlsl::program::Program;
 use hlslsmith_reducer as reducer;
 
@@ -134,13 +134,17 @@ impl Shrinking<'_> {
 pub struct Contrast {
     /// A nearly identical shader that passes.
     pub passing: Option<String>,
-    /// The features that were seen to be needed: a neighbour without them passes.
-    pub essential: FeatureSet,
+
     pub tests: u32,
 }
 
-/// Tries a few of the shaders that are one step from `case`, which has been reduced.
-pub fn contrast(target: &ProbedTarget, case: &TestCase, budget: &Budget) -> Result<Contrast, Error> {
+/// Tries a few of the shaders that are one step from `case`, which has been reduced and is `known` to fail.
+pub fn contrast(
+    target: &ProbedTarget,
+    case: &TestCase,
+    known: &Evaluation,
+    budget: &Budget,
+) -> Result<Contrast, Error> {
     let mut neighbours = reducer::neighbours(case.text(), &settings(target, case, &Evaluation::default()));
     // Losing one feature points at the cause best; losing none, or many, says little.
     neighbours.sort_by_key(|neighbour| neighbour.lost.iter().count().wrapping_sub(1));
@@ -151,15 +155,19 @@ pub fn contrast(target: &ProbedTarget, case: &TestCase, budget: &Budget) -> Resu
         if is_late || is_stopped || tried >= budget.tests.unwrap_or(u32::MAX).min(CONTRAST_TESTS) {
             break;
         }
-        let is_explained = neighbour.lost.is_empty() || !neighbour.lost.intersection(contrast.essential).is_empty();
-        if contrast.passing.is_some() && is_explained {
+        let near = case.with_text(neighbour.text.as_str());
+        let glance = target.evaluate_like(&near, known)?;
+        (tried, contrast.tests) = (tried + 1, contrast.tests + glance.compiles);
+        if glance.verdict().is_finding() {
             continue;
         }
-        let evaluation = target.evaluate(&case.with_text(neighbour.text.as_str()))?;
-        (tried, contrast.tests) = (tried + 1, contrast.tests + evaluation.compiles);
-        if evaluation.verdict() == Verdict::Pass {
-            contrast.essential = contrast.essential.union(neighbour.lost);
-            contrast.passing.get_or_insert(neighbour.text);
+        let evaluation = target.evaluate(&near)?;
+        contrast.tests += evaluation.compiles;
+        // A module that was not run says nothing about wrong values.
+        let is_about_values = matches!(known.verdict(), Verdict::WrongCode | Verdict::WrongLayout);
+        if evaluation.verdict() == Verdict::Pass || evaluation.verdict() == Verdict::Valid && !is_about_values {
+            contrast.passing = Some(neighbour.text);
+            break;
         }
     }
     Ok(contrast)

@@ -31,7 +31,12 @@ pub(super) const CLANG: Descriptor = Descriptor {
     name: "clang-dxil",
     artifact: Artifact::Dxil,
     program: Some((Tool::Clang, |executable| Arc::new(clang::Clang::new(executable, &CLANG)))),
-    dialect: Dialect { differs: DIALECT.differs, rewrite: DIALECT.rewrite, ..clang::DESCRIPTOR.dialect },
+    dialect: Dialect {
+        differs: DIALECT.differs,
+        rewrite: DIALECT.rewrite,
+        blames_undefined: DIALECT.blames_undefined,
+        ..clang::DESCRIPTOR.dialect
+    },
     command_line: CommandLine { makes_spirv: |_| false, ..clang::DESCRIPTOR.command_line },
     phrases: Phrases::NONE,
     tracker: Tracker::usual("Clang", "[HLSL][DirectX] "),
@@ -58,37 +63,69 @@ const ONLY_FOR_VULKAN: &[Feature] = &[
     Printf,
 ];
 
+/// What a shader may do under Vulkan and not here. DXC's validator enforces most of them, beside its checks of the compiler.
+const RULES_OF_DIRECT3D: &[(&str, &str)] = &[
+    (
+        r"more than one unbounded resource|^resource \S+ could not be allocated",
+        "in Direct3D an unbounded array takes the rest of its space",
+    ),
+    (r"(?i)^resource \S+ .* overlaps? with (other )?resource", "in Direct3D each element of an array takes a register"),
+    ("coherent cannot be used (on buffer with counter|with append)", "Direct3D has no coherent buffer with a counter"),
+    ("may increment or decrement their counters", "in Direct3D a counter only goes one way"),
+    (
+        r"^SV_\w+ must be \w+|^rows for system value|^only 'float3' type is allowed",
+        "Direct3D has one type for each system value",
+    ),
+    (
+        r"has overlapping semantic index|^Semantic '\w+' overlap at|appears more than once in the same",
+        "in Direct3D each row of a signature has a semantic of its own",
+    ),
+    (
+        r"^Semantic '\w+' is invalid as|semantic index exceeds maximum|InnerCoverage .*mutually exclusive|one type of depth",
+        "Direct3D has other rules for system values",
+    ),
+    (
+        "^ClipDistance and CullDistance|^Failed to allocate all|signatures are taking up|^Declared output vertex count|^Total number of scalars",
+        "Direct3D limits the size of a signature",
+    ),
+    (
+        "^(Invalid i|I)nterpolation mode (for|on)|pull-model evaluation|must have nointerpolation mode",
+        "Direct3D has other rules for interpolation",
+    ),
+    ("^Pixel shader output registers are not indexable", "Direct3D cannot index a pixel's outputs"),
+    (
+        "^Total Thread Group Shared|^Declared Thread Group|^CBuffer size is|^structured buffer element|size (.* )?is greater than (maximum|\\d)",
+        "Direct3D limits that size",
+    ),
+    (
+        "^bias amount|^offset texture instructions|^Offsets to texture access|^sample_\\* instructions require",
+        "Direct3D has other rules for sampling",
+    ),
+    (
+        "not valid in shader model|should only be used in '|^(Entry f|F)unction (calls|performs|uses|requires)|^Thread Group Shared Memory not",
+        "Direct3D lacks it in this stage or shader model",
+    ),
+    (
+        "SetMeshO[uU]tputCounts (call|cannot)|DispatchMesh (must|call)|^Multiple GS output streams|^Hull Shader declared with",
+        "Direct3D has other rules for this stage",
+    ),
+    ("^Loop must have break", "Direct3D has no endless loop"),
+    (
+        "^Explicit template arguments on intrinsic Load are not supported",
+        "DXIL loads no array from a byte-address buffer",
+    ),
+    (
+        "^local resource not guaranteed to map to unique global resource",
+        "DXIL cannot choose between resources at run time",
+    ),
+];
+
 const DIALECT: Dialect = Dialect {
     differs: &[(ONLY_FOR_VULKAN, "it is only for Vulkan")],
-    limits: &[
-        (
-            "more than one unbounded resource|^resource \\S+ could not be allocated",
-            "in Direct3D an unbounded array takes the rest of its space",
-        ),
-        (
-            "(?i)^resource \\S+ .* overlaps? with (other )?resource",
-            "in Direct3D each element of an array takes a register",
-        ),
-        (
-            "^globallycoherent cannot be used on buffer with counter|^globallycoherent cannot be used with append",
-            "Direct3D has no coherent buffer with a counter",
-        ),
-        ("^SV_\\w+ must be \\w+\\.", "Direct3D has one type for each system value"),
-        ("has overlapping semantic index", "Direct3D lets a shader name each input only once"),
-        ("SV_Coverage and SV_InnerCoverage are mutually exclusive", "Direct3D gives a pixel one kind of coverage"),
-        (
-            "^Interpolation mode for PS input position must be",
-            "with a conservative depth, Direct3D wants the position at the centroid",
-        ),
-        (
-            "^Explicit template arguments on intrinsic Load are not supported",
-            "DXIL loads no array from a byte-address buffer",
-        ),
-        (
-            "^local resource not guaranteed to map to unique global resource",
-            "DXIL cannot choose between resources at run time",
-        ),
-    ],
+    limits: RULES_OF_DIRECT3D,
+    blames_undefined: Some(
+        "undefined values|uninitialized|out.of.bound|^Not all elements|^No indefinite|division by zero|^Race condition",
+    ),
     rewrite: without_vulkan_attributes,
     takes_dxc_flags: true,
     ..Dialect::PLAIN

@@ -99,7 +99,8 @@ impl Checker<'_> {
                 ExprKind::Assign(..) | ExprKind::Update { yields_old: false, .. } | ExprKind::Descriptor(..) => {}
                 // A cast to a base.
                 ExprKind::Load(ref whole) if matches!(value.ty, Type::Struct(_)) => {
-                    self.doubts_if(matches!(whole.kind, PlaceKind::Bytes { .. } | PlaceKind::Deref(_)), span);
+                    let is_loaded = matches!(whole.kind, PlaceKind::Bytes { .. } | PlaceKind::Deref(_));
+                    self.doubts_if(is_loaded || !self.is_writable(whole), span);
                 }
                 _ => return error(place.span, "this is a value, not a place that can be stored to"),
             }

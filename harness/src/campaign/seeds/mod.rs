@@ -206,7 +206,7 @@ fn belongs_in_header(argument: &flags::Argument) -> bool {
     let is_about_module = match argument.role() {
         Some(Role::Modelled) => !["-D", "-I"].contains(&argument.name.as_str()),
         Some(Role::Unmodelled | Role::Neutral | Role::Tuning) => {
-            !["-spirv", "-Vd", "-W", "-Vi", "-fdiagnostics-"].contains(&argument.name.as_str())
+            !["-spirv", "-Vd", "-W", "-Vi", "-fdiagnostics-", "-fspv-max-id"].contains(&argument.name.as_str())
         }
         _ => false,
     };

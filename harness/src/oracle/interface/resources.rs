@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::library::{Binding, ClassId, ImageShape};
 use hlslsmith_hlsl::program::{Count, Descriptor, DescriptorId, Program};
+use hlslsmith_hlsl::types::Resource;
 use hlslsmith_spirv::interface::{Bound, ImageType, Interface, Variable};
 use hlslsmith_spirv::words::{Decoration, Dim};
 
@@ -19,7 +20,11 @@ const HIDDEN: FeatureSet = FeatureSet::of(&[Feature::Counter, Feature::AppendCon
 pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect) -> Checked {
     let is_counter =
         |variable: Variable| dialect.counter_prefix.is_some_and(|prefix| variable.name().starts_with(prefix));
+    // An array of writable buffers gets its counters whether or not they are used, and may lose them with its last use.
+    let has_counters =
+        |it: &Descriptor| it.count != Count::One && matches!(it.resource, Resource::Structured { writable: true, .. });
     let has_hidden = !program.features.intersection(HIDDEN).is_empty()
+        || dialect.counter_prefix.is_some() && program.descriptors.values().any(has_counters)
         || interface.resources().any(|(variable, _)| is_counter(variable));
     let is_settled = |descriptor: &Descriptor| match dialect.own_bindings {
         true => !super::super::pack::may_move(&program.options, descriptor),

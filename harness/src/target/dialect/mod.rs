@@ -29,6 +29,8 @@ pub(crate) struct Dialect {
     pub limits: &'static [(&'static str, &'static str)],
     /// The same, for a limit that only a shader with this feature can meet.
     pub limits_of_features: &'static [(Feature, (&'static str, &'static str))],
+    /// A pattern for the errors with which its validator refuses behaviour that it can see to be undefined.
+    pub blames_undefined: Option<&'static str>,
     /// Those of `differs` for which it documents that its own validator refuses its module.
     pub cannot_legalise: &'static [Feature],
     /// For a module that is invalid in a way that may be the shader's own doing: the shader without that fault.
@@ -90,6 +92,7 @@ impl Dialect {
         undefined: &[],
         limits: &[],
         limits_of_features: &[],
+        blames_undefined: None,
         cannot_legalise: &[],
         repair: |_, _, _| None,
         former_layout: None,

@@ -53,9 +53,9 @@ impl Checker<'_> {
             return error(span, format!("no form of `{name}` takes ({})", types.join(", ")));
         };
         let texel = owner.and_then(|(_, element)| element.numeric()).filter(|_| !signature.has_scalar_of_call());
-        // Shader model 6.7 samples integers too.
-        let lacks_texel =
-            texel.is_some_and(|(scalar, _)| !signature.numbers.contains(scalar)) && self.options.model < 7;
+        // Shader model 6.7 samples integers too, but compares none.
+        let lacks_texel = texel.is_some_and(|(scalar, _)| !signature.numbers.contains(scalar))
+            && (self.options.model < 7 || name.contains("Cmp"));
         let lacks_stage = !self.options.stage.is_in_library() && !signature.stages.contains(self.options.stage);
         self.doubts_if(self.options.model < signature.since || lacks_texel || lacks_stage, span);
         let has = |stage| signature.stages.contains(stage);

@@ -176,6 +176,7 @@ impl<'a> Checker<'a> {
         interpolation.is_flat |= point == Point::PixelIn && !can_blend;
         let is_blended = outer.interpolation.is_some_and(|it| !it.is_flat);
         self.doubts_if(is_blended && !scalar.is_float(), declared.span);
+        self.doubts_if(point == Point::PixelOut && scalar.bytes() == 8, declared.span);
         self.uses_if(outer.is_precise, Feature::Precise);
         let is_plain = matches!(ty, Type::Numeric(scalar, Shape::Scalar | Shape::Vector(_)) if scalar.bytes() == 4);
         self.uses_if(!is_plain && matches!(slot, Slot::Location { .. }), Feature::WideStageData);
