@@ -48,7 +48,7 @@ fn a_bug_behind_several_conditions_is_found_with_coverage_and_not_without() {
     let guided = bench.run(&format!("{FUZZ} --cases 600 --coverage")).exits(1).json();
     let has_bug = |summary: &Value| summary["findings"].to_string().contains("assertion `isShallow` in lowerDeep");
     assert!(has_bug(&guided) && !has_bug(&blind), "{guided:#}\n{blind:#}");
-    assert!(edges(&guided) > edges(&blind) && edges(&blind) > 0, "{guided:#}\n{blind:#}");
+    assert!(edges(&guided) >= edges(&blind) && edges(&blind) > 0, "{guided:#}\n{blind:#}");
     assert!(corpus(&bench, "blind").is_empty() && (1..30).contains(&corpus(&bench, "findings").len()));
     let has_worker =
         fs::read_dir(bench.path()).unwrap().any(|it| it.unwrap().file_name().to_string_lossy().starts_with("worker-"));

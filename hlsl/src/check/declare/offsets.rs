@@ -33,15 +33,31 @@ impl Checker<'_> {
             (Parts::Struct(parts), Type::Struct(id)) => (parts, &self.types[id].members),
             _ => return None,
         };
-        let overlaps = |at: usize, start: u32, size: u32| {
-            let meets = |(other, part): &(u32, Layout)| *other < start + size && start < other + part.size;
-            parts.iter().enumerate().any(|(other, part)| other != at && meets(part))
+        let taken = |at: usize| parts[at].0..parts[at].0 + self.bytes_taken(members[at].ty, &parts[at].1);
+        let overlaps = |at: usize| {
+            (0..parts.len())
+                .any(|other| other != at && taken(other).start < taken(at).end && taken(at).start < taken(other).end)
         };
         parts.iter().zip(members).enumerate().find_map(|(at, ((start, part), member))| {
-            let is_bad =
-                member.offset.is_some() && (overlaps(at, *start, part.size) || !self.is_aligned(member, *start, part));
+            let is_bad = member.offset.is_some() && (overlaps(at) || !self.is_aligned(member, *start, part));
             is_bad.then_some(member.span).or_else(|| self.misplaced(member.ty, part))
         })
+    }
+
+    /// Under the scalar block layout another member may lie in the padding at the end.
+    fn bytes_taken(&self, ty: Type, layout: &Layout) -> u32 {
+        match (&layout.parts, ty) {
+            _ if !self.options.layout.needs_scalar_block_layout() => layout.size,
+            (Parts::Array { element, stride }, Type::Array(inner, length)) => {
+                (length - 1) * stride + self.bytes_taken(self.types[inner], element)
+            }
+            (Parts::Struct(parts), Type::Struct(id)) => {
+                let end =
+                    |((start, part), member): (&(u32, Layout), &Member)| start + self.bytes_taken(member.ty, part);
+                parts.iter().zip(&self.types[id].members).map(end).max().unwrap_or(0)
+            }
+            _ => layout.size,
+        }
     }
 
     fn is_aligned(&self, member: &Member, start: u32, layout: &Layout) -> bool {
