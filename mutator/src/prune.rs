@@ -21,9 +21,9 @@ pub(crate) fn unused_functions(file: &mut File, options: &Options) {
     remove(&mut file.items, &unused);
 }
 
-fn flattened(items: &[Item]) -> Vec<&Item> {
-    let inside = |item| match item {
-        &Item::Namespace(ref namespace) => flattened(&namespace.items),
+fn flattened<'a>(items: &'a [Item]) -> Vec<&'a Item> {
+    let inside = |item: &'a Item| match item {
+        Item::Namespace(namespace) => flattened(&namespace.items),
         _ => vec![item],
     };
     items.iter().flat_map(inside).collect()

@@ -165,3 +165,12 @@ fn a_crash_on_an_ill_formed_mutant_is_marked_and_comes_last() {
     assert_eq!(Vec::from_iter(findings.iter().map(|finding| &finding["form"])), ["well-formed", "ill-formed"]);
     assert!(file_of(&bench, &findings[1], "report.md").contains("The shader is ill-formed"));
 }
+
+#[test]
+fn a_campaign_that_learns_waits_for_only_one_hang_on_an_ill_formed_mutant() {
+    let bench = Bench::new("grep -q Undeclared \"$input\" && ! compile && sleep 60; compile");
+    bench.write("case.hlsl", "Undeclared trigger; [numthreads(1, 1, 1)] void main() { float x = 1 + 2; }");
+    let summary = bench.run(&format!("{FUZZ} --time 15s --timeout 300ms --no-reduce --jobs 1")).exits(1).json();
+    let spared = summary["unsupported"]["a further time-out on an ill-formed mutant"].as_u64();
+    assert!(spared > Some(0) && summary["verdicts"]["hang"].as_u64() <= Some(2), "{summary:#}");
+}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::seeds::Seed;
 use crate::evaluate::Settings;
-use crate::model::{Error, Evaluation, Excuse, Failure, Invalidity, Lineage, Outcome};
+use crate::model::{Error, Evaluation, Excuse, Failure, Form, Invalidity, Lineage, Outcome, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
 use crate::reduce::fails_alike;
@@ -21,7 +21,11 @@ pub struct Descent {
     /// It means what its parent does.
     pub(super) keeps_meaning: bool,
     pub(super) is_well_formed: bool,
+    /// A hang on an ill-formed mutant is already on record. Such hangs have one signature, so no other is waited for.
+    pub(super) knows_hang: bool,
 }
+
+type FailingParent<'a> = (&'a Seed, Evaluation);
 
 impl Descent {
     /// `evaluation` of `case`, without what is no finding for such a case, nor a fault of ours.
@@ -40,6 +44,9 @@ impl Descent {
             && on_builtin(case)?.outcome != Outcome::Pass
         {
             evaluation.outcome = Outcome::excused(Excuse::Undecided, "behaviour that may be undefined");
+        }
+        if self.knows_hang && (evaluation.verdict(), evaluation.form) == (Verdict::Hang, Form::IllFormed) {
+            evaluation.outcome = Outcome::excused(Excuse::Undecided, "a further time-out on an ill-formed mutant");
         }
         let needs_witness = match evaluation.failure() {
             Some(Failure::RejectsValid(_)) => true,
@@ -76,7 +83,7 @@ impl Descent {
         target: &ProbedTarget,
         case: &TestCase,
         evaluation: &Evaluation,
-    ) -> Result<(Option<(&Seed, Evaluation)>, u32), Error> {
+    ) -> Result<(Option<FailingParent<'_>>, u32), Error> {
         let Some(parent) = self.parent.as_deref().filter(|_| evaluation.failure().is_some()) else {
             return Ok((None, 0));
         };
@@ -92,7 +99,7 @@ fn breaks(invalidity: &Invalidity, rules: &str) -> bool {
 
 /// The built-in compiler is no witness to these: it leaves out unused types, and adds the extension of a capability.
 fn is_spelled_out(invalidity: &Invalidity, text: &str) -> bool {
-    breaks(invalidity, "capability") && text.contains("ext_capability")
+    breaks(invalidity, "capability") && (text.contains("ext_capability") || text.contains("vk::Spirv"))
         || breaks(invalidity, "type-declaration") && text.contains("vk::Spirv")
 }
 

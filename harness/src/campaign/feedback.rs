@@ -81,6 +81,7 @@ impl CampaignState<'_> {
             new_findings,
             new_edges: if follows { tested.new_edges } else { 0 },
             is_barren: !tested.has_module,
+            is_ill_formed_hang: tested.is_ill_formed_hang,
         });
         if follows && self.run.cases.is_multiple_of(FAVOUR_PERIOD) {
             self.reweigh();

@@ -43,6 +43,7 @@ pub struct Order {
     number: u64,
     target: usize,
     options: Arc<Options>,
+    knows_hang: bool,
 }
 
 #[derive(Clone)]
@@ -73,6 +74,7 @@ impl Order {
                     parent: None,
                     keeps_meaning: false,
                     is_well_formed: false,
+                    knows_hang: false,
                 };
                 Some((seed.text.clone(), descent))
             }
@@ -94,6 +96,7 @@ impl Order {
             parent: Some(Arc::new(Seed { text: mutant.parent, lineage: parent.lineage.clone() })),
             keeps_meaning: mutant.keeps_meaning,
             is_well_formed: mutant.is_well_formed,
+            knows_hang: self.knows_hang,
         };
         Some((mutant.text, descent))
     }
@@ -110,6 +113,7 @@ pub(super) struct Lesson<'a> {
     pub new_edges: usize,
     /// No target made a module of it.
     pub is_barren: bool,
+    pub is_ill_formed_hang: bool,
 }
 
 /// Sums over recent cases.
@@ -161,6 +165,8 @@ impl Parent {
 pub struct Mix {
     seed: u64,
     learns: bool,
+    /// See [`Descent::knows_hang`].
+    knows_hang: bool,
     /// What a shader means to each target.
     options: Vec<Arc<Options>>,
     parents: Vec<Parent>,
@@ -183,6 +189,7 @@ impl Mix {
         Mix {
             seed,
             learns: false,
+            knows_hang: false,
             options: targets.iter().map(|target| Arc::new(target.evaluator.options())).collect(),
             parents: seeds.all.iter().cloned().map(Parent::new).collect(),
             untried: seeds.all.clone(),
@@ -226,7 +233,15 @@ impl Mix {
             Some((case, target)) => (Source::Seed(case), target),
             None => (self.source(number, rng).unwrap_or(Source::Generator), rng.usize(..self.options.len())),
         };
-        Order { source, cases: cases.clone(), seed: self.seed, number, target, options: self.options[target].clone() }
+        Order {
+            source,
+            cases: cases.clone(),
+            seed: self.seed,
+            number,
+            target,
+            options: self.options[target].clone(),
+            knows_hang: self.knows_hang,
+        }
     }
 
     fn source(&mut self, number: u64, rng: &mut Rng) -> Option<Source> {
@@ -275,6 +290,7 @@ impl Mix {
         if !self.learns {
             return;
         }
+        self.knows_hang |= lesson.is_ill_formed_hang;
         self.sources[order.source.index()].add(cost, reward, MEMORY);
         let (Source::Seed(seed) | Source::Mutator { parent: seed, .. }, Some(lineage)) =
             (&order.source, lesson.lineage)

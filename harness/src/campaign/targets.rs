@@ -7,7 +7,7 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 
 use super::Drawn;
 use super::descent::Descent;
-use crate::model::{Edges, Error, Evaluation, Excuse, Failure, Lineage, Outcome, SHADER, Standing, Verdict};
+use crate::model::{Edges, Error, Evaluation, Excuse, Failure, Form, Lineage, Outcome, SHADER, Standing, Verdict};
 use crate::oracle::{End, TestCase};
 use crate::probe::ProbedTarget;
 use crate::report::without_local_folders;
@@ -77,6 +77,7 @@ pub(super) struct Tested {
     pub descent: Option<Descent>,
     /// Some target made a valid module of it.
     pub has_module: bool,
+    pub is_ill_formed_hang: bool,
     /// Where edges are counted: its text, and what it reached on each target that it did not crash or hang.
     pub reached: Option<(String, Vec<Option<Edges>>)>,
     pub new_edges: usize,
@@ -120,7 +121,8 @@ impl Targets {
                 // Most bugs that a mutant meets show at every level, so another mutant is worth more than another level.
                 let end = if hash(number).is_multiple_of(HIGHEST_PERIOD) { End::Highest } else { End::Lowest };
                 let is_mutant = descent.as_ref().is_some_and(|descent| descent.parent.is_some());
-                let case = TestCase::new(SHADER, text).sampled_at(is_mutant.then_some(end));
+                let mut case = TestCase::new(SHADER, text).sampled_at(is_mutant.then_some(end));
+                case.spares_ill_formed_hang = descent.as_ref().is_some_and(|descent| descent.knows_hang);
                 let mut evaluations = self.evaluate_all(&case, target, descent.as_ref())?;
                 let edges: Vec<Option<Edges>> = evaluations.iter_mut().map(take_edges).collect();
                 let mut tested = self.sum_up(&case, Some(number), evaluations)?;
@@ -169,6 +171,7 @@ impl Targets {
         for (target, evaluation) in evaluations.iter().enumerate() {
             tested.features = tested.features.union(evaluation.features);
             tested.verdicts.push(evaluation.verdict());
+            tested.is_ill_formed_hang |= (evaluation.verdict(), evaluation.form) == (Verdict::Hang, Form::IllFormed);
             tested.has_module |= evaluation.has_valid_module;
             tested.compiles += u64::from(evaluation.compiles);
             tested

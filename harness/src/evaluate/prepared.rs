@@ -9,7 +9,9 @@ use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::Stage;
 
 use super::{Evaluator, panics};
-use crate::model::{Edges, Error, Evaluation, Excuse, Failure, Hang, Invalidity, Level, Outcome, Termination, Verdict};
+use crate::model::{
+    Edges, Error, Evaluation, Excuse, Failure, Form, Hang, Invalidity, Level, Outcome, Termination, Verdict,
+};
 use crate::oracle::{End, Expectation, TestCase};
 use crate::system::process::Limits;
 use crate::system::{hash, lock};
@@ -253,8 +255,9 @@ impl<'a> PreparedCase<'a> {
             Effort::Usual => !self.evaluator.settings.without_workers,
         };
         let first = self.run(&Job { allows_worker, ..job })?;
+        let is_spared = self.case.spares_ill_formed_hang && self.expectation.form() == Form::IllFormed;
         match &first.ending {
-            Ending::Hung(Hang::TimeOut) if matches!(effort, Effort::Usual | Effort::Full) => {
+            Ending::Hung(Hang::TimeOut) if !is_spared && matches!(effort, Effort::Usual | Effort::Full) => {
                 Ok((self.run(&Job { timeout: self.evaluator.timeout.longer(job.timeout), ..job })?, 2))
             }
             Ending::Crashed(Termination::Killed(_)) => Ok((self.run(&job)?, 2)),

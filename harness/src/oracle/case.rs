@@ -26,6 +26,8 @@ pub struct TestCase {
     pub(crate) is_unread: bool,
     /// Unless it fails there, it is compiled at this end of a target's levels only.
     pub(crate) sampled: Option<End>,
+    /// If it is ill-formed, a time-out is not confirmed with a longer limit.
+    pub(crate) spares_ill_formed_hang: bool,
     expectations: Mutex<Vec<(Options, Arc<Expectation>)>>,
 }
 
@@ -48,6 +50,7 @@ impl TestCase {
             header,
             is_unread: false,
             sampled: None,
+            spares_ill_formed_hang: false,
             expectations: Mutex::default(),
         }
     }

@@ -116,6 +116,7 @@ struct Checker<'a> {
     doubts: Vec<Span>,
     /// Something takes a derivative, for which a group's threads must come in fours.
     needs_quads: bool,
+    sets_mesh_counts: bool,
     specialized: Vec<(String, u32)>,
     requirements: Requirements,
     features: FeatureSet,
@@ -161,6 +162,7 @@ impl<'a> Checker<'a> {
             unrun: None,
             doubts: Vec::new(),
             needs_quads: false,
+            sets_mesh_counts: false,
             specialized: Vec::new(),
             requirements: Requirements::default(),
             features: FeatureSet::default(),

@@ -58,6 +58,7 @@ impl Checker<'_> {
             && (self.options.model < 7 || name.contains("Cmp"));
         let lacks_stage = !self.options.stage.is_in_library() && !signature.stages.contains(self.options.stage);
         self.doubts_if(self.options.model < signature.since || lacks_texel || lacks_stage, span);
+        self.sets_mesh_counts |= name == "SetMeshOutputCounts";
         let has = |stage| signature.stages.contains(stage);
         self.needs_quads |= has(Stage::Pixel) && has(Stage::Mesh) && !has(Stage::Vertex) && !name.starts_with("Quad");
         let first = arguments.first().and_then(|term| self.operand(term));

@@ -39,7 +39,7 @@ impl Checker<'_> {
             Stage::Geometry => {
                 has(Point::GeometryOut) && has(Point::GeometryPointIn) && operand(OutputVertices) > Some(0)
             }
-            Stage::Mesh => has(Point::MeshVertexOut) && operand(OutputPrimitivesEXT).is_some(),
+            Stage::Mesh => self.sets_mesh_counts && has(Point::MeshVertexOut) && operand(OutputPrimitivesEXT).is_some(),
             _ => true,
         }
     }
