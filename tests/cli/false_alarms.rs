@@ -217,7 +217,8 @@ fn what_hlsl_leaves_open_or_dxc_documents_is_no_finding() {
     let main = "[numthreads(1, 1, 1)] void main()";
     for (text, verdict) in [
         (format!("RWStructuredBuffer<int> lost[2]; RWStructuredBuffer<int> b; {main} {{ b[0] = 1; }}"), "pass"),
-        (format!("struct S {{ float m; }}; RWStructuredBuffer<S> b; {main} {{ b[0] = (S)3.402823466e37; }}"), "valid"),
+        (format!("[[vk::binding(8)]] RWStructuredBuffer<int> b : register(u9, space1); {main} {{ b[0] = 1; }}"), "pass"),
+(format!("struct S {{ float m; }}; RWStructuredBuffer<S> b; {main} {{ b[0] = (S)3.402823466e37; }}"), "valid"),
         (format!("struct S {{ [[vk::offset(32)]] int m; }}; RWStructuredBuffer<int> b; {main} {{ b[0] = sizeof(S); }}"), "valid"),
         (format!("// hlslsmith: flags -fvk-t-shift 10 0 -fvk-s-shift 20 0
             [[vk::combinedImageSampler]] SamplerState s : register(s0); [[vk::combinedImageSampler]] Texture2D t : register(t0);

@@ -100,8 +100,9 @@ impl<'a> Checker<'a> {
             written.is_none() && !is_record,
             if has_slot { Feature::Register } else { Feature::ImplicitBinding },
         );
-        let default_set =
-            register.map(|register| register.space).filter(|&space| space != 0).unwrap_or(self.options.default_set);
+        // A written binding overrides the whole register, its space included.
+        let space = register.filter(|_| written.is_none()).map(|register| register.space);
+        let default_set = space.filter(|&space| space != 0).unwrap_or(self.options.default_set);
         Ok(Descriptor {
             name: self.qualified(&name.text),
             resource: Resource::ByteAddress { writable: false },
