@@ -57,7 +57,7 @@ fn a_bug_behind_several_conditions_is_found_with_coverage_and_not_without() {
     bench.run("report findings").exits(0);
     assert!(bench.read("findings/index.html").contains("Edges over time"));
     // The corpus is no finding.
-    let rows = bench.run("check findings --json").rows();
+    let rows = bench.run("check findings --target dxc=bin/dxc --json").rows();
     assert!(rows.iter().all(|row| row["verdict"] == "crash") && !rows.is_empty(), "{rows:#?}");
 }
 
