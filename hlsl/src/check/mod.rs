@@ -116,7 +116,8 @@ struct Checker<'a> {
     doubts: Vec<Span>,
     /// Something takes a derivative, for which a group's threads must come in fours.
     needs_quads: bool,
-    sets_mesh_counts: bool,
+    /// The most vertices and primitives that a mesh shader is known to ask for, if it asks at all.
+    mesh_counts: Option<[i128; 2]>,
     specialized: Vec<(String, u32)>,
     requirements: Requirements,
     features: FeatureSet,
@@ -162,7 +163,7 @@ impl<'a> Checker<'a> {
             unrun: None,
             doubts: Vec::new(),
             needs_quads: false,
-            sets_mesh_counts: false,
+            mesh_counts: None,
             specialized: Vec::new(),
             requirements: Requirements::default(),
             features: FeatureSet::default(),

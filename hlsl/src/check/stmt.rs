@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::body::Breakable;
+use super::expr::Term;
 use super::scope::ScopeKind;
-use super::{Checker, Result, error, unsupported};
+use super::{Checker, Result, error};
 use crate::features::Feature;
 use crate::program::{Expr, Stmt, SwitchCase};
 use crate::source::Span;
@@ -169,9 +170,11 @@ impl<'a> Checker<'a> {
 
     fn switch(&mut self, selector: &'a ast::Expr, cases: &'a [ast::SwitchCase]) -> Result<Stmt> {
         self.uses(Feature::Switch);
-        let term = self.term(selector)?;
+        let mut term = self.term(selector)?;
         if term.ty().numeric().is_some_and(|(scalar, _)| scalar.is_float()) {
-            return unsupported(selector.span, "a switch on a float");
+            self.only_checks(Feature::Switch, selector.span);
+            self.doubts.push(Span::default());
+            term = Term::Value(self.convert(term, Type::scalar(Scalar::I32))?);
         }
         let scalar = match self.integer_scalar(&term, "a switch")? {
             scalar if scalar.bytes() < 4 => Scalar::I32,

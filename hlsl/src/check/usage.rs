@@ -20,6 +20,8 @@ pub(super) struct Contents {
     /// Device pointers and spelled types that have a size.
     pub addresses: bool,
     pub opaque: bool,
+    /// Arrays whose elements take no room.
+    pub hollow_arrays: bool,
 }
 
 impl Contents {
@@ -34,6 +36,7 @@ impl Contents {
             logical_pointers: self.logical_pointers || other.logical_pointers,
             addresses: self.addresses || other.addresses,
             opaque: self.opaque || other.opaque,
+            hollow_arrays: self.hollow_arrays || other.hollow_arrays,
         }
     }
 
@@ -63,7 +66,11 @@ impl Checker<'_> {
                 Contents { numbers: true, bools, matrices, int_matrices, column_int_matrices, ..none }
             }
             Type::Enum(..) => Contents { numbers: true, ..none },
-            Type::Struct(id) => self.declarations.structs[id.index()].contents,
+            Type::Struct(id) => {
+                let own = self.declarations.structs[id.index()].contents;
+                let hollow_arrays = matches!(ty, Type::Array(..)) && own.is_numeric() && !own.numbers;
+                own.union(Contents { hollow_arrays, ..none })
+            }
             Type::Resource(Resource::Object { class, .. }) if class.binding.is_none() => {
                 Contents { opaque: true, ..none }
             }

@@ -15,7 +15,7 @@ pub use intrinsic::*;
 pub use spirv::BuiltIn;
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::features::{Feature, FeatureSet};
+use crate::features::{Feature, FeatureSet, Role};
 use crate::options::Options;
 use crate::source::Span;
 use crate::types::{Resource, Space, Type, Types};
@@ -60,7 +60,8 @@ impl Program {
     /// Fails with the reason if the program is only checked.
     pub fn require_run(&self) -> Result<(), Diagnostic> {
         self.unrun.map_or(Ok(()), |(feature, span)| {
-            let message = format!("{feature} ({}) is type-checked, but not run", feature.summary());
+            let part = if Role::Unrun.features().contains(feature) { "" } else { "this use of " };
+            let message = format!("{part}{feature} ({}) is type-checked, but not run", feature.summary());
             Err(Diagnostic::new(Code::Unsupported, span, message))
         })
     }
@@ -86,6 +87,8 @@ pub struct Entry {
 pub struct Requirements {
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
+    /// Of the types that are spelled out, used or not.
+    pub type_opcodes: std::collections::BTreeSet<u32>,
     /// A mode and its literal operands.
     pub execution_modes: Vec<Vec<u32>>,
     /// `[[vk::ext_decorate]]` on a member of a struct, with the member's index.

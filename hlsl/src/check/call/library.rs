@@ -58,7 +58,12 @@ impl Checker<'_> {
             && (self.options.model < 7 || name.contains("Cmp"));
         let lacks_stage = !self.options.stage.is_in_library() && !signature.stages.contains(self.options.stage);
         self.doubts_if(self.options.model < signature.since || lacks_texel || lacks_stage, span);
-        self.sets_mesh_counts |= name == "SetMeshOutputCounts";
+        if name == "SetMeshOutputCounts" {
+            let most = self.mesh_counts.unwrap_or_default();
+            self.mesh_counts = Some([0, 1].map(|at| most[at].max(self.evaluate_term(&arguments[at]).unwrap_or(0))));
+        }
+        let is_filtered = name.starts_with("Gather") || name.starts_with("Sample");
+        self.doubts_if(is_filtered && texel.is_some_and(|(scalar, _)| scalar == Scalar::Bool), span);
         let has = |stage| signature.stages.contains(stage);
         self.needs_quads |= has(Stage::Pixel) && has(Stage::Mesh) && !has(Stage::Vertex) && !name.starts_with("Quad");
         let first = arguments.first().and_then(|term| self.operand(term));

@@ -188,7 +188,9 @@ impl<'a> Checker<'a> {
             return self.declare_resource(variable);
         }
         if variable.register.is_some() {
-            return unsupported(span, "a register on a uniform variable");
+            self.only_checks(Feature::LooseUniform, span);
+            // `cN` is an offset, which may overlap another.
+            self.doubts.push(Span::default());
         }
         self.refuse_binding(variable)?;
         self.uses(Feature::LooseUniform);

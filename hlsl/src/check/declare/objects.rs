@@ -104,7 +104,7 @@ impl<'a> Checker<'a> {
         Some(Term::Value(Expr { kind: ExprKind::Unrun(Vec::new()), ty, span }))
     }
 
-    /// The 32-bit type that a name such as `min16float2` or `unorm float4` computes in.
+    /// The type that a name such as `min16float2`, `unorm float4` or `row_major float2x2` computes in.
     pub(super) fn qualified_number(&mut self, name: &str, span: Span) -> Option<Type> {
         const NARROW: [(&str, &str); 5] = [
             ("min16float", "float"),
@@ -115,6 +115,7 @@ impl<'a> Checker<'a> {
         ];
         let (plain, feature) = match name.split_once(' ') {
             Some(("unorm" | "snorm", rest)) => (rest.to_owned(), Feature::ImageFormat),
+            Some(("row_major" | "column_major", rest)) => (rest.to_owned(), Feature::Orientation),
             _ => {
                 let wide =
                     NARROW.iter().find_map(|(narrow, wide)| Some(format!("{wide}{}", name.strip_prefix(narrow)?)));

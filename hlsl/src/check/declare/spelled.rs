@@ -147,6 +147,7 @@ impl<'a> Checker<'a> {
             }
         });
         let operands = operands.collect::<Result<Vec<_>>>()?;
+        self.requirements.type_opcodes.insert(opcode);
         if let (Some(Op::TypePointer), &[TypeOperand::Literal(class), TypeOperand::Type(target)]) =
             (Op::from_u32(opcode), &operands[..])
         {

@@ -38,6 +38,8 @@ const FOREIGN_TYPES: &[&str] = &[
     "RWThreadNode",
     "ThreadNode",
     "auto",
+    "column_major ",
+    "row_major ",
     "sampler",
     "snorm ",
     "texture",
@@ -324,6 +326,10 @@ impl<'a> Checker<'a> {
             return error(span, format!("{} has no layout, so it cannot lie in a buffer", self.quote(ty)));
         }
         self.note_laid_out(ty);
+        if self.contents(ty).hollow_arrays {
+            // Vulkan forbids a stride of 0, and no rule says which other a compiler takes.
+            self.only_checks(Feature::EmptyStruct, span);
+        }
         Ok(())
     }
 }

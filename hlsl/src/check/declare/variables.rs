@@ -57,6 +57,15 @@ impl<'a> Checker<'a> {
         Ok((declared, value))
     }
 
+    /// For `auto`, which only the latest compilers have.
+    fn deduced(&mut self, variable: &'a ast::Variable, initializer: &'a ast::Expr) -> Result<(Declared, Option<Expr>)> {
+        self.only_checks(Feature::Alias, variable.name.span);
+        self.doubts.push(variable.name.span);
+        let term = self.term(initializer)?;
+        let value = self.value(term)?;
+        Ok((Declared { is_const: variable.modifiers.contains(&Modifier::Const), ..value.ty.into() }, Some(value)))
+    }
+
     pub(in crate::check) fn declare_local(&mut self, variable: &'a ast::Variable, out: &mut Vec<Stmt>) -> Result<()> {
         let name = &variable.name;
         if variable.modifiers.contains(&Modifier::GroupShared) {
@@ -69,8 +78,10 @@ impl<'a> Checker<'a> {
             return self.declare_static_local(variable, out);
         }
         // The name is in scope in its own initialiser, unless that is needed to find its type.
-        let (declared, counted) = match variable.ty.dimensions.first() {
-            Some(None) => self.typed_initializer(variable)?,
+        let is_deduced = variable.ty.path.as_name() == Some("auto") && self.find("auto").is_none();
+        let (declared, counted) = match (variable.ty.dimensions.first(), &variable.initializer) {
+            (None, Some(initializer)) if is_deduced => self.deduced(variable, initializer)?,
+            (Some(None), _) => self.typed_initializer(variable)?,
             _ => (self.declared_type(&variable.ty, &variable.modifiers)?, None),
         };
         self.require_complete(declared.ty, name.span)?;
@@ -235,11 +246,12 @@ impl<'a> Checker<'a> {
     fn declare_group_shared(&mut self, variable: &'a ast::Variable) -> Result<GlobalId> {
         self.uses(Feature::GroupShared);
         self.note_storage_class(variable, Space::Workgroup)?;
-        if let Some(initializer) = &variable.initializer {
-            return unsupported(initializer.span, "an initialiser for group memory");
+        let (Declared { ty, .. }, value) = self.in_entry_point(|checker| checker.typed_initializer(variable))?;
+        if let Some(value) = value {
+            // DXC ignores it, with a warning.
+            self.only_checks(Feature::GroupShared, value.span);
+            self.doubts.push(value.span);
         }
-        let ty = self.declared_type(&variable.ty, &variable.modifiers)?.ty;
-        self.require_complete(ty, variable.name.span)?;
         if !self.contents(ty).has_layout() {
             return error(variable.name.span, "group memory cannot hold resources or logical pointers");
         }

@@ -53,6 +53,7 @@ impl<'a> Checker<'a> {
             point.ports = leaves.into_iter().map(|leaf| leaf.port).collect();
             self.entry_points.push(point);
         }
+        self.doubts_if(self.needs_quads && !self.entry_points.iter().any(shapes::may_have_quads), Span::default());
         let body = std::mem::replace(&mut self.body, Body::of_entry());
         let function = self.add_function(body, self.options.entry.clone(), Vec::new(), statements, span);
         roots.insert(0, (function, self.options.stage));

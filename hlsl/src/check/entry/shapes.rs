@@ -15,6 +15,14 @@ use crate::types::{Scalar, Type};
 const DOMAINS: [(ExecutionMode, [u32; 3]); 3] = [(Triangles, [3, 1, 3]), (Quads, [4, 2, 2]), (Isolines, [2, 0, 2])];
 const MOST_CONTROL_POINTS: u32 = 32;
 
+pub(super) fn may_have_quads(point: &EntryPoint) -> bool {
+    match point.threads {
+        Some([x, 1, 1]) => x % 4 == 0,
+        Some([x, y, _]) => x % 2 == 0 && y % 2 == 0,
+        None => point.stage == Stage::Pixel,
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn has_usual_shape(&self, entry: Written, point: &EntryPoint, leaves: &[Leaf]) -> bool {
         let operand =
@@ -39,7 +47,10 @@ impl Checker<'_> {
             Stage::Geometry => {
                 has(Point::GeometryOut) && has(Point::GeometryPointIn) && operand(OutputVertices) > Some(0)
             }
-            Stage::Mesh => self.sets_mesh_counts && has(Point::MeshVertexOut) && operand(OutputPrimitivesEXT).is_some(),
+            Stage::Mesh => self.mesh_counts.is_some_and(|counts| {
+                let has_room = |(mode, count)| operand(mode).is_some_and(|most| count <= i128::from(most));
+                has(Point::MeshVertexOut) && [OutputVertices, OutputPrimitivesEXT].into_iter().zip(counts).all(has_room)
+            }),
             _ => true,
         }
     }

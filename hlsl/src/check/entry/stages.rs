@@ -133,8 +133,7 @@ impl<'a> Checker<'a> {
         if total > limits::GROUP_THREADS.into() {
             return past_limit(span, limits::GROUP_THREADS, "threads in a group");
         }
-        let has_quads = matches!(threads, [x, 1, 1] if x % 4 == 0) || threads[..2].iter().all(|side| side % 2 == 0);
-        self.doubts_if(self.needs_quads && !has_quads && !self.options.stage.is_in_library(), Span::default());
+
         self.uses_if(total > 1, Feature::Threads);
         Ok(Some(threads))
     }

@@ -184,7 +184,11 @@ impl Checker<'_> {
             && is_enum(left)
             && is_enum(right)
         {
-            return unsupported(term.span(), "arithmetic on enums that gives an enum");
+            // DXC gives such arithmetic the enum's type, and C++ does not.
+            let span = term.span();
+            self.only_checks(Feature::Enum, span);
+            self.doubts.push(span);
+            return self.cast(term, to, span);
         }
         let is_pointer = |ty| matches!(ty, Type::Pointer(..));
         let code = if is_pointer(term.ty()) && is_pointer(to) { Code::LogicalPointer } else { Code::Type };
@@ -235,7 +239,7 @@ impl Checker<'_> {
         if let Term::Literal(literal, span) = term {
             // HLSL leaves the rounding open, and here alone DXC rounds towards zero.
             if to.numeric().is_none() && matches!(literal, Literal::Float(value) if f64::from(value as f32) != value) {
-                return unsupported(span, "a cast of an inexact literal to a struct or an array");
+                self.only_checks(Feature::SplatCast, span);
             }
             self.note_conversion(from, to);
             let scalar = self.literal_scalar_for(&literal, to);

@@ -111,7 +111,9 @@ impl<'a> Parser<'a> {
         if self.in_angles
             && let Some(kept) = specifiers.modifiers.iter().find(|modifier| **modifier != Modifier::Const)
         {
-            self.note_foreign(Token { text: kept.keyword(), ..first }, " in template arguments");
+            if !matches!(kept, Modifier::RowMajor | Modifier::ColumnMajor) {
+                self.note_foreign(Token { text: kept.keyword(), ..first }, " in template arguments");
+            }
             ty.path.segments[0].name.text.insert_str(0, &format!("{} ", kept.keyword()));
         }
         self.with_dimensions(ty.path)

@@ -28,20 +28,30 @@ impl Parser<'_> {
             self.member_templates.insert(name.word);
         }
         if !self.at("(") && name.path.segments.len() > 1 {
-            return self.static_member(&name.path, items);
+            return self.static_member(&name.path, specifiers.template.as_deref(), items);
         }
         items.push(self.function_after_name(specifiers, result, name.path, name.owner)?.into());
         Ok(())
     }
 
-    /// `T S::member = value;` gives its value to the declaration in `S`, which must be among `items`.
-    fn static_member(&mut self, path: &Path, items: &mut [Item]) -> Result<()> {
+    /// `T S::member = value;` gives its value to the declaration in `S`, which must be among `items`, and name its template
+    /// parameters alike.
+    fn static_member(&mut self, path: &Path, template: Option<&[TemplateParameter]>, items: &mut [Item]) -> Result<()> {
         let unsupported = self.unsupported("this way of defining a static member outside its struct is");
-        let [Segment { name: owner, arguments: None }, Segment { name, .. }] = &path.segments[..] else {
+        let [Segment { name: owner, .. }, Segment { name, .. }] = &path.segments[..] else {
             return Err(unsupported);
         };
+        let names = |template: Option<&[TemplateParameter]>| {
+            template.map(|all| Vec::from_iter(all.iter().map(|it| it.name.text.clone())))
+        };
         let members = items.iter_mut().rev().take(STRUCT_REACH).find_map(|item| match item {
-            Item::Struct(item) if item.name.text == owner.text => item.members.as_mut(),
+            Item::Struct(item)
+                if item.name.text == owner.text
+                    && item.specialization.is_none()
+                    && names(item.template.as_deref()) == names(template) =>
+            {
+                item.members.as_mut()
+            }
             _ => None,
         });
         let member = members.into_iter().flatten().take(STRUCT_REACH).find_map(|member| match member {

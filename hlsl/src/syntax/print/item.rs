@@ -217,7 +217,12 @@ impl Printer {
                 let mut definition =
                     Variable { attributes: Vec::new(), is_defined_outside: false, ..Variable::clone(variable) };
                 definition.modifiers.retain(|&modifier| modifier != Modifier::Static);
-                definition.name.text = format!("{}::{}", item.name.text, variable.name.text).into();
+                let plain = |parameter: &TemplateParameter| TemplateParameter { default: None, ..parameter.clone() };
+                self.template(&item.template.as_ref().map(|all| all.iter().map(plain).collect()));
+                let names =
+                    item.template.as_ref().map(|all| Vec::from_iter(all.iter().map(|it| it.name.text.as_str())));
+                let arguments = names.map(|names| format!("<{}>", names.join(", "))).unwrap_or_default();
+                definition.name.text = format!("{}{arguments}::{}", item.name.text, variable.name.text).into();
                 self.variable(&definition);
             }
         }

@@ -64,6 +64,9 @@ fn a_call_from_the_library_is_typed_but_not_run() {
         (("", "bool2 same = WaveActiveAllEqual(uint2(1, 2));"), Feature::Wave),
         (("string text = \"%d\";", "printf(text, 1);"), Feature::Printf),
         (("", "(result[0] = 1) += 2;"), Feature::ResultAsPlace),
+        (("StructuredBuffer<row_major float2x2> b;", "result[0] = b[0][1][1];"), Feature::Orientation),
+        (("struct S { float f; };", "S s = (S)0.1;"), Feature::SplatCast),
+        (("struct E {}; cbuffer B { E none[2]; int after; };", "result[0] = after;"), Feature::EmptyStruct),
     ] {
         let program = program(&shader(snippet));
         assert!(program.features.contains(feature) && program.require_run().is_err(), "{snippet:?}");
@@ -80,6 +83,12 @@ fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
         (TEXTURE, "t.SampleLevel(s, 0.5, 0, int2(result[0], 0));"),
         ("Texture2D<uint> t; SamplerState s;", "t.SampleLevel(s, 0.5, 0);"),
         ("", "QuadAny(true);"),
+        ("", "auto x = 1.5f; x = x * 2;"),
+        ("float u : register(c2);", ""),
+        ("groupshared uint g = 0;", ""),
+        ("", "switch (1.5f) { case 1: break; }"),
+        ("enum E { A, B };", "E a = A; E e = a + a;"),
+        ("Texture2D<bool> t; SamplerState s;", "t.Gather(s, 0.5);"),
         ("", "row_major float x = 0;"),
         ("globallycoherent StructuredBuffer<int> b;", ""),
         ("struct S { const int m; };", ""),
@@ -98,6 +107,20 @@ fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
     ] {
         assert_eq!(program(&shader(snippet)).doubts.len(), 1, "{snippet:?}");
     }
+}
+
+#[test]
+fn a_group_without_quads_and_counts_beyond_a_meshs_arrays_leave_a_doubt() {
+    let is_doubted = |stage, text: String| !checked(stage, &text).unwrap().doubts.is_empty();
+    let library = |side| format!(r#"[shader("compute")] [numthreads({side}, 2, 1)] void main() {{ ddx(1.0); }}"#);
+    assert_eq!([1, 2].map(|side| is_doubted(Stage::Library, library(side))), [true, false]);
+    let mesh = |count| {
+        format!(
+            r#"struct V {{ float4 p : SV_Position; }}; [outputtopology("line")] [numthreads(1, 1, 1)]
+            void main(out vertices V v[2], out indices uint2 i[1]) {{ SetMeshOutputCounts(2, {count}); }}"#
+        )
+    };
+    assert_eq!([2, 1].map(|count| is_doubted(Stage::Mesh, mesh(count))), [true, false]);
 }
 
 #[test]
