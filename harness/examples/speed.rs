@@ -90,6 +90,8 @@ fn samples(probed: &ProbedTarget) -> Result<Vec<Sample>> {
                 .collect()
         };
         let commands = match evaluation.compiles {
+            // The bare compiler has no time limit.
+            _ if evaluation.verdict() == Verdict::Hang => Vec::new(),
             0 => Vec::new(),
             1 => vec![evaluation.command.clone()],
             _ => vec![at_level("-O0"), at_level("-O3")],

@@ -31,6 +31,7 @@ pub use dispatch::{
 };
 pub use environment::{BlockLayout, Environment, VulkanVersion};
 pub use failure::{ExecutionError, Limit, Options, Position, Trap, TrapKind, VulkanError};
+pub use module::text::opcode_name;
 pub use reason::without_ids;
 pub use reflection::{Descriptor, DescriptorKind, EntryPoint, Layout, Reflection, Scalar, Stage, StageVariable};
 /// SPIR-V's enumerants.

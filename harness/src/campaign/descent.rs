@@ -5,9 +5,16 @@
 
 use std::sync::Arc;
 
+use hlslsmith_hlsl::case::load;
+use hlslsmith_hlsl::options::Options;
+
+use hlslsmith_hlsl::source::Sources;
+use hlslsmith_spirv::words::Op;
+use hlslsmith_spirv::{Rule, opcode_name};
+
 use super::seeds::Seed;
 use crate::evaluate::Settings;
-use crate::model::{Error, Evaluation, Excuse, Failure, Form, Invalidity, Lineage, Outcome, Verdict};
+use crate::model::{Breach, Error, Evaluation, Excuse, Failure, Form, Invalidity, Lineage, Outcome, SHADER, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
 use crate::reduce::fails_alike;
@@ -35,12 +42,8 @@ impl Descent {
         case: &TestCase,
         mut evaluation: Evaluation,
     ) -> Result<Evaluation, Error> {
-        let blames_undefined = |message: &str| {
-            let pattern = target.evaluator.dialect().blames_undefined;
-            pattern.is_some_and(|pattern| regex::Regex::new(pattern).expect("a valid pattern").is_match(message))
-        };
         if let Some(Failure::Invalid(Invalidity::Message(message))) = evaluation.failure()
-            && blames_undefined(message)
+            && target.evaluator.dialect().blames_undefined_in(message)
             && on_builtin(case)?.outcome != Outcome::Pass
         {
             evaluation.outcome = Outcome::excused(Excuse::Undecided, "behaviour that may be undefined");
@@ -65,7 +68,7 @@ impl Descent {
         evaluation.outcome = match evaluation.failure() {
             Some(Failure::RejectsValid(_)) => Outcome::Refused { reason },
             Some(Failure::Invalid(invalidity))
-                if needs_witness && (is_spelled_out(invalidity, case.text()) || !has_valid_translation(case)?) =>
+                if needs_witness && (is_spelled_out(invalidity, case) || !has_valid_translation(case)?) =>
             {
                 Outcome::excused(Excuse::Undecided, "a module that may be invalid by the shader's own doing")
             }
@@ -93,26 +96,34 @@ impl Descent {
     }
 }
 
-fn breaks(invalidity: &Invalidity, rules: &str) -> bool {
-    matches!(invalidity, Invalidity::Breach(breach) if breach.rule.name().starts_with(rules))
+fn breaks(invalidity: &Invalidity, rules: &[Rule]) -> bool {
+    matches!(invalidity, Invalidity::Breach(breach) if rules.contains(&breach.rule))
 }
 
-/// The built-in compiler is no witness to these: it leaves out unused types, and adds the extension of a capability.
-fn is_spelled_out(invalidity: &Invalidity, text: &str) -> bool {
-    breaks(invalidity, "capability") && (text.contains("ext_capability") || text.contains("vk::Spirv"))
-        || breaks(invalidity, "type-declaration") && text.contains("vk::Spirv")
+/// Whether the shader itself wrote the instruction at fault. The built-in compiler is no witness to these: it leaves out
+/// unused types, and adds the extension of a capability.
+fn is_spelled_out(invalidity: &Invalidity, case: &TestCase) -> bool {
+    let Invalidity::Breach(breach @ Breach { rule: Rule::Capability | Rule::TypeDeclaration, .. }) = invalidity else {
+        return false;
+    };
+    let Some(case) = load(Sources::new(SHADER, case.text()), &Options::default()).well_formed().ok() else {
+        return false;
+    };
+    let asked = &case.program.requirements;
+    let capability = (!asked.capabilities.is_empty()).then_some(Op::Capability as u32);
+    asked.type_opcodes.iter().copied().chain(capability).any(|opcode| opcode_name(opcode) == breach.opcode)
 }
 
 /// A compiler takes inline SPIR-V and written offsets on trust, and compiles a library that has no entry point.
 fn may_ask_for(invalidity: &Invalidity, text: &str) -> bool {
-    let is_about_layout = breaks(invalidity, "layout-");
+    let is_about_layout = breaks(invalidity, &[Rule::LayoutAlignment, Rule::LayoutOverlap, Rule::LayoutStraddle]);
     let inline = pattern!(
         r"\bext_(instruction|decorate|storage_class|type|builtin|execution_mode|capability|extension)|\bSpirv|spvexecutionmode"
     );
     let is_empty_library =
         pattern!(r"stage library|-T ?lib_").is_match(text) && !pattern!(r"(?i)\bshader\s*\(").is_match(text);
     inline.is_match(text)
-        || is_empty_library && breaks(invalidity, "entry-point")
+        || is_empty_library && breaks(invalidity, &[Rule::EntryPoint])
         || is_about_layout && pattern!(r"vk::offset|packoffset").is_match(text)
 }
 
@@ -123,4 +134,20 @@ fn has_valid_translation(case: &TestCase) -> Result<bool, Error> {
 
 fn on_builtin(case: &TestCase) -> Result<Evaluation, Error> {
     ProbedTarget::new(Builtin, &Settings { validate_all: true, ..Settings::default() })?.evaluate(case)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_instruction_that_the_shader_wrote_is_its_own_doing() {
+        let text = "using Byte = vk::SpirvType<21, 1, 1, vk::Literal<vk::integral_constant<uint, 8> >,
+                vk::Literal<vk::integral_constant<uint, 0> > >; [numthreads(1, 1, 1)] void main() {}";
+        let is_excused = |opcode: &str| {
+            let breach = Breach { rule: Rule::Capability, opcode: opcode.into(), reason: String::new() };
+            is_spelled_out(&Invalidity::Breach(breach), &TestCase::new(SHADER, text))
+        };
+        assert_eq!(["OpTypeInt", "OpTypeFloat", "OpCapability", "OpLoad"].map(is_excused), [true, false, false, false]);
+    }
 }

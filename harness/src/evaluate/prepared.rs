@@ -254,7 +254,12 @@ impl<'a> PreparedCase<'a> {
             Effort::Like(_) => true,
             Effort::Usual => !self.evaluator.settings.without_workers,
         };
-        let first = self.run(&Job { allows_worker, ..job })?;
+        let timeout = if effort == Effort::Like(Verdict::Hang) {
+            self.evaluator.timeout.shorter(job.timeout)
+        } else {
+            job.timeout
+        };
+        let first = self.run(&Job { allows_worker, timeout, ..job })?;
         let is_spared = self.case.spares_ill_formed_hang && self.expectation.form() == Form::IllFormed;
         match &first.ending {
             Ending::Hung(Hang::TimeOut) if !is_spared && matches!(effort, Effort::Usual | Effort::Full) => {

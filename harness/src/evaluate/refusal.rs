@@ -119,8 +119,8 @@ impl PreparedCase<'_> {
 
     /// `unsupported`, if the error states one of the dialect's limits.
     pub(super) fn stated_limit(&self, refusal: &Refusal) -> Option<Evaluation> {
-        let limit =
-            self.evaluator.dialect().limit_in(&refusal.message, self.expectation.case().map(|case| &case.program))?;
+        let program = self.expectation.case().map(|case| &case.program);
+        let limit = self.evaluator.dialect().limit_in(&refusal.message, program, &self.flags.passed)?;
         Some(Evaluation::new(Outcome::excused(Excuse::Dialect, limit), format!("{limit}: {}", refusal.message)))
     }
 }

@@ -14,6 +14,7 @@ const SHORTEST: Duration = Duration::from_secs(2);
 const MARGIN: u32 = 20;
 /// A second try, in first limits.
 const SECOND_TRY: u32 = 3;
+const REDUCTION_DIVISOR: u32 = 4;
 /// The size of shader that the usual speed holds for. A larger one gets more time in proportion.
 const USUAL_BYTES: usize = 16 << 10;
 
@@ -43,6 +44,11 @@ impl AdaptiveTimeout {
     pub fn limit(&self, source: &str) -> Duration {
         let usual = self.usual().map_or(DEFAULT, |usual| (usual * MARGIN).max(SHORTEST));
         self.chosen.unwrap_or(usual * (1 + source.len() / USUAL_BYTES).min(30) as u32)
+    }
+
+    /// Enough to see that a smaller shader still hangs. The last one is confirmed like any other.
+    pub fn shorter(&self, limit: Duration) -> Duration {
+        if self.chosen.is_some() { limit } else { limit / REDUCTION_DIVISOR }
     }
 
     /// A time-out is a hang only if it repeats within this.

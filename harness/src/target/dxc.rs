@@ -8,7 +8,7 @@ use hlslsmith_hlsl::program::Program;
 use hlslsmith_spirv::Rule;
 
 use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
-use super::dialect::{Dialect, FormerLayout, Repair};
+use super::dialect::{Dialect, FormerLayout, Needs, Repair};
 use super::executable::{Executable, scratch};
 use super::flags::{dxc_flags, for_artifact};
 use super::shortcut::{self, Shortcut};
@@ -70,13 +70,13 @@ const DIALECT: Dialect = Dialect {
             "DXC documents that it has no column-major matrices of integers or bools in buffers",
         ),
     ],
-    limits_of_features: &[
+    narrow_limits: &[
         (
-            Feature::Export,
+            Needs::Feature(Feature::Export),
             ("Capability Linkage is not allowed", "an exported function needs Linkage, which Vulkan lacks"),
         ),
         (
-            Feature::ResourceArray,
+            Needs::Flag("-fspv-flatten-resource-arrays"),
             (
                 "Variable cannot be replaced: invalid index",
                 "DXC documents that a flattened array of resources takes only constant indices",
@@ -207,6 +207,12 @@ impl Target for Dxc {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_index_that_stops_flattening_is_a_limit_only_where_the_user_asked_for_that() {
+        let limit = |flags: &[String]| DIALECT.limit_in("Variable cannot be replaced: invalid index", None, flags);
+        assert!(limit(&[]).is_none() && limit(&["-fspv-flatten-resource-arrays".into()]).is_some());
+    }
 
     #[test]
     fn only_a_version_that_names_a_later_release_rules_out_the_former_layout() {

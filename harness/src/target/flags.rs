@@ -155,7 +155,7 @@ fn split(flag: &str, tables: &[&'static [Flag]]) -> Vec<String> {
         Some(argument) if takes_text(&argument) && argument.written.len() > 1 => vec![first.into(), rest.into()],
         Some(argument)
             if !takes_text(&argument)
-                && !first.contains('=')
+                && (!first.contains('=') || argument.flag.is_some() && rest.starts_with('-'))
                 && (argument.flag.is_some() || first.starts_with('-')) =>
         {
             flag.split_whitespace().map(String::from).collect()

@@ -9,7 +9,7 @@ mod grammar;
 mod layout;
 mod read;
 mod stage;
-mod text;
+pub(crate) mod text;
 mod types;
 
 use std::cell::Cell;

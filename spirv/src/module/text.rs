@@ -8,7 +8,8 @@ use rspirv::spirv::{GlslStd450Op, Op, SourceLanguage};
 
 use super::{Instruction, InstructionSet, Type, enumerants, grammar, sign_extend};
 
-pub(super) fn opcode_name(opcode: u32) -> String {
+/// Such as `OpLoad`.
+pub fn opcode_name(opcode: u32) -> String {
     grammar::lookup(opcode).map_or_else(|| format!("Op#{opcode}"), |grammar| format!("Op{}", grammar.opname))
 }
 

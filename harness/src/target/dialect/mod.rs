@@ -4,6 +4,9 @@
 mod bounds;
 mod mutating;
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
 pub(super) use bounds::reverse_bounds_of_types;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::layout::LayoutRules;
@@ -12,8 +15,10 @@ use hlslsmith_hlsl::program::Program;
 use hlslsmith_interpreter::Avoided;
 use hlslsmith_spirv::{BlockLayout, Environment, VulkanVersion};
 pub(super) use mutating::mark_mutating_methods;
+use regex::Regex;
 
 use crate::model::Breach;
+use crate::system::lock;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dialect {
@@ -27,8 +32,8 @@ pub(crate) struct Dialect {
     /// Patterns for refusals that state a limit finer than a feature, each with that limit. A group called `name`
     /// must catch an intrinsic, not a function of the shader's own.
     pub limits: &'static [(&'static str, &'static str)],
-    /// The same, for a limit that only a shader with this feature can meet.
-    pub limits_of_features: &'static [(Feature, (&'static str, &'static str))],
+    /// The same, for limits that only some cases can meet.
+    pub narrow_limits: &'static [(Needs, (&'static str, &'static str))],
     /// A pattern for the errors with which its validator refuses behaviour that it can see to be undefined.
     pub blames_undefined: Option<&'static str>,
     /// Those of `differs` for which it documents that its own validator refuses its module.
@@ -52,6 +57,13 @@ pub(crate) struct Dialect {
     pub keeps_matrices: bool,
     /// It has every feature that is run, so that no refusal is excused and nothing is probed.
     pub is_complete: bool,
+}
+
+/// What a case must have to meet a limit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Needs {
+    Feature(Feature),
+    Flag(&'static str),
 }
 
 /// A shader with something added that the compiler needs it to say. Line numbers stay.
@@ -91,7 +103,7 @@ impl Dialect {
         differs: &[],
         undefined: &[],
         limits: &[],
-        limits_of_features: &[],
+        narrow_limits: &[],
         blames_undefined: None,
         cannot_legalise: &[],
         repair: |_, _, _| None,
@@ -112,18 +124,30 @@ impl Dialect {
         all.find(|&(feature, _)| features.contains(feature))
     }
 
-    /// The limit that the error `message` states.
-    pub fn limit_in(&self, message: &str, program: Option<&Program>) -> Option<&'static str> {
+    pub fn blames_undefined_in(&self, message: &str) -> bool {
+        self.blames_undefined.is_some_and(|pattern| compiled(pattern).is_match(message))
+    }
+
+    /// The limit that the error `message` states. `flags` are those that the compiler was passed.
+    pub fn limit_in(&self, message: &str, program: Option<&Program>, flags: &[String]) -> Option<&'static str> {
         let is_declared = |name: &str| {
             program
                 .is_some_and(|program| program.functions.values().any(|own| own.name.rsplit("::").next() == Some(name)))
         };
         let matches = |pattern| {
-            let found = regex::Regex::new(pattern).expect("a valid pattern").captures(message);
+            let found = compiled(pattern).captures(message);
             found.is_some_and(|found| found.name("name").is_none_or(|name| !is_declared(name.as_str())))
         };
-        let is_used = |(feature, _): &&(Feature, _)| program.is_none_or(|program| program.features.contains(*feature));
-        let of_features = self.limits_of_features.iter().filter(is_used).map(|(_, limit)| limit);
-        self.limits.iter().chain(of_features).find(|(pattern, _)| matches(pattern)).map(|&(_, limit)| limit)
+        let applies = |(needs, _): &&(Needs, _)| match *needs {
+            Needs::Feature(feature) => program.is_none_or(|program| program.features.contains(feature)),
+            Needs::Flag(flag) => flags.iter().any(|passed| passed == flag),
+        };
+        let narrow = self.narrow_limits.iter().filter(applies).map(|(_, limit)| limit);
+        self.limits.iter().chain(narrow).find(|(pattern, _)| matches(pattern)).map(|&(_, limit)| limit)
     }
+}
+
+fn compiled(pattern: &'static str) -> Arc<Regex> {
+    static KNOWN: Mutex<BTreeMap<&str, Arc<Regex>>> = Mutex::new(BTreeMap::new());
+    lock(&KNOWN).entry(pattern).or_insert_with(|| Arc::new(Regex::new(pattern).expect("a valid pattern"))).clone()
 }
