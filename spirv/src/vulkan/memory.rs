@@ -47,9 +47,6 @@ impl<'g> Buffer<'g> {
     }
 
     pub fn addressed(gpu: &'g Gpu, length: usize) -> Ran<Self> {
-        if gpu.features.v12.buffer_device_address == vk::FALSE {
-            return Err(VulkanError::Unsupported(format!("device addresses on {}", gpu.name)));
-        }
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
         let buffer = Self::new(gpu, length, usage, vk::MemoryAllocateFlags::DEVICE_ADDRESS)?;
         // SAFETY: the buffer is bound, and both it and its memory were made to be addressed.

@@ -4,9 +4,14 @@
 //! each relies on is stated there. Objects belong to a [`Gpu`], which destroys them in reverse order.
 #![allow(unsafe_code)]
 
+mod admission;
+mod descriptors;
 mod device;
+mod features;
 mod memory;
 mod pipeline;
+#[cfg(test)]
+mod tests;
 mod texels;
 
 use std::path::Path;
@@ -27,7 +32,7 @@ fn called<T>(name: &str, result: Result<T, vk::Result>) -> Ran<T> {
 }
 
 pub(crate) fn device_name(loader: Option<&Path>) -> Ran<String> {
-    Ok(Gpu::open(loader)?.name.clone())
+    Ok(Gpu::open(loader)?.abilities.name.clone())
 }
 
 pub(crate) fn run(bytes: &[u8], dispatch: &Dispatch, loader: Option<&Path>) -> Ran<Outcome> {
@@ -37,12 +42,12 @@ pub(crate) fn run(bytes: &[u8], dispatch: &Dispatch, loader: Option<&Path>) -> R
         Module::read(bytes).and_then(|module| crate::validate::validate(&module, &environment).map(|()| module));
     let module = module.map_err(|violation| VulkanError::Failed(format!("the module is invalid: {violation}")))?;
     let gpu = Gpu::open(loader)?;
-    gpu.check_supports(&module)?;
+    let admitted = gpu.abilities.admit(&module, dispatch)?;
     let regions = dispatch.device_memory.iter().map(|bytes| Buffer::addressed(&gpu, bytes.len()));
     let regions = regions.collect::<Ran<Vec<_>>>()?;
     let relocated = relocate(dispatch, &regions)?;
     regions.iter().zip(&relocated.device_memory).for_each(|(buffer, bytes)| buffer.write(bytes));
-    let bound = Pipeline::new(&gpu, &module, &relocated)?.run()?;
+    let bound = Pipeline::new(&gpu, admitted, &relocated)?.run()?;
     let resources = relocated.resources.iter().enumerate().map(|(index, resource)| {
         let written =
             bound.iter().filter(|each| each.resource == index).map(Bound::read).find(|bytes| *bytes != resource.bytes);

@@ -4,18 +4,15 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 
 use ash::vk;
-use rspirv::spirv::{Decoration, ExecutionModel, Op};
 
+use super::admission::Admitted;
+use super::descriptors::Declared;
 use super::device::Gpu;
 use super::memory::Buffer;
 use super::texels::{DeviceImage, Stored};
 use super::{Ran, called};
-use crate::module::{Id, Module, Type};
-use crate::reflect::{descriptor_count, descriptor_kind};
-use crate::{DescriptorKind, Dispatch, Shape, VulkanError};
-
-/// More descriptors at one binding than any case needs.
-const MAX_DESCRIPTORS: u32 = 4096;
+use crate::module::{Module, Type};
+use crate::{Dispatch, Resource, Shape, Slot, VulkanError};
 
 /// A resource on the device.
 pub(super) struct Bound<'g> {
@@ -32,15 +29,6 @@ impl Bound<'_> {
     }
 }
 
-/// What the module declares at one set and binding.
-#[derive(Clone, Copy)]
-struct Declared {
-    kind: vk::DescriptorType,
-    count: u32,
-    /// The type of one descriptor.
-    element: Id,
-}
-
 pub(super) struct Pipeline<'g> {
     gpu: &'g Gpu,
     dispatch: &'g Dispatch,
@@ -50,73 +38,21 @@ pub(super) struct Pipeline<'g> {
     bound: Vec<Bound<'g>>,
 }
 
-fn unsupported<T>(what: &str) -> Ran<T> {
-    Err(VulkanError::Unsupported(what.into()))
-}
-
-/// The descriptors that the module's functions name, by set and binding.
-fn declared(module: &Module, dispatch: &Dispatch) -> Ran<BTreeMap<(u32, u32), Declared>> {
-    let code = module.instructions().skip(module.first_function);
-    let named: rustc_hash::FxHashSet<Id> = code.flat_map(|each| each.ids().map(|(_, id)| id)).collect();
-    let mut all = BTreeMap::new();
-    for variable in module.globals().filter(|each| each.op == Op::Variable && named.contains(&each.id)) {
-        let kind = match descriptor_kind(variable) {
-            None | Some(DescriptorKind::PushConstants) => continue,
-            Some(DescriptorKind::UniformBuffer) => vk::DescriptorType::UNIFORM_BUFFER,
-            Some(DescriptorKind::StorageBuffer) => vk::DescriptorType::STORAGE_BUFFER,
-            Some(DescriptorKind::UniformTexelBuffer) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
-            Some(DescriptorKind::StorageTexelBuffer) => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
-            Some(DescriptorKind::StorageImage) => vk::DescriptorType::STORAGE_IMAGE,
-            Some(DescriptorKind::SampledImage) => vk::DescriptorType::SAMPLED_IMAGE,
-            Some(DescriptorKind::Other) => return unsupported("samplers and acceleration structures"),
-        };
-        let decoration = |kind| module.decoration(variable.id, kind).unwrap_or(0);
-        let place = (decoration(Decoration::DescriptorSet), decoration(Decoration::Binding));
-        let given = dispatch.resources.iter().filter(|each| (each.slot.set, each.slot.binding) == place);
-        let pointee = module.pointer(variable.ty).map_or(0, |pointer| pointer.1);
-        let count = descriptor_count(module, pointee)
-            .or(given.map(|each| each.slot.index.saturating_add(1)).max())
-            .unwrap_or(1);
-        let earlier = all.insert(place, Declared { kind, count, element: module.innermost(pointee) });
-        if earlier.is_some_and(|earlier| (earlier.kind, earlier.count) != (kind, count)) {
-            return unsupported("descriptors of different kinds at one binding");
-        }
-        if count > MAX_DESCRIPTORS {
-            return unsupported("so long an array of descriptors");
-        }
-    }
-    Ok(all)
-}
-
-/// The entry point's name, if the device can run it.
-fn entry_name(gpu: &Gpu, module: &Module, dispatch: &Dispatch) -> Ran<CString> {
-    let mut entries = module.entries().zip(crate::reflect::reflect(module).entry_points);
-    let found = entries.find(|(entry, _)| dispatch.entry.as_ref().is_none_or(|name| *name == entry.name));
-    let (entry, reflected) = found.ok_or_else(|| VulkanError::Failed("the module has no such entry point".into()))?;
-    if entry.model != Some(ExecutionModel::GLCompute) {
-        return unsupported("stages other than compute");
-    }
-    let (limits, size) = (&gpu.limits, reflected.local_size);
-    let within = |counts: [u32; 3], most: [u32; 3]| counts.iter().zip(most).all(|(&count, most)| count <= most);
-    let fits = within(dispatch.groups, limits.max_compute_work_group_count)
-        && within(size, limits.max_compute_work_group_size)
-        && size.into_iter().map(u128::from).product::<u128>() <= limits.max_compute_work_group_invocations.into();
-    if !fits {
-        return unsupported("so many groups or invocations");
-    }
-    if dispatch.push_constants.len() > limits.max_push_constants_size as usize {
-        return unsupported(&format!("more than {} bytes of push constants", limits.max_push_constants_size));
-    }
-    CString::new(entry.name).map_err(|error| VulkanError::Failed(error.to_string()))
-}
-
 impl<'g> Pipeline<'g> {
-    pub fn new(gpu: &'g Gpu, module: &Module, dispatch: &'g Dispatch) -> Ran<Self> {
-        let (name, declared, device) = (entry_name(gpu, module, dispatch)?, declared(module, dispatch)?, &gpu.device);
+    pub fn new(gpu: &'g Gpu, admitted: Admitted, dispatch: &'g Dispatch) -> Ran<Self> {
+        let ((module, entry, declared), device) = (admitted.into_parts(), &gpu.device);
+        let name = CString::new(entry).map_err(|error| VulkanError::Failed(error.to_string()))?;
         let (set_layouts, sets) = allocate_sets(gpu, &declared)?;
+        // A format that the device lacks must show before it sees the module.
+        let mut bound = Vec::new();
+        for (&(set, binding), &declared) in &declared {
+            for slot in (0..declared.count).map(|index| Slot { set, binding, index }) {
+                bound.push(bind(gpu, module, &dispatch.resources, (sets[set as usize], slot), declared)?);
+            }
+        }
         let pushed = [vk::PushConstantRange::default()
             .stage_flags(vk::ShaderStageFlags::COMPUTE)
-            .size(gpu.limits.max_push_constants_size)];
+            .size(gpu.abilities.limits.max_push_constants_size)];
         let layout = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(&pushed);
         let code = vk::ShaderModuleCreateInfo::default().code(&module.words);
         // SAFETY: the module is valid, the device has its capabilities, and the layout holds all that it uses.
@@ -140,54 +76,7 @@ impl<'g> Pipeline<'g> {
             let made = made.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
             (layout, gpu.own("vkCreateComputePipelines", made, ash::Device::destroy_pipeline)?)
         };
-        let mut pipeline = Self { gpu, dispatch, layout, handle, sets, bound: Vec::new() };
-        for (&(set, binding), &declared) in &declared {
-            (0..declared.count)
-                .try_for_each(|index| pipeline.bind(module, crate::Slot { set, binding, index }, declared))?;
-        }
-        Ok(pipeline)
-    }
-
-    fn bind(&mut self, module: &Module, slot: crate::Slot, declared: Declared) -> Ran {
-        use vk::BufferUsageFlags as Usage;
-        let (gpu, resources) = (self.gpu, &self.dispatch.resources);
-        let found =
-            resources.iter().enumerate().find_map(|(index, each)| match (each.shape, module.ty(declared.element)) {
-                _ if each.slot != slot => None,
-                (Shape::Buffer, Type::Struct(_)) => Some((index, None)),
-                (Shape::Texels(texels), Type::Image(image)) => {
-                    Some((index, Some(Stored::choose(gpu, image, texels, each.bytes.len()))))
-                }
-                _ => None,
-            });
-        let (resource, stored) =
-            found.ok_or_else(|| VulkanError::Failed(format!("no resource of the right shape is at {slot:?}")))?;
-        let (stored, bytes) = (stored.transpose()?, &resources[resource].bytes);
-        let usage =
-            Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
-        let contents = stored.map_or_else(|| bytes.clone(), |stored| stored.pad(bytes));
-        let buffer = Buffer::holding(gpu, &contents, usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?;
-        let is_image = matches!(declared.kind, vk::DescriptorType::STORAGE_IMAGE | vk::DescriptorType::SAMPLED_IMAGE);
-        let image = stored.filter(|_| is_image).map(|stored| stored.image(gpu)).transpose()?;
-        let view = stored.filter(|_| !is_image).map(|stored| stored.buffer_view(gpu, &buffer)).transpose()?;
-        let whole = [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(buffer.length.max(1) as u64)];
-        let seen = image.map(|image| {
-            vk::DescriptorImageInfo::default().image_view(image.view).image_layout(vk::ImageLayout::GENERAL)
-        });
-        let write = vk::WriteDescriptorSet::default()
-            .dst_set(self.sets[slot.set as usize])
-            .dst_binding(slot.binding)
-            .dst_array_element(slot.index)
-            .descriptor_type(declared.kind);
-        let write = match (&seen, &view) {
-            (Some(_), _) => write.image_info(seen.as_slice()),
-            (_, Some(_)) => write.texel_buffer_view(view.as_slice()),
-            _ => write.buffer_info(&whole),
-        };
-        // SAFETY: the set's layout has this element, of this type, and the object lives as long as the device.
-        unsafe { gpu.device.update_descriptor_sets(&[write], &[]) };
-        self.bound.push(Bound { resource, buffer, stored, image });
-        Ok(())
+        Ok(Self { gpu, dispatch, layout, handle, sets, bound })
     }
 
     /// Runs the dispatch and waits for it.
@@ -236,7 +125,7 @@ impl<'g> Pipeline<'g> {
                 .dst_access_mask(access)
         };
         let mut pushed = self.dispatch.push_constants.clone();
-        pushed.resize(self.gpu.limits.max_push_constants_size as usize, 0);
+        pushed.resize(self.gpu.abilities.limits.max_push_constants_size as usize, 0);
         let (all, [x, y, z]) = (vk::PipelineStageFlags::ALL_COMMANDS, self.dispatch.groups);
         // SAFETY: the caller vouches for `commands`; each copy covers an image and a buffer of the same size.
         unsafe {
@@ -270,15 +159,59 @@ impl<'g> Pipeline<'g> {
     }
 }
 
+fn bind<'g>(
+    gpu: &'g Gpu,
+    module: &Module,
+    resources: &[Resource],
+    (set, slot): (vk::DescriptorSet, Slot),
+    declared: Declared,
+) -> Ran<Bound<'g>> {
+    use vk::BufferUsageFlags as Usage;
+    let found =
+        resources.iter().enumerate().find_map(|(index, each)| match (each.shape, module.ty(declared.element)) {
+            _ if each.slot != slot => None,
+            (Shape::Buffer, Type::Struct(_)) => Some((index, None)),
+            (Shape::Texels(texels), Type::Image(image)) => Some((
+                index,
+                Some(Stored::choose(|format| gpu.format_features(format), (module, image), texels, each.bytes.len())),
+            )),
+            _ => None,
+        });
+    let (resource, stored) =
+        found.ok_or_else(|| VulkanError::Failed(format!("no resource of the right shape is at {slot:?}")))?;
+    let (stored, bytes) = (stored.transpose()?, &resources[resource].bytes);
+    let usage =
+        Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
+    let contents = stored.map_or_else(|| bytes.clone(), |stored| stored.pad(bytes));
+    let buffer = Buffer::holding(gpu, &contents, usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?;
+    let is_image = matches!(declared.kind, vk::DescriptorType::STORAGE_IMAGE | vk::DescriptorType::SAMPLED_IMAGE);
+    let image = stored.filter(|_| is_image).map(|stored| stored.image(gpu)).transpose()?;
+    let view = stored.filter(|_| !is_image).map(|stored| stored.buffer_view(gpu, &buffer)).transpose()?;
+    let whole = [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(buffer.length.max(1) as u64)];
+    let seen = image
+        .map(|image| vk::DescriptorImageInfo::default().image_view(image.view).image_layout(vk::ImageLayout::GENERAL));
+    let write = vk::WriteDescriptorSet::default()
+        .dst_set(set)
+        .dst_binding(slot.binding)
+        .dst_array_element(slot.index)
+        .descriptor_type(declared.kind);
+    let write = match (&seen, &view) {
+        (Some(_), _) => write.image_info(seen.as_slice()),
+        (_, Some(_)) => write.texel_buffer_view(view.as_slice()),
+        _ => write.buffer_info(&whole),
+    };
+    // SAFETY: the set's layout has this element, of this type, and the object lives as long as the device.
+    unsafe { gpu.device.update_descriptor_sets(&[write], &[]) };
+    Ok(Bound { resource, buffer, stored, image })
+}
+
 /// One set for every number up to the highest in use, and at least one.
 fn allocate_sets(
     gpu: &Gpu,
     declared: &BTreeMap<(u32, u32), Declared>,
 ) -> Ran<(Vec<vk::DescriptorSetLayout>, Vec<vk::DescriptorSet>)> {
     let (device, last) = (&gpu.device, declared.keys().next_back().map_or(0, |place| place.0));
-    if last >= gpu.limits.max_bound_descriptor_sets {
-        return unsupported(&format!("descriptor set {last} on {}", gpu.name));
-    }
+
     let layout_of = |set| {
         let bindings = declared.range((set, 0)..=(set, u32::MAX)).map(|(place, each)| {
             let binding = vk::DescriptorSetLayoutBinding::default().binding(place.1).descriptor_type(each.kind);

@@ -3,13 +3,13 @@
 //! A device wants the format that the module declares, which may have more components than the dispatch's texels,
 //! and has no storage format of three. Texels are padded on the way in and cut on the way out.
 
-use ash::vk;
-use rspirv::spirv::{Dim, ImageFormat};
+use ash::vk::{self, FormatFeatureFlags2 as Use};
+use rspirv::spirv::{Dim, ImageFormat, Op};
 
 use super::device::Gpu;
 use super::memory::{Buffer, allocate};
 use super::{Ran, called};
-use crate::module::Image;
+use crate::module::{Image, Instruction, Module, Type};
 use crate::{Component, Texels, VulkanError};
 
 /// For each component type, the formats of one, two and four components.
@@ -47,8 +47,40 @@ pub(super) struct DeviceImage {
     pub copy: vk::BufferImageCopy,
 }
 
+/// What the module does with images of this type.
+fn uses(module: &Module, image: Image) -> Use {
+    let is_buffer = image.dim == Dim::DimBuffer;
+    let is_it = |ty| module.ty(module.pointer(ty).map_or(ty, |pointer| pointer.1)) == Type::Image(image);
+    let has_no_format = image.format == ImageFormat::Unknown;
+    let use_in = |at: Instruction| match at.op {
+        Op::ImageTexelPointer if is_it(at.arg_type(0)) => {
+            if is_buffer {
+                Use::STORAGE_TEXEL_BUFFER_ATOMIC
+            } else {
+                Use::STORAGE_IMAGE_ATOMIC
+            }
+        }
+        Op::ImageRead if has_no_format && is_it(at.arg_type(0)) => Use::STORAGE_READ_WITHOUT_FORMAT,
+        Op::ImageWrite if has_no_format && is_it(at.arg_type(0)) => Use::STORAGE_WRITE_WITHOUT_FORMAT,
+        _ => Use::empty(),
+    };
+    let basic = match (is_buffer, image.sampled) {
+        (true, 1) => Use::UNIFORM_TEXEL_BUFFER,
+        (true, _) => Use::STORAGE_TEXEL_BUFFER,
+        (false, 1) => Use::SAMPLED_IMAGE | Use::TRANSFER_SRC | Use::TRANSFER_DST,
+        (false, _) => Use::STORAGE_IMAGE | Use::TRANSFER_SRC | Use::TRANSFER_DST,
+    };
+    module.instructions().map(use_in).fold(basic, |all, one| all | one)
+}
+
 impl Stored {
-    pub fn choose(gpu: &Gpu, declared: Image, texels: Texels, length: usize) -> Ran<Self> {
+    /// `features` gives what the device can do with a format, in a buffer and in an image.
+    pub fn choose(
+        features: impl Fn(vk::Format) -> [Use; 2],
+        (module, declared): (&Module, Image),
+        texels: Texels,
+        length: usize,
+    ) -> Ran<Self> {
         let count: u128 = texels.extent.into_iter().chain([texels.components]).map(u128::from).product();
         if count == 0 || count * texels.component.size() as u128 != length as u128 {
             return Err(VulkanError::Failed(format!("{length} bytes are not {texels:?}")));
@@ -58,17 +90,15 @@ impl Stored {
         let mut fitting = formats.filter(|&((_, named), components)| {
             components >= texels.components as usize && [named, ImageFormat::Unknown].contains(&declared.format)
         });
-        let usable = fitting.find(|&((format, _), _)| {
-            let offered = gpu.format_properties(format);
-            match (declared.dim, declared.sampled) {
-                (Dim::DimBuffer, 1) => offered.buffer_features.contains(vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER),
-                (Dim::DimBuffer, _) => offered.buffer_features.contains(vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER),
-                (_, 1) => offered.optimal_tiling_features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE),
-                _ => offered.optimal_tiling_features.contains(vk::FormatFeatureFlags::STORAGE_IMAGE),
-            }
-        });
-        let lacking =
-            || VulkanError::Unsupported(format!("{texels:?} in an image of the format {:?}", declared.format));
+        let needed = uses(module, declared);
+        let usable = fitting
+            .find(|&((format, _), _)| features(format)[usize::from(declared.dim != Dim::DimBuffer)].contains(needed));
+        let lacking = || {
+            VulkanError::Unsupported(format!(
+                "{needed:?} of {texels:?} in an image of the format {:?}",
+                declared.format
+            ))
+        };
         usable.map(|((format, _), components)| Self { texels, declared, format, components }).ok_or_else(lacking)
     }
 
