@@ -30,7 +30,7 @@ impl Shortcut {
         &self,
         job: &Job<'_>,
         quick: impl FnOnce(&Workers) -> Option<Compilation>,
-        plain: impl FnOnce() -> Compilation,
+        plain: impl Fn() -> Compilation,
     ) -> Compilation {
         let is_fit = job.allows_worker && !job.source.contains("include") && !self.is_closed.load(Relaxed);
         let Some(workers) = self.workers.as_ref().filter(|_| is_fit) else { return plain() };
@@ -38,9 +38,9 @@ impl Shortcut {
         match quick(workers) {
             Some(quick) if !is_module(&quick) || !self.made.fetch_add(1, Relaxed).is_multiple_of(CHECK_PERIOD) => quick,
             quick => {
-                let plain = plain();
+                let (plain, again) = (plain(), plain);
                 let is_unlike = match &quick {
-                    Some(quick) => quick.ending != plain.ending,
+                    Some(quick) => is_unlike(&quick.ending, &plain.ending, || again().ending),
                     None => is_module(&plain) && self.made.load(Relaxed) == 0,
                 };
                 self.is_closed.fetch_or(is_unlike, Relaxed);
@@ -52,6 +52,11 @@ impl Shortcut {
             }
         }
     }
+}
+
+/// A module that holds its scratch path, as debug information does, differs even from the command's next one.
+fn is_unlike(quick: &Ending, plain: &Ending, again: impl FnOnce() -> Ending) -> bool {
+    quick != plain && again() == *plain
 }
 
 /// With the edges, if the job wants them.
@@ -68,10 +73,23 @@ pub(super) fn compilation(answer: Answer, edges: Edges, job: &Job<'_>, command: 
     let printed = without_escapes(&answer.diagnostics);
     let output = read_output(&printed, job.source);
     let ending = match answer.output {
-        _ if output.reports_crash() => return None,
+        _ if output.reports_crash() || output.unusable().is_some() => return None,
         Some(module) => Ending::Module(module),
         None if output.reports_invalid_module() => Ending::SelfInvalid(None),
         None => Ending::Refused,
     };
     Some(Compilation { command, edges, is_from_worker: true, ..Compilation::new(ending, printed) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_worker_is_not_blamed_for_a_module_that_the_command_cannot_repeat() {
+        let unlike = |[quick, plain, again]: [u8; 3]| {
+            is_unlike(&Ending::Module(vec![quick]), &Ending::Module(vec![plain]), || Ending::Module(vec![again]))
+        };
+        assert_eq!([[1, 1, 1], [2, 1, 1], [2, 1, 3]].map(unlike), [false, true, false]);
+    }
 }

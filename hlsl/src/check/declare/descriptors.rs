@@ -168,6 +168,8 @@ impl<'a> Checker<'a> {
         let span = variable.name.span;
         let element = self.add_field(id, variable)?;
         self.require_layout(element, span)?;
+        let ty = self.declared_type(&variable.ty, &variable.modifiers)?.ty;
+        self.note_constants(ty, span);
         let buffer =
             Expr { kind: ExprKind::Descriptor(descriptor, None), ty: Type::Resource(Resource::Constant(id)), span };
         let block =

@@ -263,6 +263,7 @@ impl<'a> Checker<'a> {
             ("ConstantBuffer", _, &[TemplateValue::Type(ty)]) => {
                 self.require_layout(ty, span)?;
                 let Type::Struct(id) = ty else { return error(span, "`ConstantBuffer` takes a struct") };
+                self.note_constants(ty, span);
                 Resource::Constant(id)
             }
             (_, None, &[TemplateValue::Type(element)]) => {
@@ -310,6 +311,13 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// For a member of a constant buffer. No rule says whether an empty element takes a row there, as it does in DXC.
+    pub(super) fn note_constants(&mut self, ty: Type, span: Span) {
+        if self.contents(ty).hollow_arrays {
+            self.only_checks(Feature::EmptyStruct, span);
+        }
+    }
+
     /// Checks that a buffer can hold this type.
     pub(in crate::check) fn require_layout(&mut self, ty: Type, span: Span) -> Result<()> {
         self.require_bytes(ty, span)?;
@@ -326,10 +334,7 @@ impl<'a> Checker<'a> {
             return error(span, format!("{} has no layout, so it cannot lie in a buffer", self.quote(ty)));
         }
         self.note_laid_out(ty);
-        if self.contents(ty).hollow_arrays {
-            // Vulkan forbids a stride of 0, and no rule says which other a compiler takes.
-            self.only_checks(Feature::EmptyStruct, span);
-        }
+
         Ok(())
     }
 }

@@ -103,8 +103,7 @@ fn hlsl_outside_our_language_is_not_called_wrong() {
     for snippet in [
         ("FeedbackTexture2D<SAMPLER_FEEDBACK_MIN_MIP> t;", ""),
         ("", "result[0] = GetRenderTargetSampleCount();"),
-        ("float4 loose : register(c1);", ""),
-        ("enum E { A, B };", "E e = A + B;"),
+        ("template <typename T> static const int size = 4;", ""),
         ("uint later(); static uint early = later(); uint later() { return 1; }", ""),
     ] {
         let error = analyze(&shader(snippet)).1.unwrap_err().errors.remove(0);
