@@ -36,8 +36,19 @@ runs:
   steps:
     - name: Install hlslsmith
       shell: bash
+      env:
+        GH_TOKEN: ${{ github.token }}
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
       run: |
-        cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/hlslsmith"
+        archive=hlslsmith-$RUNNER_OS-$RUNNER_ARCH.tar.gz
+        mkdir -p "$RUNNER_TEMP/hlslsmith/bin"
+        cd "$RUNNER_TEMP/hlslsmith/bin"
+        if [[ $REF == v[0-9]* ]] && gh release download "$REF" --repo "$REPOSITORY" --pattern "$archive" --clobber; then
+          tar -xzf "$archive"
+        else
+          cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/hlslsmith"
+        fi
         echo "$RUNNER_TEMP/hlslsmith/bin" >> "$GITHUB_PATH"
 
     - if: inputs.setup == 'true'

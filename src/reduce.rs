@@ -13,6 +13,7 @@ use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::reduce::{self, Budget, Event, Reduction};
 use hlslsmith_harness::system::files::{draft_for, is_same_file, write_atomically};
+use hlslsmith_harness::system::shell::Shell;
 use hlslsmith_harness::target::flags::include_folders;
 use hlslsmith_harness::target::possible_includes;
 use hlslsmith_hlsl::source;
@@ -59,7 +60,7 @@ pub struct Args {
     /// Print the sizes, the number of tests and the time as JSON
     #[arg(long)]
     json: bool,
-    /// Keep this command failing as it does now; it must name FILE
+    /// Keep this command failing as it does now; it must name FILE, and may be one quoted line
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
 }
@@ -68,6 +69,7 @@ pub struct Args {
 const DEFAULT_JOBS: usize = 4;
 
 pub fn run(args: Args) -> Result<Status, Error> {
+    let args = Args { command: Shell::HERE.pasted(&args.command), ..args };
     let start = Instant::now();
     let size =
         std::fs::metadata(&args.file).map_err(|error| format!("cannot read `{}`: {error}", args.file.display()))?.len();

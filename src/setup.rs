@@ -16,7 +16,10 @@ pub fn run(_args: Args) -> Result<Status, Error> {
     let folder = tools::folder();
     let mut status = Status::Clean;
     for part in Part::ALL {
-        if !part.is_installed(&folder) {
+        if let Some(advice) = part.alternative_on(std::env::consts::OS) {
+            terminal::line(format_args!("{}: {advice}", part.name()))?;
+            continue;
+        } else if !part.is_installed(&folder) {
             terminal::note(format_args!("installing {}", part.name()));
             if let Err(reason) = part.install(&folder) {
                 terminal::error(format_args!("cannot install {}: {reason}", part.name()));

@@ -35,6 +35,17 @@ jobs:
           unset CI
           cargo test --workspace --locked
 
+  wine:
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: |
+          sudo apt-get update
+          sudo apt-get install --yes --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32
+      - run: scripts/test-wine
+
   install:
     runs-on: ubuntu-latest
     timeout-minutes: 40

@@ -1,8 +1,10 @@
 //! Every stage and the interface, on the cases in `../shared/reach` and on DXC.
 
+#[cfg(unix)]
 use hlslsmith_harness::system::tools::Tool;
 use hlslsmith_testing::needs;
 
+#[cfg(unix)]
 use crate::stand_in::{Bench, write_script};
 use crate::support::{check_text, repository};
 
@@ -37,6 +39,7 @@ fn dxc_gets_its_true_verdict_on_each_case() {
     CASES.iter().for_each(|(name, _, verdict)| drop(check_text(&case(name), "dxc", &[]).has_verdict(verdict)));
 }
 
+#[cfg(unix)]
 #[needs("../shared/reach", "dxc", "spirv-dis", "spirv-as")]
 fn data_of_a_patch_must_be_marked_so() {
     let bench = Bench::new(":");

@@ -9,8 +9,9 @@ use super::targets::{FailingCase, label};
 use crate::model::{Evaluation, MODULE, SHADER, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
-use crate::report::{shell_line, without_local_folders};
+use crate::report::without_local_folders;
 use crate::store::{Draft, Evidence, Finding, Origin, Place};
+use crate::system::shell::Shell;
 use crate::triage::Signature;
 
 /// Of what a compiler prints, a report keeps this many bytes from each end.
@@ -69,7 +70,7 @@ impl Context<'_> {
         if let Some(baseline) = self.targets.baseline.as_ref().filter(|_| shown.is_lost_feature()) {
             words.extend(["--baseline".into(), spec_from_anywhere(baseline)]);
         }
-        shell_line(&words)
+        Shell::HERE.line(&words)
     }
 
     /// Whether other outside compilers ran the case, and all got it wrong too.

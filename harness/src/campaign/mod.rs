@@ -171,6 +171,7 @@ pub fn run(
     }
     plan.seeds.iter().flat_map(|seeds| seeds.warnings()).map(Event::Warning).for_each(&mut *observe);
     let mut store = Store::open(&plan.out, markdown)?;
+    store.lock_warning().map(Event::Warning).into_iter().for_each(&mut *observe);
     for target in targets.all() {
         observe(Event::Probing { target: target.name().into(), version: target.evaluator.version().into() });
         target.evaluator.warnings().into_iter().map(Event::Warning).for_each(&mut *observe);
@@ -206,7 +207,7 @@ pub fn merge(folders: &[PathBuf], out: &Path, config: &Config) -> Result<Summary
     let merged = store::merge(folders, out, markdown)?;
     let mut summary =
         Summary::new(&Listing::new(&merged.store, config), &Vec::from_iter(&merged.runs), merged.keys.iter());
-    summary.warnings.extend(merged.warnings);
+    summary.warnings.extend(merged.warnings.into_iter().chain(merged.store.lock_warning()));
     Ok(summary)
 }
 

@@ -36,6 +36,10 @@ pub struct Phrases {
     pub failed_validation: &'static [&'static str],
     /// An error that only announces the next.
     pub headings: &'static [&'static str],
+    /// This build can compile no shader at all; each with what to tell the user.
+    pub unusable: &'static [(&'static str, &'static str)],
+    /// What it prints on one system, and how it words the same on the others.
+    pub synonyms: &'static [(&'static str, &'static str)],
 }
 
 impl Phrases {
@@ -50,6 +54,8 @@ impl Phrases {
         invalid_module: &[],
         failed_validation: &[],
         headings: &[],
+        unusable: &[],
+        synonyms: &[],
     };
 }
 
@@ -66,6 +72,8 @@ pub struct Vocabulary {
     invalid_module: Vec<Regex>,
     failed_validation: Vec<Regex>,
     headings: Vec<Regex>,
+    unusable: Vec<(Regex, &'static str)>,
+    synonyms: Vec<(Regex, &'static str)>,
 }
 
 impl Vocabulary {
@@ -74,10 +82,13 @@ impl Vocabulary {
         let all: Vec<Phrases> = compilers.into_iter().chain([crash::COMMON]).collect();
         let compiled = |text: &&str| Regex::new(text).expect("a valid pattern");
         let each = |list: fn(&Phrases) -> &'static [&'static str]| all.iter().flat_map(list).map(compiled).collect();
+        let pairs = |list: fn(&Phrases) -> &'static [(&'static str, &'static str)]| {
+            all.iter().flat_map(list).map(|(text, with)| (compiled(text), *with)).collect()
+        };
         Vocabulary {
             assertions: each(|phrases| phrases.assertions),
             internal_errors: each(|phrases| phrases.internal_errors),
-            noise: all.iter().flat_map(|phrases| phrases.noise).map(|(text, by)| (compiled(text), *by)).collect(),
+            noise: pairs(|phrases| phrases.noise),
             caught: each(|phrases| phrases.caught),
             handler: each(|phrases| phrases.handler),
             last_words: each(|phrases| phrases.last_words),
@@ -85,6 +96,8 @@ impl Vocabulary {
             invalid_module: each(|phrases| phrases.invalid_module),
             failed_validation: each(|phrases| phrases.failed_validation),
             headings: each(|phrases| phrases.headings),
+            unusable: pairs(|phrases| phrases.unusable),
+            synonyms: pairs(|phrases| phrases.synonyms),
         }
     }
 }

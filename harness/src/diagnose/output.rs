@@ -30,12 +30,18 @@ impl<'a> Output<'a> {
             true => dictated.iter().fold(line.to_owned(), |line, text| line.replace(text, "")),
             false => line.to_owned(),
         };
-        let own_words = diagnostics.split_inclusive('\n').map(own).collect();
+        let reworded = |text: String, (form, usual): &(regex::Regex, &str)| form.replace(&text, *usual).into_owned();
+        let own_words = vocabulary.synonyms.iter().fold(diagnostics.split_inclusive('\n').map(own).collect(), reworded);
         Output { vocabulary, shader, whole: printed, diagnostics, own_words }
     }
 
     pub fn reports_full_disk(&self) -> bool {
-        self.own_words.contains("No space left on device")
+        ["No space left on device", "not enough space on the disk"].iter().any(|words| self.own_words.contains(words))
+    }
+
+    /// Why the compiler can compile nothing, if it says so.
+    pub fn unusable(&self) -> Option<&'static str> {
+        self.vocabulary.unusable.iter().find(|(form, _)| form.is_match(&self.own_words)).map(|&(_, advice)| advice)
     }
 
     /// Whether the compiler says that its own validator refused its module.

@@ -13,8 +13,7 @@ use hlslsmith_spirv::Binary;
 
 use super::prepared::{Effort, PreparedCase};
 use crate::model::{
-    Artifact, Confirmation, Error, Evaluation, Excuse, Failure, Frame, Hang, Invalidity, Level, Outcome, Termination,
-    Verdict,
+    Artifact, Confirmation, Error, Evaluation, Excuse, Failure, Hang, Invalidity, Level, Outcome, Termination, Verdict,
 };
 use crate::oracle::{self, Comparison, Expectation, kind_of_mistake};
 use crate::system::lock;
@@ -92,10 +91,17 @@ impl PreparedCase<'_> {
         effort: Effort,
     ) -> Result<Evaluation, Error> {
         let output = read_output(printed, self.case.text());
-        let mut frames = output.frames();
-        let is_traced = output.crash(termination, &frames).wants_frames()
-            && matches!(effort, Effort::Like(Verdict::Crash) | Effort::Usual | Effort::Full)
-            && self.trace(level, effort, &mut frames)?;
+        let wants_trace = output.crash(termination, &output.frames()).wants_frames()
+            && matches!(effort, Effort::Like(Verdict::Crash) | Effort::Usual | Effort::Full);
+        let trace = if wants_trace { self.trace(level, effort)? } else { None };
+        let is_traced = trace.is_some();
+        let (mut frames, printed) = match trace {
+            // Only an outside compiler runs under a debugger. Another has just repeated itself.
+            Some(trace) if trace.output == printed => (trace.frames, trace.output),
+            Some(trace) => (trace.frames, format!("{printed}{}", trace.output)),
+            None => (output.frames(), printed.into()),
+        };
+        let output = read_output(&printed, self.case.text());
         let crash = output.crash(termination, &frames);
         frames.truncate(KEPT_FRAMES);
         let (how, what) = (termination.to_string(), crash.to_string());
@@ -106,21 +112,21 @@ impl PreparedCase<'_> {
         };
         let mut evaluation = Evaluation::failed(Failure::Crash(crash), detail);
         evaluation.blame.pass = output.running_pass();
-        Ok(Evaluation { frames, is_traced, ..evaluation })
+        Ok(Evaluation { frames, is_traced, output: printed, ..evaluation })
     }
 
-    /// Runs the compiler again under a debugger, for its `frames`, and says whether that could be afforded.
-    fn trace(&self, level: Level, effort: Effort, frames: &mut Vec<Frame>) -> Result<bool, Error> {
+    /// Runs the compiler again under a debugger, for its frames and what it says there, if that can be afforded.
+    fn trace(&self, level: Level, effort: Effort) -> Result<Option<Compilation>, Error> {
         let evaluator = self.evaluator;
         if effort != Effort::Full && *lock(&evaluator.debugger_time) >= QUICK_DEBUGGER {
-            return Ok(false);
+            return Ok(None);
         }
         let (job, start) = (self.job(level), Instant::now());
         let job = Job { debug: true, timeout: DEBUGGER_TIME, memory: job.memory * 4, ..job };
-        *frames = super::panics::guarded(|| evaluator.target.compile(&job)).frames;
+        let traced = super::panics::guarded(|| evaluator.target.compile(&job));
         let mut quickest = lock(&evaluator.debugger_time);
         *quickest = if quickest.is_zero() { start.elapsed() } else { start.elapsed().min(*quickest) };
-        evaluator.is_undisturbed().map(|()| true)
+        evaluator.is_undisturbed().map(|()| Some(traced))
     }
 
     /// The compiler's own validator has the last word on whether the module is invalid; ours only name the rule.

@@ -1,7 +1,7 @@
 //! Runs one case and shows its values: on the reference, on the executor or on a driver.
 
 use hlslsmith_hlsl::case::{Case, Object};
-use hlslsmith_spirv::Binary;
+use hlslsmith_spirv::{Binary, VulkanError};
 
 use super::{Effort, Evaluator, PreparedCase, Settings};
 use crate::model::{Error, Evaluation, Excuse, Failure, Level, Outcome, Verdict};
@@ -91,7 +91,12 @@ pub fn run(case: &TestCase, runner: &Runner) -> Result<Ran, Error> {
     let module = Binary::new(&module);
     let Ok(comparison) = Comparison::new(&module, case, expected, evaluator.dialect()) else { return only(evaluation) };
     let run = if runner.vulkan {
-        let run = comparison.run::<Driver>().map_err(Error::failed)?;
+        let run = match comparison.run::<Driver>() {
+            Err(lack @ VulkanError::Unsupported(_)) => {
+                return only(Evaluation::new(Outcome::excused(Excuse::Undecided, "the device"), lack.to_string()));
+            }
+            run => run.map_err(Error::failed)?,
+        };
         let wrong =
             if evaluation.verdict() == Verdict::WrongLayout { Failure::WrongLayout } else { Failure::WrongCode(None) };
         evaluation = run

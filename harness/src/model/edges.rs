@@ -21,6 +21,7 @@ pub(crate) struct EdgeList(BTreeMap<MapId, Vec<usize>>);
 
 impl Edges {
     /// Those whose counter is not zero.
+    #[cfg(any(test, all(target_os = "linux", target_arch = "x86_64")))]
     pub(crate) fn of_counters(map: MapId, counters: &[u8]) -> Edges {
         let mut bits = FixedBitSet::with_capacity(counters.len());
         bits.extend((0..counters.len()).filter(|&edge| counters[edge] != 0));

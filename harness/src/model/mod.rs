@@ -10,8 +10,10 @@ mod verdict;
 
 pub use case::{Artifact, Form, Lineage};
 pub use crash::{Cause, Crash, Frame, Site, Termination};
+pub(crate) use edges::EdgeList;
 pub use edges::Edges;
-pub(crate) use edges::{EdgeList, MapId};
+#[cfg(any(test, all(target_os = "linux", target_arch = "x86_64")))]
+pub(crate) use edges::MapId;
 pub use evaluation::{Blame, Confirmation, Evaluation, Excuse, Outcome, Refinement, Refusal, Stage, Symptom};
 pub use failure::{Breach, Failure, Hang, Invalidity, Lapse};
 pub use hlslsmith_compiler::OptLevel as Level;

@@ -164,7 +164,10 @@ impl<'a> Comparison<'a> {
                 return Ok(());
             }
             Ok(Some(_)) if self.open_in_vulkan().is_some() => return Ok(()),
-            Err(VulkanError::Unsupported(_)) => return Ok(()),
+            Err(lack @ VulkanError::Unsupported(_)) => {
+                passed.detail = format!("only the executor ran it: {lack}");
+                return Ok(());
+            }
             Ok(Some(mismatch)) => ("the driver gives other values".into(), format!("on {device}, {mismatch}")),
             Err(error) => (generalised(&error.to_string(), ""), format!("on {device}, {error}")),
         };

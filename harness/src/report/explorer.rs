@@ -6,6 +6,7 @@ use hlslsmith_hlsl::options::Vulkan;
 use serde_json::json;
 
 use crate::store::Finding;
+use crate::system::shell::Shell;
 use crate::target::Descriptor;
 
 /// Web servers refuse much longer addresses.
@@ -35,7 +36,7 @@ fn without(mut words: &[String], supplied: &[&[&str]]) -> String {
         kept.extend(run.is_none().then_some(first));
         words = &words[run.map_or(1, |run| run.len())..];
     }
-    super::shell_line(&kept)
+    Shell::Posix.line(&kept)
 }
 
 fn standard_options(shader: &str) -> String {
@@ -44,7 +45,7 @@ fn standard_options(shader: &str) -> String {
     let environment = Vulkan::default().flag();
     let mut words = vec!["-T", &profile, "-E", "main", "-spirv", &environment];
     words.extend(header.flags.iter().map(String::as_str));
-    super::shell_line(&words)
+    Shell::Posix.line(&words)
 }
 
 /// Escapes the characters of `json` that could put `+` or `/` into its base64, which an address would mangle.

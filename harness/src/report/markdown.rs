@@ -2,9 +2,10 @@
 //! written once and is the user's from then on.
 
 use super::explorer;
-use super::text::{block, inert, prose, shell_line, shell_lines, span};
+use super::text::{block, inert, prose, span};
 use crate::model::{Artifact, Form, Lineage, Standing, Verdict};
 use crate::store::{Finding, Opinion};
+use crate::system::shell::Shell;
 use crate::target::Descriptor;
 
 /// What happened, as the start of a title and as the end of a sentence about the compiler; and what should have.
@@ -121,11 +122,12 @@ fn steps(finding: &Finding, shader: &str) -> Vec<String> {
         steps.extend([summary, block("text", &file.text), "</details>".into()]);
     }
     if !finding.evidence.command.is_empty() {
-        let mut commands = shell_lines(&finding.evidence.command);
+        let shell = Shell::of_host(&finding.evidence.host);
+        let mut commands = shell.lines(&finding.evidence.command);
         if let Some(validation) = &finding.evidence.validation {
-            commands = format!("{commands}\n{}", shell_line(validation));
+            commands = format!("{commands}\n{}", shell.line(validation));
         }
-        steps.push(block("sh", &commands));
+        steps.push(block(shell.language(), &commands));
     }
     if finding.evidence.command.is_empty() || matches!(finding.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
         steps.push(format!("To run it and compare the results: {}", span(&finding.evidence.replay)));

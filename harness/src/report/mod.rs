@@ -20,4 +20,4 @@ pub use overview::overview;
 pub use page::write_page;
 pub use summary::{Summary, TurnedDown};
 pub(crate) use text::without_local_folders;
-pub use text::{inert, inert_json, one_line, shell_line};
+pub use text::{inert, inert_json, one_line};

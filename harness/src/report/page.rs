@@ -8,12 +8,13 @@ use std::time::SystemTime;
 use hlslsmith_hlsl::features::Feature;
 use minijinja::{Environment, Value, context};
 
-use super::text::{inert, shell_lines};
+use super::text::inert;
 use super::{Listed, Listing, Summary, explorer, markdown};
 use crate::config::Config;
 use crate::model::Verdict;
 use crate::store::{Entry, FeatureCounts, Run, Store, StoreError};
 use crate::system::files::write_atomically;
+use crate::system::shell::Shell;
 
 /// In the head of every page that we write, and so may write again.
 const MARK: &str = r#"<meta name="generator" content="hlslsmith">"#;
@@ -85,7 +86,7 @@ fn card(store: &Store, listed: &Listed) -> Value {
         origin => listed.origin, lineage => listed.lineage, flaw => listed.flaw,
         known => listed.known,
         tracker => listed.link.as_ref().filter(|link| link.starts_with("https://") || link.starts_with("http://")),
-        command => shell_lines(&finding.evidence.command),
+        command => Shell::of_host(&finding.evidence.host).lines(&finding.evidence.command),
         explorer => explorer::link(finding, &shader).map(|(link, _)| link),
         reason => listed.reason,
         others => members.map(|(member, _, shader)| (&member.signature, member.known, shader)).collect::<Vec<_>>(),

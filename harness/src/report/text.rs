@@ -1,4 +1,4 @@
-//! Foreign text, made fit for a shell, for Markdown and for other people's eyes.
+//! Foreign text, made fit for Markdown and for other people's eyes.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -6,21 +6,6 @@ use std::path::Path;
 use regex::{Captures, Regex};
 
 use crate::system::process::without_escapes;
-
-/// `words` as a POSIX shell would need them typed.
-pub fn shell_line<S: AsRef<str>>(words: &[S]) -> String {
-    // The library also quotes `=`, which only matters in a command's first word, and would clutter most flags.
-    let quote = |word: &S| match shell_words::quote(&word.as_ref().replace('=', "-")) {
-        Cow::Borrowed(_) => word.as_ref().to_owned(),
-        _ => shell_words::quote(word.as_ref()).into_owned(),
-    };
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
-}
-
-/// A line for each command in `words`, where the word `&&` separates several.
-pub(super) fn shell_lines(words: &[String]) -> String {
-    words.split(|word| word == "&&").map(shell_line).collect::<Vec<_>>().join("\n")
-}
 
 /// The first character of what a CI service takes for a command when it sees it in a log, and what comes before it.
 fn ci_command() -> &'static Regex {
@@ -145,12 +130,6 @@ mod tests {
         let json = inert_json(&serde_json::json!({ "detail": text }).to_string());
         assert!(json.is_ascii() && !json.contains("::error ") && !json.contains("##["), "{json}");
         assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["detail"], text);
-    }
-
-    #[test]
-    fn a_command_survives_the_shell() {
-        assert_eq!(shell_line(&["dxc", "-D", "A=it's $x", ""]), r"dxc -D 'A=it'\''s $x' ''");
-        assert_eq!(shell_lines(&["as", "a b", "&&", "opt"].map(String::from)), "as 'a b'\nopt");
     }
 
     #[test]

@@ -84,8 +84,24 @@ pub(super) fn children(folder: &Path) -> Result<Vec<walkdir::DirEntry>, StoreErr
     entries.map_err(|error| StoreError::io("read", folder)(error.into()))
 }
 
-/// Makes this process the only writer of `folder` for as long as the file is open, however the process ends.
-pub(super) fn lock(folder: &Path) -> Result<File, StoreError> {
+/// Makes this process the only writer of a folder for as long as it is kept, however the process ends.
+#[derive(Debug)]
+pub(super) struct Lock {
+    _file: File,
+    /// Some cluster file systems have no locks, which must not stop a campaign.
+    pub warning: Option<String>,
+}
+
+impl Lock {
+    fn new(file: File, folder: &Path, failure: Option<std::io::Error>) -> Lock {
+        let warning = |error| {
+            format!("cannot lock `{}`, so let no other command write to it meanwhile: {error}", folder.display())
+        };
+        Lock { _file: file, warning: failure.map(warning) }
+    }
+}
+
+pub(super) fn lock(folder: &Path) -> Result<Lock, StoreError> {
     let path = folder.join(".hlslsmith-lock");
     refuse_link(&path)?;
     let file =
@@ -94,8 +110,8 @@ pub(super) fn lock(folder: &Path) -> Result<File, StoreError> {
     for _ in 0..20 {
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(100)),
-            // Some cluster file systems have no locks.
-            Ok(()) | Err(TryLockError::Error(_)) => return Ok(file),
+            Ok(()) => return Ok(Lock::new(file, folder, None)),
+            Err(TryLockError::Error(error)) => return Ok(Lock::new(file, folder, Some(error))),
         }
     }
     Err(StoreError::Busy(folder.to_owned()))

@@ -1,7 +1,7 @@
 //! An open findings folder.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Content};
@@ -42,7 +42,7 @@ pub(crate) struct Store {
     /// Why each record that could not be read could not.
     pub damaged: Vec<String>,
     pub(super) render: Render,
-    _lock: Option<File>,
+    lock: Option<files::Lock>,
 }
 
 impl Store {
@@ -69,10 +69,15 @@ impl Store {
         Ok(store)
     }
 
-    fn load(folder: &Path, render: Render, lock: Option<File>) -> Result<Store, StoreError> {
+    /// Why another writer would not be kept out, if it would not.
+    pub fn lock_warning(&self) -> Option<String> {
+        self.lock.as_ref()?.warning.clone()
+    }
+
+    fn load(folder: &Path, render: Render, lock: Option<files::Lock>) -> Result<Store, StoreError> {
         let (entries, copies, moved, earlier, damaged) = Default::default();
         let (ledger, folder) = (Ledger::read(folder)?, folder.to_owned());
-        let mut store = Store { folder, entries, copies, ledger, moved, earlier, damaged, render, _lock: lock };
+        let mut store = Store { folder, entries, copies, ledger, moved, earlier, damaged, render, lock };
         let mut dirs = record_folders(&store.folder)?;
         for home in ASIDE.map(|(_, name)| store.folder.join(name)) {
             files::refuse_link(&home)?;

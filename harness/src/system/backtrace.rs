@@ -65,11 +65,12 @@ pub(super) fn named<'a>(symbols: impl IntoIterator<Item = &'a str>) -> Vec<Frame
     if names.iter().any(is_scripted) {
         return Vec::new();
     }
-    let is_machinery = |name: &str| {
-        let is_plain_c = |start: &str| !start.contains("::") && name.contains("::") && !start.starts_with("__");
-        MACHINERY.iter().any(|start| name.starts_with(start) && !is_plain_c(start))
-    };
     names.into_iter().filter(|name| !name.is_empty() && !is_machinery(name)).map(Frame::new).collect()
+}
+
+pub(super) fn is_machinery(name: &str) -> bool {
+    let is_plain_c = |start: &str| !start.contains("::") && name.contains("::") && !start.starts_with("__");
+    MACHINERY.iter().any(|start| name.starts_with(start) && !is_plain_c(start))
 }
 
 /// `int ns::(anonymous namespace)::T<U>::f(A) const [clone .cold] at x.cpp:3` is `ns::T::f`.

@@ -7,10 +7,10 @@ mod group;
 pub(crate) mod platform;
 pub mod process;
 pub mod setup;
+pub mod shell;
 pub mod tools;
 pub mod vulkan;
-#[cfg(unix)]
-mod watchdog;
+
 pub mod worker;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

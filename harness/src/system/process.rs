@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::group::Group;
+use super::group::{Group, Start};
 use super::platform;
 use crate::model::Termination;
 
@@ -36,7 +36,7 @@ pub(crate) fn is_interrupted() -> bool {
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub time: Duration,
-    /// Resident bytes, over the program and all that it starts. Enforced on Linux.
+    /// Resident bytes, over the program and all that it starts. Enforced on Linux and Windows.
     pub memory: u64,
 }
 
@@ -99,12 +99,13 @@ pub fn without_escapes(text: &str) -> String {
 ///
 /// Fails if the program cannot be started, and with [`io::ErrorKind::Interrupted`] after [`interrupt`].
 pub fn run(command: Command, limits: Limits) -> io::Result<Finished> {
-    run_attended(command, limits, Group::await_exit)
+    run_attended(command, Start::Plain, limits, Group::await_exit)
 }
 
 /// As [`run`]. `attend` returns once the program has ended, and leaves it to be waited for.
 pub(super) fn run_attended(
     mut command: Command,
+    start: Start,
     limits: Limits,
     attend: impl FnOnce(&Group) -> io::Result<()>,
 ) -> io::Result<Finished> {
@@ -113,7 +114,7 @@ pub(super) fn run_attended(
     if is_interrupted() {
         return Err(io::ErrorKind::Interrupted.into());
     }
-    let mut group = Group::spawn(command, limits.time.saturating_mul(16))?;
+    let mut group = Group::spawn(command, start, limits.time.saturating_mul(16))?;
     let (ended, watched) = mpsc::channel();
     let (waited, stopped) = std::thread::scope(|scope| {
         let watcher = scope.spawn(|| watch(&group, limits, &streams, watched));
@@ -125,6 +126,8 @@ pub(super) fn run_attended(
     waited?;
     if is_interrupted() {
         return Err(io::ErrorKind::Interrupted.into());
+    } else if let Some(error) = platform::failure_to_run(status) {
+        return Err(error);
     }
     let natural = || platform::cause_of_death(status).map_or(Exit::Code(status.code().unwrap_or(1)), Exit::Died);
     let [stdout, stderr] = streams.map(read_ends);
@@ -141,7 +144,7 @@ fn watch(group: &Group, limits: Limits, streams: &[File], ended: Receiver<()>) -
             Exit::TimedOut
         } else if streams.iter().any(|stream| stream.metadata().is_ok_and(|file| file.len() > STREAM_BYTES)) {
             Exit::EndlessOutput
-        } else if ticks.is_multiple_of(4) && platform::resident_bytes(id) > limits.memory {
+        } else if ticks.is_multiple_of(4) && group.resident_bytes() > limits.memory {
             Exit::Died(Termination::MemoryCap)
         } else {
             continue;

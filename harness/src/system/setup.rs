@@ -12,7 +12,8 @@ const PACKAGES: [(&str, &str); 3] = [("spirv-tools", ">=2025.1"), ("glslang", ">
 /// Not built for every platform, so a failure to install these loses nothing else.
 const VULKAN_PACKAGES: [(&str, &str); 2] = [("mesa-lavapipe", ""), ("libvulkan-loader", "")];
 const CONDA_INSTALLERS: [&str; 4] = ["micromamba", "mamba", "conda", "pixi"];
-const SLANG_WHEEL: &str = "slangtorch";
+/// Older wheels claim to suit any system, and hold programs for Linux and Windows only.
+const SLANG_WHEEL: &str = "slangtorch>=1.3.22";
 
 /// A group of tools that is installed in one go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,14 @@ impl Part {
             Part::Compilers => "SPIRV-Tools, glslang and Clang",
             Part::Vulkan => "lavapipe and the Vulkan loader",
             Part::Slang => "Slang",
+        }
+    }
+
+    /// What to do instead, on a system (as [`std::env::consts::OS`] names it) for which no registry has this part.
+    pub fn alternative_on(self, system: &str) -> Option<&'static str> {
+        match (self, system) {
+            (Part::Slang, "macos") => Some("PyPI has none for macOS; install the Vulkan SDK, and set VULKAN_SDK"),
+            _ => None,
         }
     }
 
@@ -96,8 +105,9 @@ fn install_packages(folder: &Path, packages: &[(&str, &str)]) -> Result<(), Stri
 
 /// The wheel is only unpacked: its dependencies, PyTorch among them, are not needed for the compiler in it.
 fn install_slang(folder: &Path) -> Result<(), String> {
-    let (_, python) = first_on_path(&["python3", "python", "py"])
-        .ok_or("this needs Python with pip on PATH; Slang also comes with the Vulkan SDK")?;
+    let (_, python) =
+        first_on_path(&if cfg!(windows) { ["py", "python", "python3"] } else { ["python3", "python", "py"] })
+            .ok_or("this needs Python with pip on PATH; Slang also comes with the Vulkan SDK")?;
     prepare(folder)?;
     let failed = |error| format!("cannot unpack Slang in {}: {error}", folder.display());
     let scratch = tempfile::tempdir_in(folder).map_err(failed)?;

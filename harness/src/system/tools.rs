@@ -64,12 +64,22 @@ impl Tool {
         }
     }
 
-    /// The first that is recent enough: one that `$DXC` names, one on `PATH`, one that `setup` installed.
+    /// The first that is recent enough: one that `$DXC` names, one on `PATH`, one that `setup` installed, the Vulkan
+    /// SDK's. The Windows SDK's `dxc` makes no SPIR-V, so it comes last.
     pub fn find(self) -> Option<PathBuf> {
         let named = env::var_os("DXC").filter(|_| self == Self::Dxc).and_then(|path| which::which(path).ok());
         let other_name = || which::which("glslangValidator").ok().filter(|_| self == Self::Glslang);
         let on_path = which::which(self.program()).ok().or_else(other_name).filter(|path| self.is_recent(path));
-        named.or(on_path).or_else(|| folders().iter().find_map(|folder| self.installed_in(folder)))
+        let is_of_windows_sdk = |path: &PathBuf| path.iter().any(|part| part.eq_ignore_ascii_case("Windows Kits"));
+        let installed = || folders().iter().find_map(|folder| self.installed_in(folder));
+        let of_vulkan_sdk = || self.in_vulkan_sdk().filter(|path| self.is_recent(path));
+        let preferred = on_path.clone().filter(|path| !is_of_windows_sdk(path));
+        named.or(preferred).or_else(installed).or_else(of_vulkan_sdk).or(on_path)
+    }
+
+    fn in_vulkan_sdk(self) -> Option<PathBuf> {
+        let root = vulkan_sdk()?;
+        which::which_in(self.program(), Some(root.join("bin")), root).ok()
     }
 
     pub(crate) fn installed_in(self, folder: &Path) -> Option<PathBuf> {
@@ -109,6 +119,11 @@ fn version(path: &Path, flag: &str) -> Option<String> {
 pub fn folder() -> PathBuf {
     let here = env::current_dir().unwrap_or_default();
     named_folder().or_else(|| nearest(&here)).unwrap_or_else(|| here.join(FOLDER))
+}
+
+/// Its installers set this variable.
+pub(super) fn vulkan_sdk() -> Option<PathBuf> {
+    std::path::absolute(env::var_os("VULKAN_SDK")?).ok()
 }
 
 fn named_folder() -> Option<PathBuf> {

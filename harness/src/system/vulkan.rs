@@ -11,7 +11,7 @@ use hlslsmith_spirv::{self as spirv, Dispatch, Outcome, VulkanError};
 use serde::{Deserialize, Serialize};
 
 use super::process::{self, Exit, Limits};
-use super::tools::Lavapipe;
+use super::tools::{Lavapipe, vulkan_sdk};
 
 /// The hidden subcommand that takes a folder and calls [`serve`].
 pub const SUBCOMMAND: &str = "vulkan-child";
@@ -75,7 +75,9 @@ fn ask(run: Option<(Vec<u8>, Dispatch)>) -> Result<Reply, VulkanError> {
     if let Some(lavapipe) = lavapipe.as_ref().filter(|_| !is_chosen) {
         command.env("VK_DRIVER_FILES", &lavapipe.manifest);
     }
-    let request = serde_json::to_vec(&Request { loader: lavapipe.map(|found| found.loader), run });
+    // macOS has no loader of its own.
+    let of_sdk = || Some(vulkan_sdk()?.join("lib/libvulkan.1.dylib")).filter(|path| path.exists());
+    let request = serde_json::to_vec(&Request { loader: lavapipe.map(|found| found.loader).or_else(of_sdk), run });
     request.map_err(Into::into).and_then(|bytes| fs::write(folder.path().join(REQUEST), bytes)).map_err(unavailable)?;
     let finished = process::run(command, Limits::of_time(TIME)).map_err(unavailable)?;
     let reply = fs::read(folder.path().join(REPLY)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());

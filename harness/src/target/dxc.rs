@@ -35,7 +35,26 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
         ],
         caught: &["(?i)terminal error|LLVM Assert"],
         invalid_module: &["generated SPIR-V is invalid|failed to (?:legalize|optimize) SPIR-V"],
-
+        unusable: &[
+            (
+                r"SPIR-V CodeGen not available",
+                "this DXC has no SPIR-V back end, like the one in the Windows SDK; use the Vulkan SDK's, or `--target dxil`",
+            ),
+            (
+                r"(?m)^(?:\S*dxcompiler\.\w+ failed to load|Internal compiler error: cannot not load )",
+                "the compiler cannot start",
+            ),
+        ],
+        // On Windows its exception filter speaks first. There `DXASSERT` gives its condition and not only its message, and
+        // functions are qualified.
+        synonyms: &[
+            (
+                r"(Internal compiler error: .*\n)Error: \t!\(.*\)(\nFile:\n.+\nFunc:\t.+)\.\n\t(.+)",
+                r#"${1}Error: assert(false && "$3")$2"#,
+            ),
+            (r"(Internal compiler error: .*\n)Error: \t!(\(.*\)\nFile:)", "${1}Error: assert$2"),
+            (r"(Internal compiler error: .*\nError: .*\nFile:\n.+\nFunc:\t).*::", "$1"),
+        ],
         ..Phrases::NONE
     },
     tracker: Tracker::usual("DXC", "[SPIR-V] "),

@@ -7,10 +7,11 @@ use std::process::Command;
 
 use super::{Compilation, Ending, Job, read_output, shortcut};
 use crate::model::{Artifact, Edges, Hang, SHADER, Termination};
+use crate::system::debugger::{self, Trace};
+use crate::system::platform;
 use crate::system::process::{self, Exit};
 use crate::system::tools::Tool;
 use crate::system::worker::{Answer, Question, Workers};
-use crate::system::{debugger, platform};
 
 /// More than any real module; a larger one is cut off, and so invalid.
 const MODULE_BYTES: u64 = 256 << 20;
@@ -161,8 +162,8 @@ impl Executable {
             command
         };
         if job.debug {
-            let frames = debugger::run(&self.path, folder.path(), prepare, job.limits())?;
-            return Ok(Compilation { frames, ..Compilation::refused("") });
+            let Trace { frames, said } = debugger::run(&self.path, folder.path(), prepare, job.limits())?;
+            return Ok(Compilation { frames, ..Compilation::new(Ending::Refused, said) });
         }
         let command = prepare(Command::new(&self.path));
         let (finished, edges) = match job.counts_edges {
@@ -197,6 +198,7 @@ fn ending(exit: Exit, printed: &str, job: &Job<'_>, module: &Path) -> Ending {
         Exit::Died(Termination::MemoryCap) => Ending::Crashed(Termination::MemoryCap),
         Exit::Code(0) if !output.has_sanitizer_report() => Ending::Module(read_module(module)),
         _ if output.reports_full_disk() => Ending::NotRun(format!("the disk is full: {}", printed.trim())),
+        _ if let Some(advice) = output.unusable() => Ending::NotRun(format!("{advice}: {}", printed.trim())),
         Exit::Died(termination) => Ending::Crashed(termination),
         // What a shell or the dynamic loader says of a program that it cannot start.
         Exit::Code(126 | 127) => Ending::NotRun(format!("the compiler cannot start: {}", printed.trim())),

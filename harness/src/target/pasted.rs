@@ -11,6 +11,7 @@ use super::template::read_arguments;
 use super::{Descriptor, Target, Template};
 use crate::model::Error;
 use crate::system::files::{folder_of, is_same_file};
+use crate::system::shell::Shell;
 
 pub struct Pasted {
     program: String,
@@ -33,7 +34,7 @@ impl Pasted {
     /// `command` must name `file`.
     pub fn new(command: &[String], file: &Path) -> Result<Pasted, Error> {
         let (program, words) = command.split_first().ok_or_else(|| Error::failed("the command is empty"))?;
-        let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy();
+        let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_named = |one: &&Descriptor| one.tool().is_some_and(|tool| name.starts_with(tool.program()));
         let like = Descriptor::ALL.into_iter().find(is_named).unwrap_or(&descriptor::UNKNOWN);
         let words: Vec<String> =
@@ -116,5 +117,5 @@ impl Pasted {
 
 /// The words in the file that `@FILE` names, among which may be outputs.
 fn response_file(word: &str) -> Option<Vec<String>> {
-    shell_words::split(&hlslsmith_hlsl::source::read_text(Path::new(word.strip_prefix('@')?)).ok()?).ok()
+    Shell::HERE.split(&hlslsmith_hlsl::source::read_text(Path::new(word.strip_prefix('@')?)).ok()?)
 }

@@ -202,3 +202,27 @@ fn real_logs_give_the_failures_in_their_snapshots() {
         });
     }
 }
+
+#[test]
+fn an_assertion_of_dxc_reads_the_same_on_windows_and_elsewhere() {
+    let crash = |printed: &str| read_output(printed, "").crash(&Termination::Status(1), &[]);
+    let on_linux = |condition| crash(&format!("Error: assert({condition})\nFile:\n/src/Lower.cpp(7)\nFunc:\tlower\n"));
+    let place = "\nFile:\nD:\\a b\\Lower.cpp(7)\nFunc:\tclang::Lowering::lower";
+    assert_eq!(crash(&format!("Internal compiler error: LLVM Assert\nError: assert(ok){place}\n")), on_linux("ok"));
+    assert_eq!(
+        crash(&format!("Internal compiler error: Terminal Error 0x80000003\nError: \t!(ok){place}.\n\t\n")),
+        on_linux("ok")
+    );
+    assert_eq!(
+        crash(&format!("Internal compiler error: Terminal Error 0x80000003\nError: \t!(ok){place}.\n\tno type\n")),
+        on_linux(r#"false && "no type""#)
+    );
+}
+
+#[test]
+fn a_dxc_without_its_back_end_or_its_library_is_unusable() {
+    let advice = |printed| read_output(printed, "").unusable().unwrap_or_default();
+    assert!(advice("dxc failed : SPIR-V CodeGen not available. Please recompile").contains("Windows SDK"));
+    assert!(advice("dxcompiler.dll failed to load").contains("cannot start"));
+    assert_eq!(advice("case.hlsl:1:1: error: unknown type name 'x'"), "");
+}

@@ -54,8 +54,9 @@ fn module(has: Has) -> Module {
         let pointer = b.type_pointer(None, class, ty);
         let id = b.variable(pointer, None, class, initializer);
         if class != StorageClass::Workgroup {
-            [Decoration::DescriptorSet, Decoration::Binding]
-                .map(|kind| b.decorate(id, kind, [Operand::LiteralBit32(0)]));
+            for kind in [Decoration::DescriptorSet, Decoration::Binding] {
+                b.decorate(id, kind, [Operand::LiteralBit32(0)]);
+            }
         }
         id
     };
@@ -88,7 +89,7 @@ fn module(has: Has) -> Module {
         }
         Has::Access(op) => {
             let ty = image(&mut b, Dim::Dim1D, 2);
-            let operands = vec![b.undef(ty, None), two, two];
+            let operands = [b.undef(ty, None), two, two];
             code = Some((
                 op,
                 (op != Op::ImageWrite).then_some(uint),

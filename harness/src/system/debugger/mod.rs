@@ -1,7 +1,7 @@
 //! Looks into a running compiler: for the backtrace of one that dies without a word, and for its coverage.
 //!
-//! On x86-64 Linux we trace it ourselves, which costs little more than that run. Elsewhere a backtrace takes gdb or
-//! lldb and about ten times as long, and there is no coverage.
+//! On x86-64 Linux we trace it ourselves, which costs little more than that run. Windows has backtraces built in
+//! too. Elsewhere one takes gdb or lldb and about ten times as long. Only the first has coverage.
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod own;
@@ -11,6 +11,7 @@ mod own {
         false
     }
 
+    #[cfg(unix)]
     pub fn run(_: std::process::Command, _: super::Limits) -> std::io::Result<Vec<super::Frame>> {
         Err(std::io::ErrorKind::Unsupported.into())
     }
@@ -38,9 +39,12 @@ mod own {
         }
     }
 }
+#[cfg(unix)]
 mod installed;
 #[cfg(all(test, target_os = "linux", target_arch = "x86_64"))]
 mod tests;
+#[cfg(windows)]
+mod windows;
 
 use std::io;
 use std::path::Path;
@@ -48,26 +52,52 @@ use std::process::Command;
 
 pub(super) use self::own::Counters;
 pub(crate) use self::own::is_allowed as can_trace;
-use super::backtrace;
+
 use super::process::{self, Finished, Limits};
 use crate::model::{Edges, Frame};
 
-/// What gives backtraces here, if anything does.
-pub fn name() -> Option<String> {
-    if own::is_allowed() { Some("built in".into()) } else { installed::path().map(|path| path.display().to_string()) }
+/// What a debugger learns of a crash.
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    pub frames: Vec<Frame>,
+    /// What the program told the debugger alone.
+    pub said: String,
 }
 
-/// Runs `program`, to which `prepare` gives its arguments, and gives its stack if it crashes.
+/// What gives backtraces here, if anything does.
+pub fn name() -> Option<String> {
+    #[cfg(unix)]
+    if !own::is_allowed() {
+        return installed::path().map(|path| path.display().to_string());
+    }
+    Some("built in".into())
+}
+
+/// Runs `program`, to which `prepare` gives its arguments, until it crashes.
+#[cfg(unix)]
 pub(crate) fn run(
     program: &Path,
     scratch: &Path,
     prepare: impl Fn(Command) -> Command,
     limits: Limits,
-) -> io::Result<Vec<Frame>> {
-    if own::is_allowed() {
-        return own::run(prepare(Command::new(program)), limits);
-    }
-    Ok(backtrace::read(&process::run(prepare(installed::command(program, scratch)?), limits)?.output()))
+) -> io::Result<Trace> {
+    let frames = match own::is_allowed() {
+        true => own::run(prepare(Command::new(program)), limits)?,
+        false => {
+            super::backtrace::read(&process::run(prepare(installed::command(program, scratch)?), limits)?.output())
+        }
+    };
+    Ok(Trace { frames, said: String::new() })
+}
+
+#[cfg(windows)]
+pub(crate) fn run(
+    program: &Path,
+    _scratch: &Path,
+    prepare: impl Fn(Command) -> Command,
+    limits: Limits,
+) -> io::Result<Trace> {
+    windows::run(prepare(Command::new(program)), limits)
 }
 
 /// As [`process::run`], with the edges that an instrumented program reaches; none where it cannot be traced.

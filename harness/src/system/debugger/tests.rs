@@ -62,7 +62,7 @@ fn gdb_gives_the_same_frames() {
     let (program, scratch) = (std::env::current_exe().unwrap(), tempfile::tempdir().unwrap());
     let output =
         process::run(crashing(installed::command(&program, scratch.path()).unwrap()), LIMITS).unwrap().output();
-    assert_eq!(top_frames(Ok(backtrace::read(&output))), ["inner", "outer"]);
+    assert_eq!(top_frames(Ok(crate::system::backtrace::read(&output))), ["inner", "outer"]);
 }
 
 #[test]

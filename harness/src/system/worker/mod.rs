@@ -19,7 +19,7 @@ pub(crate) use message::{Answer, Question};
 
 use super::debugger::Counters;
 use super::files::stamp;
-use super::group::Group;
+use super::group::{Group, Start};
 use super::process::{self, Limits};
 use super::{lock, platform};
 use crate::model::Edges;
@@ -146,7 +146,7 @@ impl Worker {
     fn start(library: &Path, build: u64) -> Option<Worker> {
         let mut command = Command::new(program()?);
         command.arg(SUBCOMMAND).arg(library).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let group = Group::spawn(command, MOST_PROCESSOR_TIME).ok()?;
+        let group = Group::spawn(command, Start::Plain, MOST_PROCESSOR_TIME).ok()?;
         let (input, mut output) = group.pipes().map(|(input, output)| (input, BufReader::new(output)))?;
         let (sender, answers) = mpsc::sync_channel(1);
         let worker = Worker { group, input, answers, build, questions: 0, counters: None };
@@ -170,7 +170,7 @@ impl Worker {
             let is_within_limits = || {
                 start.elapsed() < limits.time
                     && !process::is_interrupted()
-                    && platform::resident_bytes(self.group.id()) <= limits.memory
+                    && self.group.resident_bytes() <= limits.memory
             };
             match self.answers.recv_timeout(TICK) {
                 Err(RecvTimeoutError::Timeout) if is_within_limits() => {}

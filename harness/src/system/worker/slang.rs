@@ -15,7 +15,10 @@ type Handle = *mut c_void;
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// `spSetCommandLineCompilerMode`, which has C++ linkage. It makes a request write the files that its arguments name.
-const COMMAND_LINE_MODE: &[u8] = b"_Z28spSetCommandLineCompilerModePN5slang15ICompileRequestE";
+const COMMAND_LINE_MODE: &[u8] = match cfg!(windows) {
+    true => b"?spSetCommandLineCompilerMode@@YAXPEAUICompileRequest@slang@@@Z",
+    false => b"_Z28spSetCommandLineCompilerModePN5slang15ICompileRequestE",
+};
 
 pub(super) fn load(path: &Path) -> io::Result<Service> {
     // SAFETY: this runs the library's initialisers, as starting `slangc` would.

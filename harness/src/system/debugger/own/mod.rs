@@ -16,7 +16,7 @@ pub use self::counters::Counters;
 use self::trace::Watch;
 use crate::model::{Edges, Frame};
 use crate::system::backtrace;
-use crate::system::group::Group;
+use crate::system::group::{Group, Start};
 use crate::system::process::{self, Finished, Limits};
 
 /// Containers and hardened systems may forbid tracing.
@@ -56,6 +56,6 @@ fn traced(
 ) -> io::Result<Finished> {
     trace::prepare(&mut command);
     // A new thread has no other children to wait for, and its end releases whatever it still traces.
-    std::thread::scope(|scope| scope.spawn(|| process::run_attended(command, limits, attend)).join())
+    std::thread::scope(|scope| scope.spawn(|| process::run_attended(command, Start::Plain, limits, attend)).join())
         .unwrap_or_else(|_| Err(io::Error::other("the tracer panicked")))
 }

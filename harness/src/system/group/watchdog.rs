@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
 
-use super::lock;
+use crate::system::lock;
 
 /// Each line replaces the one before it.
 const SCRIPT: &str = r#"while read -r line; do groups=$line; done; for id in $groups; do kill -s KILL -- "-$id"; done"#;

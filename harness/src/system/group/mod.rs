@@ -1,5 +1,11 @@
 //! A child process with all that it starts: a process group on Unix, and a job on Windows.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod tether;
+#[cfg(unix)]
+mod watchdog;
+
 use std::io;
 use std::process::{ChildStdin, ChildStdout, Command, ExitStatus};
 use std::sync::Mutex;
@@ -7,27 +13,30 @@ use std::time::Duration;
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::{lock, platform};
+use self::tether::Tether;
+use super::lock;
 
 /// It never outlives this process, nor the value.
 pub(super) struct Group {
     child: Mutex<Box<dyn ChildWrapper>>,
     id: u32,
     status: Option<ExitStatus>,
+    tether: Tether,
+}
+
+/// Whether the thread that starts a program is its debugger.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Start {
+    Plain,
+    #[cfg(windows)]
+    Debugged,
 }
 
 impl Group {
     /// `processor_time` is a last resort, for where nothing is left to end the group.
-    pub fn spawn(command: Command, processor_time: Duration) -> io::Result<Group> {
+    pub fn spawn(command: Command, start: Start, processor_time: Duration) -> io::Result<Group> {
         let mut command = CommandWrap::from(command);
-        #[cfg(unix)]
-        {
-            platform::forbid_core_files();
-            super::watchdog::start();
-            command.wrap(process_wrap::std::ProcessGroup::leader());
-        }
-        #[cfg(windows)]
-        command.wrap(process_wrap::std::JobObject);
+        let mut tether = Tether::prepare(&mut command, start)?;
         let mut attempts = 0;
         let child = loop {
             match command.spawn() {
@@ -37,11 +46,13 @@ impl Group {
             }
             std::thread::sleep(Duration::from_millis(25));
         };
-        let id = child.id();
-        #[cfg(unix)]
-        super::watchdog::watch(id);
-        platform::limit_processor_time(id, processor_time);
-        Ok(Group { child: Mutex::new(child), id, status: None })
+        tether.attach(&*child, processor_time);
+        Ok(Group { id: child.id(), child: Mutex::new(child), status: None, tether })
+    }
+
+    /// Of all its processes; 0 where the system does not tell.
+    pub fn resident_bytes(&self) -> u64 {
+        self.tether.resident_bytes()
     }
 
     /// Of the first process. It stays reserved until [`Group::end`].
@@ -56,15 +67,7 @@ impl Group {
 
     /// Blocks until the first process has ended.
     pub fn await_exit(&self) -> io::Result<()> {
-        #[cfg(unix)]
-        return platform::await_exit(self.id);
-        #[cfg(not(unix))]
-        {
-            while lock(&self.child).inner_mut().try_wait()?.is_none() {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-            Ok(())
-        }
+        self.tether.await_exit()
     }
 
     pub fn kill(&self) {
@@ -78,8 +81,7 @@ impl Group {
             return Ok(status);
         }
         self.kill();
-        #[cfg(unix)]
-        super::watchdog::forget(self.id);
+        self.tether.release();
         Ok(*self.status.insert(lock(&self.child).wait()?))
     }
 }
