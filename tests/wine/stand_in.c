@@ -22,7 +22,7 @@ static LONG WINAPI last_words(EXCEPTION_POINTERS *exception) {
 /* As in DXC, only a debugger hears which one it is. */
 static void fail_assertion(void) {
   char text[200];
-  snprintf(text, sizeof text, ASSERTION, "D:\\src\\Lower.cpp", "clang::Lowering::lowerEnum");
+  snprintf(text, sizeof text, ASSERTION, "D:\\src\\Lower.cpp", "clang::Lowering::lowerLoop");
   OutputDebugStringA(text);
   RaiseException(0xE0000001, 0, 0, NULL);
 }
@@ -41,7 +41,7 @@ static int run(wchar_t *line) {
 #include <unistd.h>
 
 static void fail_assertion(void) {
-  fprintf(stderr, ASSERTION, "/src/Lower.cpp", "lowerEnum");
+  fprintf(stderr, ASSERTION, "/src/Lower.cpp", "lowerLoop");
   __builtin_trap();
 }
 #endif
@@ -51,7 +51,7 @@ static void lower_group_memory(void) { *nowhere = 2; }
 
 static void misbehave(FILE *file) {
   if (!file || !fread(shader, 1, sizeof shader - 1, file)) return;
-  if (strstr(shader, "enum ")) fail_assertion();
+  if (strstr(shader, "while")) fail_assertion();
   if (strstr(shader, "switch")) lower_switch();
   if (strstr(shader, "groupshared")) lower_group_memory();
 }

@@ -23,7 +23,8 @@ pub(super) const COMMON: Phrases = Phrases {
     internal_errors: &[
         r"panicked at [^\n]*\n.*",
         r"terminate called .+(?:\n\s*what\(\): .+)?",
-        r"(?i)\binternal (?:compiler )?error\b.*",
+        // A debugger puts `<internal error>` for a value that it cannot read.
+        r"(?i)(?:^|[^<\w])(?<gist>internal (?:compiler )?error\b.*)",
         r"\w*(?:cast|Cast)<\w+>\(\) argument of incompatible type.*",
         r"(?i)\bassert(?:ion)? fail(?:ed|ure)\b.*",
         r"(?:double free|free\(\)|malloc\(\)|corrupted) .*|\*\*\* stack smashing detected",

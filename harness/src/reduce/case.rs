@@ -6,9 +6,10 @@ use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
 
 use hlslsmith_hlsl::program::Program;
 use hlslsmith_reducer as reducer;
+use hlslsmith_spirv::words::Capability;
 
 use super::{Budget, Event, Reduction, Tally, challenge, fails_alike};
-use crate::model::{Error, Evaluation, Level, Verdict};
+use crate::model::{Error, Evaluation, Failure, Invalidity, Level, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
 
@@ -18,6 +19,20 @@ const CONTRAST_TESTS: u32 = 12;
 /// An ill-formed case may be one that only the back end refuses.
 fn back_end_error(program: &Program) -> Option<Diagnostic> {
     hlslsmith_compiler::compile(program, Level::O0).err().filter(|error| error.code == Code::LogicalPointer)
+}
+
+/// A module that lacks a capability is the compiler's fault only while the shader names that one, if it ever did.
+fn drops_capability(known: &Evaluation, original: &str, candidate: &str) -> bool {
+    let Some(Failure::Invalid(Invalidity::Breach(breach))) = known.failure() else { return false };
+    let names_it = |text| {
+        let mut numbers = pattern!(r"ext_capability\s*\((?:\s|/\*.*?\*/)*(\d+)")
+            .captures_iter(text)
+            .filter_map(|it| it[1].parse().ok());
+        numbers.any(|number| {
+            Capability::from_u32(number).is_some_and(|it| breach.reason.ends_with(&format!("capability {it:?}")))
+        })
+    };
+    names_it(original) && !names_it(candidate)
 }
 
 /// For a reduction that keeps what `known` shows.
@@ -92,8 +107,10 @@ impl Shrinking<'_> {
 
     fn exactly(&self, case: &TestCase) -> Result<Reduction, Error> {
         let &Shrinking { target, known, tally, budget, tell } = self;
-        let test =
-            |text: &str| Ok(fails_alike(known, &tally.counted(target.evaluate_like(&case.with_text(text), known))?));
+        let test = |text: &str| {
+            Ok(!drops_capability(known, case.text(), text)
+                && fails_alike(known, &tally.counted(target.evaluate_like(&case.with_text(text), known))?))
+        };
         tally.reduce(case.text(), &test, &settings(target, case, known), budget, tell)
     }
 
@@ -211,6 +228,18 @@ mod tests {
         assert_eq!(known.detail, "SIGSEGV in lower_reversebits");
         let reduction = reduce_finding(&target, &case, &known, &Budget::default()).unwrap();
         (reduction.text, runs.load(Ordering::Relaxed) - 1)
+    }
+
+    #[test]
+    fn a_reduction_keeps_the_capability_that_the_module_lacks_and_no_other() {
+        let breach = crate::model::Breach {
+            rule: hlslsmith_spirv::Rule::Capability,
+            opcode: "OpTypeInt".into(),
+            reason: "it needs the capability Int8".into(),
+        };
+        let known = Evaluation::failed(Failure::Invalid(Invalidity::Breach(breach)), "");
+        let (int8, int64) = ("[[vk::ext_capability(/* Int8 */ 39)]]", "[[vk::ext_capability(11)]]");
+        assert_eq!([int8, int64].map(|rest| drops_capability(&known, &format!("{int8} {int64}"), rest)), [false, true]);
     }
 
     #[test]

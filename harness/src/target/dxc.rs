@@ -49,11 +49,11 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
         // functions are qualified.
         synonyms: &[
             (
-                r"(Internal compiler error: .*\n)Error: \t!\(.*\)(\nFile:\n.+\nFunc:\t.+)\.\n\t(.+)",
+                r"(Internal compiler error: (?s:.*?)\n)Error: \t!\(.*\)(\nFile:\n.+\nFunc:\t.+)\.\n\t(.+)",
                 r#"${1}Error: assert(false && "$3")$2"#,
             ),
-            (r"(Internal compiler error: .*\n)Error: \t!(\(.*\)\nFile:)", "${1}Error: assert$2"),
-            (r"(Internal compiler error: .*\nError: .*\nFile:\n.+\nFunc:\t).*::", "$1"),
+            (r"(Internal compiler error: (?s:.*?)\n)Error: \t!(\(.*\)\nFile:)", "${1}Error: assert$2"),
+            (r"(Internal compiler error: (?s:.*?)\nError: .*\nFile:\n.+\nFunc:\t).*::", "$1"),
         ],
         ..Phrases::NONE
     },

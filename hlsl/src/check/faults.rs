@@ -96,7 +96,8 @@ impl Checker<'_> {
     pub(super) fn check_store(&mut self, place: &Place, span: Span) -> Result<()> {
         if let PlaceKind::Temporary(value) = &place.root().kind {
             match value.kind {
-                ExprKind::Assign(..) | ExprKind::Update { yields_old: false, .. } | ExprKind::Descriptor(..) => {}
+                ExprKind::Assign(..) | ExprKind::Update { yields_old: false, .. } => {}
+                ExprKind::Descriptor(..) => self.doubts.push(span),
                 // A cast to a base.
                 ExprKind::Load(ref whole) if matches!(value.ty, Type::Struct(_)) => {
                     let is_loaded = matches!(whole.kind, PlaceKind::Bytes { .. } | PlaceKind::Deref(_));

@@ -60,6 +60,12 @@ fn atomic_op(op: Op) -> Option<AtomicOp> {
     })
 }
 
+/// Of a type that `OpBitcast` takes.
+fn bytes_of(ty: Type) -> Option<u32> {
+    let scalar = if matches!(ty, Type::DevicePointer(..)) { Type::scalar(crate::types::Scalar::U64) } else { ty };
+    scalar.numeric().map(|(scalar, shape)| u32::from(scalar.bytes()) * shape.components())
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn call_instruction(
         &mut self,
@@ -99,6 +105,9 @@ impl<'a> Checker<'a> {
                 span,
                 "a logical pointer has no bits: OpBitcast can neither make nor take one",
             ));
+        }
+        if let (Some(Op::Bitcast), [Operand::Value(value)]) = (op, &operands[..]) {
+            self.doubts_if(bytes_of(value.ty) != bytes_of(result), span);
         }
         let instruction = Instruction { opcode, set: set.map(Into::into), operands };
         Ok(Expr { kind: ExprKind::Instruction(Box::new(instruction)), ty: result, span })

@@ -176,7 +176,8 @@ impl<'a> Checker<'a> {
         interpolation.is_flat |= point == Point::PixelIn && !can_blend;
         let is_blended = outer.interpolation.is_some_and(|it| !it.is_flat);
         self.doubts_if(is_blended && !scalar.is_float(), declared.span);
-        self.doubts_if(point == Point::PixelOut && scalar.bytes() == 8, declared.span);
+        let is_matrix = matches!(self.types.innermost(ty), Type::Numeric(_, Shape::Matrix(..)));
+        self.doubts_if(point == Point::PixelOut && (scalar.bytes() == 8 || is_matrix), declared.span);
         self.uses_if(outer.is_precise, Feature::Precise);
         let is_plain = matches!(ty, Type::Numeric(scalar, Shape::Scalar | Shape::Vector(_)) if scalar.bytes() == 4);
         self.uses_if(!is_plain && matches!(slot, Slot::Location { .. }), Feature::WideStageData);

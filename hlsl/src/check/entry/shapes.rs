@@ -38,7 +38,10 @@ impl Checker<'_> {
             Stage::Hull => {
                 let has_points =
                     operand(OutputVertices).is_some_and(|count| (1..=MOST_CONTROL_POINTS).contains(&count));
+                let is_of_lines = operand(Isolines).is_some();
+                let makes_triangles = operand(VertexOrderCw).or(operand(VertexOrderCcw)).is_some();
                 counts[..2] == wanted[..2]
+                    && (operand(PointMode).is_some() || is_of_lines != makes_triangles)
                     && has_points
                     && has(Point::HullPointOut)
                     && find(BuiltIn::InvocationId).is_some()

@@ -89,6 +89,7 @@ impl<'a> Checker<'a> {
                 roots.push((patch.function, stage));
                 let points = [Some(Point::PatchIn), Some(Point::PatchOut)];
                 let mut own = self.signature_leaves(Written { stage, ..patch }, points, point)?;
+                own.iter().for_each(|leaf| self.doubts_if(!self.has_usual_type(leaf), leaf.span));
                 // The two functions read the same inputs.
                 let is_shared =
                     |leaf: &Leaf| leaves.iter().any(|other| other.is_input() && other.has_semantic_of(leaf));

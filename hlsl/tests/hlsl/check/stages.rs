@@ -38,6 +38,8 @@ fn what_a_hull_shader_hands_on_is_numbered_by_semantic() {
     let expected = [("Z", given, 0), ("B", given, 1), ("Z", made, 2), ("B", made, 0), ("C", Point::PatchOut, 1)];
     assert_eq!(locations(&program), expected);
     assert!(program.doubts.is_empty() && program.require_run().is_err());
+    assert!(!checked(Stage::Hull, &text.replace(r#""line""#, r#""triangle_cw""#)).unwrap().doubts.is_empty());
+    assert!(!checked(Stage::Pixel, "float2x2 main() : SV_Target { return 0; }").unwrap().doubts.is_empty());
 }
 
 #[test]
@@ -83,6 +85,8 @@ fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
         (TEXTURE, "t.SampleLevel(s, 0.5, 0, int2(result[0], 0));"),
         ("Texture2D<uint> t; SamplerState s;", "t.SampleLevel(s, 0.5, 0);"),
         ("", "QuadAny(true);"),
+        ("RWStructuredBuffer<uint> other;", "other = result;"),
+        ("[[vk::ext_instruction(124)]] uint64_t cast(uint);", "cast(1);"),
         ("", "auto x = 1.5f; x = x * 2;"),
         ("float u : register(c2);", ""),
         ("groupshared uint g = 0;", ""),
