@@ -1,5 +1,6 @@
 /* A stand-in for dxc, on Windows and on Linux. A word in the shader sets off each bug. Any other shader goes to the
- * program that GOOD_COMPILER names. With NEEDS_DLL it imports from a library that does not exist. */
+ * program that GOOD_COMPILER names. With NEEDS_DLL it imports from a library that does not exist, and with
+ * NO_SPIRV it is like the dxc of the Windows SDK. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,10 @@ int wmain(int count, wchar_t **words) {
   static wchar_t line[1 << 15];
 #ifdef NEEDS_DLL
   absent();
+#endif
+#ifdef NO_SPIRV
+  fputs("dxc failed : SPIR-V CodeGen not available. Please recompile with -DENABLE_SPIRV_CODEGEN=ON.\n", stderr);
+  return 1;
 #endif
   SetUnhandledExceptionFilter(last_words);
   for (int at = 1; at < count; at++) {
