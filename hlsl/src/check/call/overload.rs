@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::program::{Direction, Place};
 use crate::source::Span;
 use crate::syntax::ast;
-use crate::types::Type;
+use crate::types::{Shape, Type};
 
 /// Lower is better. Fields break ties in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +62,19 @@ impl<'a> Checker<'a> {
             }
         }
         viable.sort_by_key(|(rank, _)| *rank);
+        if let [(best, _), (next, second), ..] = &viable[..] {
+            // DXC may find a matrix as good a match for a vector as a vector is.
+            let is_matrix = |ty: Type| {
+                ty.numeric()
+                    .filter(|(_, shape)| shape.components() > 1)
+                    .map(|(_, shape)| matches!(shape, Shape::Matrix(..)))
+            };
+            let is_reshaped = |(term, &(ty, _)): (&Term, &(Type, _))| {
+                is_matrix(term.ty()).zip(is_matrix(ty)).is_some_and(|(from, to)| from != to)
+            };
+            let reshapes = arguments.iter().zip(&second.signature.parameters).any(is_reshaped);
+            self.doubts_if(reshapes && best.cost.is_near(next.cost), span);
+        }
         let declared_at = |callee: &Callee| self.declarations.functions[callee.declaration].syntax.name.span();
         match &viable[..] {
             [(best, first), (next, second), ..] if best == next => {

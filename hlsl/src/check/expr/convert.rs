@@ -24,6 +24,11 @@ impl Cost {
     /// Between bools, integers and floats.
     const KIND: Cost = Cost(1 << 40);
     const TRUNCATION: Cost = Cost(1 << 48);
+
+    /// Whether only changes of shape that lose nothing tell the two apart.
+    pub fn is_near(self, other: Cost) -> bool {
+        self.0 / Cost::PROMOTION.0 == other.0 / Cost::PROMOTION.0
+    }
 }
 
 impl std::ops::Add for Cost {

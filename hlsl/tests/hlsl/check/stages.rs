@@ -85,6 +85,7 @@ fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
         (TEXTURE, "t.SampleLevel(s, 0.5, 0, int2(result[0], 0));"),
         ("Texture2D<uint> t; SamplerState s;", "t.SampleLevel(s, 0.5, 0);"),
         ("", "QuadAny(true);"),
+        ("void f(float2x2 m) {} void f(float4 v) {}", "f((int4)0);"),
         ("RWStructuredBuffer<uint> other;", "other = result;"),
         ("[[vk::ext_instruction(124)]] uint64_t cast(uint);", "cast(1);"),
         ("", "auto x = 1.5f; x = x * 2;"),
