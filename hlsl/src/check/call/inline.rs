@@ -63,7 +63,7 @@ fn atomic_op(op: Op) -> Option<AtomicOp> {
 /// Of a type that `OpBitcast` takes.
 fn bytes_of(ty: Type) -> Option<u32> {
     let scalar = if matches!(ty, Type::DevicePointer(..)) { Type::scalar(crate::types::Scalar::U64) } else { ty };
-    scalar.numeric().map(|(scalar, shape)| u32::from(scalar.bytes()) * shape.components())
+    scalar.numeric().map(|(scalar, shape)| scalar.bytes() * shape.components())
 }
 
 impl<'a> Checker<'a> {
