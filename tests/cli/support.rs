@@ -52,6 +52,7 @@ impl Run {
 
     /// The findings in the summary of `fuzz --json` or `merge --json`.
     #[track_caller]
+    #[cfg(unix)]
     pub fn findings(&self) -> Vec<serde_json::Value> {
         self.json()["findings"].as_array().unwrap().clone()
     }
