@@ -77,7 +77,7 @@ impl Placed<'_> {
                     && self.has_attribute("vk::location")
             }
             "binding" | "push_constant" => self.is_bound(),
-            "constant_id" => self.is_bound() && self.element.numeric().is_some_and(|(scalar, _)| scalar.bytes() <= 4),
+            "constant_id" => self.is_bound() && self.element.numeric().is_some(),
             "counter_binding" => {
                 is(&[StorageBuffer]) && self.class.is_some_and(|it| it.is_writable && it.name.contains("Structured"))
             }
