@@ -60,8 +60,8 @@ impl Expectation {
             program.unchecked.is_empty()
                 && program.doubts.is_empty()
                 && !program.features.contains(Feature::OtherInlineSpirv)
-// Only SPIR-V's own rules say whether a type that HLSL lacks is spelled rightly.
-&& program.types.spirv.is_empty()
+                // Only SPIR-V's own rules say whether a type that HLSL lacks is spelled rightly.
+                && program.types.spirv.is_empty()
         };
         match self {
             Self::Defined(case, _) | Self::Opaque(case, _) if is_checked_whole(&case.program) => Form::WellFormed,
