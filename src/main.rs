@@ -106,7 +106,8 @@ fn main() -> ExitCode {
 fn with_large_stack(command: Command) -> Result<Status, Error> {
     // A stack for each core is address space that a cap on memory may not leave, so only those who use them get them.
     if matches!(command, Command::Gen(_) | Command::Check(_)) {
-        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
+        let jobs = if let Command::Check(args) = &command { args.jobs.map_or(0, usize::from) } else { 0 };
+        rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build_global()?;
     }
     let thread =
         std::thread::Builder::new().name("hlslsmith".into()).stack_size(STACK_BYTES).spawn(|| command.run())?;

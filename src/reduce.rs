@@ -2,14 +2,15 @@
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use hlslsmith_harness::campaign::artifact;
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
 use hlslsmith_harness::model;
-use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::oracle::project::Whereabouts;
+use hlslsmith_harness::oracle::{TestCase, USUAL_RUNS};
 use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::reduce::{self, Budget, Event, Reduction};
 use hlslsmith_harness::system::files::{draft_for, is_same_file, write_atomically};
@@ -117,7 +118,7 @@ fn reduce(
     let result = if let Some(target) = target {
         let case = match artifact::case_text(file, target)? {
             Some(text) => TestCase::new(&file.to_string_lossy(), text),
-            None => TestCase::read(file)?,
+            None => failing_case(file, target)?,
         };
         reduce::reduce_case(target, &case, budget, tell)
     } else if let Some(script) = &args.test {
@@ -129,6 +130,19 @@ fn reduce(
     result.map_err(|error| {
         if error == model::Error::Interrupted { "interrupted before the first result".into() } else { error.into() }
     })
+}
+
+/// Of the cases that `check` makes of the file, the first that fails.
+fn failing_case(file: &Path, target: &ProbedTarget) -> Result<TestCase, model::Error> {
+    let (options, has_profile) = (&target.evaluator.options(), target.evaluator.has_profile());
+    let place = Whereabouts { path: file, root: None, options, has_profile };
+    let mut cases = Vec::from_iter(
+        TestCase::read_all(file)?.into_iter().flat_map(|case| place.ways(case.with_drawn_inputs(USUAL_RUNS))),
+    );
+    while cases.len() > 1 && !target.evaluate(&cases[0])?.verdict().is_finding() {
+        cases.remove(0);
+    }
+    Ok(cases.swap_remove(0))
 }
 
 /// The file that always holds the best shader so far.

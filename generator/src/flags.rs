@@ -66,7 +66,7 @@ pub const OTHER_FLAGS: &[OtherFlag] = &[
     flag("-fspv-preserve-bindings", 10),
     flag("-fspv-preserve-interface", 10),
     flag("-fspv-reduce-load-size", 12),
-    OtherFlag { without: &[RayTracing], ..flag("-fspv-enable-maximal-reconvergence", 6) },
+    OtherFlag { without: &[RayTracing], ..flag(Options::RECONVERGE, 6) },
     flag("-Gis", 5),
     OtherFlag {
         without: &[DynamicIndex, DescriptorHeap, Counter, AppendConsume],
@@ -103,6 +103,10 @@ pub const OTHER_FLAGS: &[OtherFlag] = &[
 /// How many cases in a hundred draw such flags.
 const FLAGGED_PERCENT: u32 = 45;
 
+pub(crate) fn allows(taken: u64, words: &str) -> bool {
+    OTHER_FLAGS.iter().position(|flag| flag.words == words).is_some_and(|at| taken >> at & 1 == 1)
+}
+
 impl Generator {
     /// Puts the flags in the header, once the case is complete. Bit *n* of `taken` allows row *n* of [`OTHER_FLAGS`].
     pub fn write_flags(&mut self, taken: u64) {
@@ -114,7 +118,8 @@ impl Generator {
                 && flag.suits(&self.options, |feature| self.has(feature))
                 && (self.is_unrun || !flag.hides_values)
                 && drawn.iter().all(|other| other.family != flag.family);
-            drawn.extend((self.dice.chance(flag.percent) && fits).then_some(flag));
+            let is_needed = flag.words == Options::RECONVERGE && self.options.reconverges;
+            drawn.extend((self.dice.chance(flag.percent) && fits || is_needed).then_some(flag));
         }
         let others = drawn.iter().flat_map(|flag| flag.words.split(' ')).map(String::from);
         let mut options = self.options.clone();

@@ -37,9 +37,10 @@ pub use config::{Config, DrawnFlags, Weights};
 use dice::Entropy;
 pub use dice::INPUT_BYTES;
 pub use flags::{OTHER_FLAGS, OtherFlag};
-use hlslsmith_hlsl::case::{self, Header, Loaded};
+use hlslsmith_hlsl::case::{self, Loaded};
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_hlsl::source::Sources;
+use hlslsmith_hlsl::stage::Stage;
 use state::Generator;
 use swarm::FEW;
 
@@ -93,12 +94,12 @@ fn build(entropy: Entropy, config: &Config) -> String {
     g.node(Generator::leave_needs_implied);
     g.node(Generator::respell_declarations);
     g.node(|g| g.write_flags(config.drawn_flags.others));
-    if g.has_unrun_features() {
-        // Its header tells that it is meant to be well-formed. No value in it is read, unless it is run after all.
+    if g.is_wild() || g.is_tame() {
+        // Its header tells that it is meant to be well-formed.
         g.module.header.stage = Some(g.options.stage);
-        if g.is_unrun {
-            let Header { stage, flags, .. } = g.module.header;
-            g.module.header = Header { stage, flags, ..Header::default() };
+        g.module.header.allows_undefined = g.is_wild() && Stage::RUN.contains(&g.options.stage);
+        if !Stage::RUN.contains(&g.options.stage) {
+            g.module.header = g.module.header.of_compilation();
         }
     }
     g.module.into_text()

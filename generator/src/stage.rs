@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use hlslsmith_hlsl::case::{Line, Value};
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::library::stage_vector;
+use hlslsmith_hlsl::limits::WAVE_SIZES;
 use hlslsmith_hlsl::options::Stage;
 use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr, Function, Modifier, StmtKind, Struct, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
@@ -19,6 +21,7 @@ use crate::types::{Num, Ty, vector_or_scalar};
 /// The number of a thread among all: its group's number times the size of a group, plus its number there.
 pub const THREAD_ID: &str = "tid";
 const INPUTS: &str = "inputs";
+const VARYING: &str = "varying";
 const OUTPUTS: &str = "outputs";
 /// The most locations, and indices of a semantic, that one input or output takes.
 const WIDEST: u32 = 4;
@@ -47,8 +50,8 @@ impl Grid {
     }
 
     /// Whether derivatives can be taken across a group.
-    pub fn is_one_quad(&self) -> bool {
-        matches!(self.threads, [4, 1, 1] | [2, 2, 1])
+    pub fn is_of_quads(&self) -> bool {
+        matches!(self.threads, [4 | 8 | 16, 1, 1] | [2, 2, 1])
     }
 
     pub fn invocations(&self) -> u32 {
@@ -107,6 +110,10 @@ impl Generator {
         }
         if self.wants(Feature::Threads, 90) {
             self.grid.threads = self.dice.pick(&[[2, 1, 1], [4, 1, 1], [4, 1, 1], [2, 2, 1], [1, 2, 1], [1, 2, 2]]);
+        }
+        if self.is_tame() && self.has_all(&[Feature::Wave, Feature::Threads]) {
+            self.grid.threads = self.dice.pick(&[[4, 1, 1], [4, 1, 1], [2, 2, 1], [8, 1, 1], [8, 1, 1], [16, 1, 1]]);
+            self.module.header.wave = Some(self.dice.pick(&WAVE_SIZES));
         }
         if self.dice.chance(if self.grid.threads() > 1 { 40 } else { 15 }) && self.has(Feature::Vector) {
             self.grid.groups = self.dice.pick(&[[2, 1, 1], [2, 1, 1], [1, 2, 1], [1, 1, 2]]);
@@ -293,10 +300,32 @@ impl Generator {
             self.give(&semantic, [&ty]);
             self.add_input(variable, ty, entry);
         }
+        if stage == Stage::Pixel && self.has_quad_calls() {
+            self.vary_across_quad(names_locations.then_some(WIDEST * (count + 1)), entry);
+        }
         for (variable, ty) in if stage == Stage::Pixel { self.draw_distances("in") } else { Vec::new() } {
             self.give(&variable.semantic.as_ref().expect("it has one").text, [&ty]);
             self.add_input(variable, ty, entry);
         }
+    }
+
+    /// Declares an input that differs from pixel to pixel, and takes derivatives of it. Nothing else reads it.
+    fn vary_across_quad(&mut self, location: Option<u32>, entry: &mut Entry) {
+        let mut variable = with_semantic(&Num::named("float4").into(), VARYING, "VARYING");
+        variable
+            .attributes
+            .extend(location.map(|location| build::attribute("vk::location", vec![build::int(location.into())])));
+        entry.parameters.push(variable);
+        let mut eighths = |least, most| {
+            Line::new(
+                "VARYING",
+                (0..4).map(|_| Value::Float(f64::from(self.dice.between(least, most)) / 8.0)).collect(),
+            )
+        };
+        let (own, across, down) = (eighths(8, 40), eighths(1, 8), eighths(9, 16));
+        self.module.header.inputs.push(own);
+        self.module.header.gradients = [vec![across], vec![down]];
+        self.quad_statements(build::name(VARYING));
     }
 
     fn draw_varying(&mut self, prefix: &'static str, semantic: &str, is_interpolated: bool) -> (Variable, Ty) {

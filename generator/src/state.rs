@@ -3,20 +3,20 @@
 use std::mem;
 use std::rc::Rc;
 
-use hlslsmith_hlsl::features::{Feature, Role};
+use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::syntax::ast::Stmt;
 
 use crate::Config;
 use crate::dice::{Dice, Entropy};
 use crate::function::{Callable, Pin, Returning};
-use crate::library::{Choice, Object};
+use crate::library::{Choice, Object, Tame};
 use crate::memory::Memory;
 use crate::module::Module;
 use crate::observe::{Recent, Sink};
 use crate::place::{Objects, View};
 use crate::stage::Grid;
-use crate::swarm::Swarm;
+use crate::swarm::{Kind, Swarm};
 use crate::types::Palette;
 
 pub struct Generator {
@@ -33,7 +33,10 @@ pub struct Generator {
     /// What the library has for this case, in a list for each feature.
     pub library: Vec<Vec<Choice>>,
     pub objects: Vec<Object>,
-    /// Whether the case already has something that keeps it from being run. From then on no value need be defined.
+    pub tame: Tame,
+    /// Whether the case may ask for maximal reconvergence.
+    pub may_reconverge: bool,
+    /// Whether a wild case already has something that is not run, or not defined. From then on no value need be.
     pub is_unrun: bool,
     pub module: Module,
     pub frame: Frame,
@@ -128,6 +131,8 @@ impl Generator {
             callables: Vec::new(),
             library: Vec::new(),
             objects: Vec::new(),
+            tame: Tame::default(),
+            may_reconverge: crate::flags::allows(config.drawn_flags.others, Options::RECONVERGE),
             is_unrun: false,
             module: Module::default(),
             frame: Frame { has_effects: true, trips: 1, reachable: Objects::GLOBALS, ..Frame::default() },
@@ -149,8 +154,13 @@ impl Generator {
         ((self.dice.between(least, most) as f32 * self.size).ceil() as u32).clamp(1, most)
     }
 
-    pub fn has_unrun_features(&self) -> bool {
-        !self.swarm.features.intersection(Role::Unrun.features()).is_empty()
+    /// Whether its calls from the library are defined.
+    pub fn is_tame(&self) -> bool {
+        self.swarm.kind == Kind::Tame
+    }
+
+    pub fn is_wild(&self) -> bool {
+        self.swarm.kind == Kind::Wild
     }
 
     pub fn is_to_have_error(&self) -> bool {

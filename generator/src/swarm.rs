@@ -14,11 +14,12 @@ use crate::dice::{Dice, Entropy};
 const ERROR_PERCENT: u32 = 6;
 /// The errors of methods need several features at once.
 const STORE_THROUGH_THIS: &[Feature] = &[MutatingMethod, ReadOnlyMethod, CBuffer, StructuredBuffer, BufferStruct];
-/// How many cases in a hundred may use the features that are only checked. The values of such a case are not compared.
-const UNRUN_PERCENT: u32 = 45;
+/// How many cases in a hundred are wild, and how many of the others tame.
+const WILD_PERCENT: u32 = 34;
+const TAME_PERCENT: u32 = 30;
 
-/// What those features take for granted.
-const UNRUN_BASE: FeatureSet =
+/// What the extended features take for granted.
+const EXTENDED_BASE: FeatureSet =
     FeatureSet::of(&[Bool, Float, Vector, Array, Struct, AggregateCopy, SystemValue, StageStruct, Function, Intrinsic]);
 
 /// A case has at most one of these features.
@@ -38,7 +39,18 @@ const EAGERNESS: f32 = 0.4;
 /// So few favoured features can each be favoured strongly.
 pub const FEW: usize = 8;
 
+/// What a case makes of the features beyond the core language.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Core,
+    /// It uses those that are run, and is defined.
+    Tame,
+    /// It uses any, with any values. If it can be run, only what is defined in it is compared.
+    Wild,
+}
+
 pub struct Swarm {
+    pub kind: Kind,
     pub features: FeatureSet,
     /// Chosen more often than the rest, by a factor of `favour`.
     pub favoured: FeatureSet,
@@ -91,13 +103,40 @@ impl Swarm {
         let unsteered = rolled_below(&|_| 1.0);
         let brought = with_companions(eager).intersection(unsteered);
         let mut features = rolled_below(&chance).union(brought).union(forced_with_companions);
-        let unrun = Role::Unrun.features();
+        let (unrun, extended) = (Role::Unrun.features(), Role::Extended.features());
         // The calls of such a case crowd out what is forced.
-        let percent = if forced.is_empty() { UNRUN_PERCENT } else { UNRUN_PERCENT / 3 };
-        let is_unrun = dice.chance(percent) && !has_error || !forced.intersection(unrun).is_empty();
-        let has_error = has_error && !is_unrun;
-        if is_unrun && UNRUN_BASE.difference(allowed).is_empty() && !allowed.intersection(unrun).is_empty() {
-            features = features.union(UNRUN_BASE);
+        let is_free = forced.intersection(extended).is_empty();
+        let share = |percent: u32| if forced.is_empty() { percent } else { percent / 3 };
+        let [rolls_wild, rolls_tame] =
+            [if is_free { share(WILD_PERCENT) } else { 50 }, share(TAME_PERCENT)].map(|it| dice.chance(it));
+        let kind = match () {
+            _ if has_error && is_free
+                || !EXTENDED_BASE.difference(allowed).is_empty()
+                || allowed.intersection(extended).is_empty() =>
+            {
+                Kind::Core
+            }
+            _ if !forced.intersection(unrun).is_empty() || rolls_wild && !allowed.intersection(unrun).is_empty() => {
+                Kind::Wild
+            }
+            _ if rolls_tame || !is_free => Kind::Tame,
+            _ => Kind::Core,
+        };
+        let has_error = has_error && is_free;
+        if kind == Kind::Tame {
+            // Pixel shaders are where most derivatives are taken.
+            let pixel = FeatureSet::of(&[Pixel]).with_needs().intersection(unsteered);
+            let some = rolled_below(&|feature| if extended.contains(feature) { 0.6 } else { 0.0 })
+                .with_needs()
+                .intersection(unsteered);
+            features = features.union(EXTENDED_BASE).union(some).difference(unrun);
+            features = if dice.chance(25) {
+                features.union(pixel)
+            } else {
+                features.difference(FeatureSet::of(&[Pixel]).difference(forced_with_companions))
+            };
+        } else if kind == Kind::Wild {
+            features = features.union(EXTENDED_BASE);
             // Other stages are what such cases are mostly for.
             let stages = STAGES.iter().map(|&(feature, _)| feature).filter(|&it| unsteered.contains(it));
             features = features.union(
@@ -109,7 +148,7 @@ impl Swarm {
                     .intersection(unsteered),
             );
         } else {
-            features = features.difference(unrun);
+            features = features.difference(extended);
         }
         let stages = |set: FeatureSet| STAGES.iter().map(|&(feature, _)| feature).filter(move |&it| set.contains(it));
         // What is forced may need a compute shader, so another attempt must be able to give one.
@@ -137,7 +176,7 @@ impl Swarm {
         let core = Profile::Core.focus();
         let favoured = forced.union(focus.union(forced_with_companions).difference(core));
         let favour = if favoured.iter().count() <= FEW { 8 } else { 3 };
-        Swarm { features: features.without_unmet(), favoured, favour, has_error }
+        Swarm { kind, features: features.without_unmet(), favoured, favour, has_error }
     }
 
     /// The user's options, with the stage and the flags that this case chooses.
@@ -182,8 +221,7 @@ impl Swarm {
         if dice.chance(4) && drawn.default_set && options.default_set == 0 {
             options.default_set = 3;
         }
-        let is_unrun = !self.features.intersection(Role::Unrun.features()).is_empty();
-        if dice.chance(if is_unrun { 50 } else { 5 }) && drawn.later_models && !has(RayTracing) {
+        if dice.chance(if self.kind == Kind::Core { 5 } else { 50 }) && drawn.later_models && !has(RayTracing) {
             options.model = dice.pick(&[7, 8, 8]);
         }
         options.enable_16bit_types |= has(Int16) || has(Float16);

@@ -25,3 +25,6 @@ pub const GROUP_THREADS: u32 = 1024;
 
 /// Stack that a thread needs to take any program within these limits through the pipeline.
 pub const STACK_BYTES: usize = 256 << 20;
+
+/// Lanes in one wave.
+pub const WAVE_SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];

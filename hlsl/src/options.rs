@@ -85,6 +85,8 @@ pub struct Options {
     pub warn_deprecated: bool,
     /// It changes no meaning, but counts as a feature of the case.
     pub has_debug_info: bool,
+    /// Lanes that have diverged must come together again as the source's structure says.
+    pub reconverges: bool,
 }
 
 impl Default for Options {
@@ -105,11 +107,14 @@ impl Default for Options {
             include_dirs: Vec::new(),
             warn_deprecated: false,
             has_debug_info: false,
+            reconverges: false,
         }
     }
 }
 
 impl Options {
+    pub const RECONVERGE: &str = "-fspv-enable-maximal-reconvergence";
+
     /// Applies the DXC flags among `words` that these options model, and returns the other words, in order.
     pub fn apply_flags<S: AsRef<str>>(&mut self, words: &[S]) -> Result<Vec<String>, FlagError> {
         let mut others = Vec::new();
@@ -133,6 +138,7 @@ impl Options {
     pub fn apply(&mut self, argument: &Argument) -> Result<bool, FlagError> {
         let (name, value) = (argument.name.as_str(), argument.value());
         self.has_debug_info |= ["-fspv-debug=", "-Zi"].contains(&name);
+        self.reconverges |= name == Self::RECONVERGE;
         if !matches!(argument.role(), Some(Role::Modelled)) {
             return Ok(false);
         }

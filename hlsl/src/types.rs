@@ -5,7 +5,9 @@ use std::ops;
 
 use rustc_hash::FxHashMap;
 
-use crate::library::ClassId;
+use spirv::Dim;
+
+use crate::library::{Binding, ClassId, Content, ImageShape};
 use crate::source::Span;
 use crate::{Arena, Handle};
 
@@ -201,12 +203,64 @@ pub enum Resource {
         writable: bool,
     },
     Image(Image),
-    /// Of a class that the reference does not run. Some classes are no descriptors, but live in a shader.
+    /// Of a class whose methods come from the library's table. Some classes are no descriptors, but live in a shader.
     Object {
         class: ClassId,
         /// `void` where it has none.
         element: TypeId,
     },
+}
+
+impl Resource {
+    /// What it is in memory, where an append or a consume buffer is a structured one.
+    pub fn as_stored(self) -> Resource {
+        match self {
+            Resource::Object { class, element } if class.content == Content::Data => {
+                Resource::Structured { element, writable: true }
+            }
+            other => other,
+        }
+    }
+
+    pub fn is_sampler(self) -> bool {
+        matches!(self, Resource::Object { class, .. } if class.binding == Some(Binding::Sampler))
+    }
+}
+
+/// Any resource that holds texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Texture {
+    pub shape: ImageShape,
+    pub binding: Binding,
+    pub scalar: Scalar,
+    pub components: u8,
+}
+
+impl Texture {
+    pub fn texel(self) -> Type {
+        Type::vector_or_scalar(self.scalar, self.components)
+    }
+
+    pub fn is_writable(self) -> bool {
+        matches!(self.binding, Binding::StorageImage | Binding::StorageTexels)
+    }
+
+    pub fn has_levels(self) -> bool {
+        matches!(self.binding, Binding::SampledImage | Binding::CombinedImage) && !self.shape.is_multisampled
+    }
+}
+
+impl From<Image> for Texture {
+    fn from(Image { dimension, scalar, components, writable }: Image) -> Texture {
+        let (dim, bindings) = match dimension {
+            Dimension::Buffer => (Dim::DimBuffer, [Binding::UniformTexels, Binding::StorageTexels]),
+            Dimension::D1 => (Dim::Dim1D, [Binding::SampledImage, Binding::StorageImage]),
+            Dimension::D2 => (Dim::Dim2D, [Binding::SampledImage, Binding::StorageImage]),
+            Dimension::D3 => (Dim::Dim3D, [Binding::SampledImage, Binding::StorageImage]),
+        };
+        let shape = ImageShape { dim, is_arrayed: false, is_multisampled: false };
+        Texture { shape, binding: bindings[usize::from(writable)], scalar, components }
+    }
 }
 
 /// `(RW)Buffer<T>` and `(RW)TextureND<T>`.
@@ -383,6 +437,22 @@ impl Types {
             Type::Pointer(space, to) => format!("{:?} pointer to {}", space.storage_class(), self.name(self[to])),
             Type::DevicePointer(to, alignment) => format!("vk::BufferPointer<{}, {alignment}>", self.name(self[to])),
             Type::Spirv(id) => format!("vk::SpirvType<{}, ...>", self.spirv[id].opcode),
+        }
+    }
+
+    pub fn texture(&self, resource: Resource) -> Option<Texture> {
+        match resource {
+            Resource::Image(image) => Some(image.into()),
+            Resource::Object { class, element } => {
+                let (scalar, shape) = self[element].numeric()?;
+                Some(Texture {
+                    shape: class.image?,
+                    binding: class.binding?,
+                    scalar,
+                    components: shape.components() as u8,
+                })
+            }
+            _ => None,
         }
     }
 

@@ -3,22 +3,26 @@
 use std::fmt;
 
 use hlslsmith_hlsl::source::Span;
+use hlslsmith_hlsl::types::Scalar;
 use rustc_hash::FxHashMap;
 
-use crate::{Avoided, Stop, StopKind, Undefined};
+use crate::{Avoided, Gap, Stop, StopKind, Undefined};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cell {
     /// Zero-extended.
     pub bits: u64,
-    /// For a computed float, the bits of the units of its terms. For a device address, where it came from.
+    /// For a computed float, the bits of the units of its terms, and for an inexact one those of their magnitude. For a
+    /// device address, where it came from.
     pub history: u32,
-    /// For a computed float, the biased exponent of its terms; else 0.
+    /// For a computed float, the biased exponent of its terms, and for an inexact one its roundings; else 0.
     pub exponent: u16,
     pub mark: Mark,
+    /// For an inexact float, what it would lie between if none of those roundings were made.
+    pub bounds: [f32; 2],
 }
 
-/// Values in flight are clean, addresses or unspecified. The other marks stay in memory: a load resolves them.
+/// Values in flight are clean, inexact, addresses or unspecified. The other marks stay in memory: a load resolves them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mark(u16);
 
@@ -29,7 +33,24 @@ impl Mark {
     /// The zero of a `static` with no initialiser.
     pub const ZEROED: Mark = Mark(2);
     pub const UNSET: Mark = Mark(3);
-    const FIRST_FLAW: u16 = 4;
+    const FIRST_INEXACT: u16 = 4;
+    const FLOATS: [Scalar; 3] = [Scalar::F16, Scalar::F32, Scalar::F64];
+    const FIRST_FLAW: u16 = 7;
+
+    /// The bits are those of one likely value of a float of this type, whatever type the cell is read as.
+    pub fn inexact(scalar: Scalar) -> Mark {
+        Mark(Self::FIRST_INEXACT + scalar.bytes() as u16 / 4)
+    }
+
+    /// The type of an inexact float.
+    pub fn float(self) -> Option<Scalar> {
+        Self::FLOATS.get(usize::from(self.0.checked_sub(Self::FIRST_INEXACT)?)).copied()
+    }
+
+    /// Whether it is that of a number, exact or not.
+    pub fn is_number(self) -> bool {
+        self.is_clean() || self.float().is_some()
+    }
 
     pub fn is_clean(self) -> bool {
         self == Mark::CLEAN
@@ -44,7 +65,7 @@ impl Cell {
     }
 
     pub const fn marked(bits: u64, mark: Mark) -> Cell {
-        Cell { bits, history: 0, exponent: 0, mark }
+        Cell { bits, history: 0, exponent: 0, mark, bounds: [0.0; 2] }
     }
 }
 
@@ -70,11 +91,14 @@ pub struct Ledger<'a> {
     avoided_set: u32,
     flaws: Vec<Flaw>,
     marks: FxHashMap<FlawKey, Mark>,
+    /// The first thing in the running thread's turn that may go another way on a device, with its operation.
+    pub opened: std::cell::Cell<Option<(Gap, u32)>>,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(spans: &'a [Span]) -> Self {
-        Ledger { at: 0, spans, avoided: Vec::new(), avoided_set: 0, flaws: Vec::new(), marks: FxHashMap::default() }
+        let (avoided, flaws, marks, opened) = Default::default();
+        Ledger { at: 0, spans, avoided, avoided_set: 0, flaws, marks, opened }
     }
 
     pub fn span_of(&self, op: u32) -> Span {
@@ -96,6 +120,21 @@ impl<'a> Ledger<'a> {
             self.avoided_set |= bit;
             self.avoided.push((kind, self.span()));
         }
+    }
+
+    /// The running thread goes on in one likely way, and nothing that it does is compared.
+    #[cold]
+    pub fn open(&self, gap: Gap) {
+        self.opened.set(self.opened.get().or(Some((gap, self.at))));
+    }
+
+    /// For an operation that needs the very bits of a cell that may be inexact.
+    pub fn pinned(&self, cell: Cell) -> Cell {
+        if cell.mark.float().is_none() {
+            return cell;
+        }
+        self.open(Gap::Rounding);
+        Cell::new(cell.bits)
     }
 
     /// A value that is reported only if it reaches an output, a branch or an address.
@@ -151,7 +190,11 @@ impl<'a> Ledger<'a> {
     /// The bits of a value that decides `what`, and so must be specified.
     #[inline]
     pub fn definite(&self, cell: Cell, what: &str) -> Result<u64, Stop> {
-        if cell.mark.is_clean() { Ok(cell.bits) } else { Err(self.indefinite(cell.mark, what)) }
+        match cell.mark {
+            Mark::CLEAN => Ok(cell.bits),
+            mark if mark.is_number() => Ok(self.pinned(cell).bits),
+            mark => Err(self.indefinite(mark, what)),
+        }
     }
 
     #[cold]

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use hlslsmith_hlsl::program::{AtomicOp, Barrier, BuiltIn};
+use hlslsmith_hlsl::program::{AtomicOp, Barrier, BuiltIn, Derivative, TextureOp, TextureOperands, Wave};
 use hlslsmith_hlsl::source::Span;
-use hlslsmith_hlsl::types::{Bits, Scalar, Type};
+use hlslsmith_hlsl::types::{Bits, Scalar, Texture, Type};
 
 use crate::cell::Cell;
 use crate::number::{Binary, Unary};
@@ -38,9 +38,13 @@ pub struct Code<'a> {
     /// In order of position.
     pub thread_variables: Vec<Variable<'a>>,
     pub group_variables: Vec<Variable<'a>>,
-    /// The loops that hold a barrier that waits, with the slot that counts their rounds.
-    pub barrier_loops: Vec<(Range<u32>, Slot)>,
+    /// The loops in which threads may wait for each other, with the slot that counts their rounds. Inner ones come first.
+    pub waiting_loops: Vec<(Range<u32>, Slot)>,
+    /// The same of switches, with the slot of the selector.
+    pub waiting_switches: Vec<(Range<u32>, Slot)>,
     pub waits: bool,
+    /// Whether a pixel needs the others of its quad.
+    pub has_quads: bool,
     /// Whether anything needs to know when the life of a local ends.
     pub has_lifetimes: bool,
 }
@@ -99,6 +103,17 @@ pub enum Part {
     Raw(Box<Raw>),
 }
 
+impl Part {
+    pub fn scalars(&self) -> u32 {
+        match self {
+            Part::Run(count) => *count,
+            Part::Picks(_, count) => (*count).into(),
+            Part::Field(_) => 1,
+            Part::Raw(raw) => raw.scalars.len() as u32,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
     pub bits: Bits,
@@ -155,6 +170,35 @@ pub enum Scope {
     Device,
     Group,
     Thread,
+}
+
+/// An operation that waits for the other lanes of a wave or a quad.
+#[derive(Clone, Copy, Debug)]
+pub struct Collective {
+    pub action: Together,
+    /// Of each of the `count` components of `value`.
+    pub scalar: Scalar,
+    pub count: u32,
+    pub dst: Slot,
+    pub value: Slot,
+    /// A lane, or a mask of lanes.
+    pub other: Slot,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Together {
+    Wave(Wave),
+    Derivative(Derivative),
+}
+
+/// Where the operation takes derivatives, they are its gradients.
+#[derive(Clone, Debug)]
+pub struct TextureCall {
+    pub op: TextureOp,
+    pub texture: Texture,
+    pub operands: TextureOperands<Slot>,
+    pub dst: Slot,
+    pub count: u32,
 }
 
 /// An operand of a component-wise operation. A scalar that stands for every component has the step 0.
@@ -246,6 +290,13 @@ pub enum Op {
         place: Reference,
     },
     Atomic(Box<Atomic>),
+    Collective(Collective),
+    Texture(Box<TextureCall>),
+    /// Changes a texel that was just stored to what its image's format keeps of it.
+    Keep {
+        address: Address,
+        count: u32,
+    },
     /// Counts as a write of these cells for races, and for nothing else.
     Claim {
         address: Address,
@@ -283,6 +334,12 @@ pub enum Op {
         index: Slot,
         rank: u8,
         stride: u32,
+        /// Under `allow undefined`, what stands in for an element that does not exist.
+        spare: Option<Slot>,
+    },
+    Counter {
+        dst: Slot,
+        resource: Slot,
     },
     Bytes {
         dst: Slot,

@@ -1,9 +1,11 @@
 //! The reference: what a case means, or why it means nothing.
 //!
-//! [`run`] executes every thread of every group and gives the final memory, or a located [`Stop`]. It never gives a
-//! value that the language leaves open, never panics on a checked program, and ends within its [`Limits`]. It shares
-//! no evaluation code with the compiler or the SPIR-V executor. docs/undefined.md lists what it reports.
+//! [`run`] executes every thread of every group and gives the final memory, or a located [`Stop`]. An inexact float
+//! comes with its interval, and a value that the language leaves open says so. It never panics on a checked program, ends
+//! within its [`Limits`], and shares no evaluation code with the compiler or the SPIR-V executor. docs/undefined.md lists
+//! what it reports.
 
+mod avoided;
 mod cell;
 mod code;
 mod lower;
@@ -13,11 +15,13 @@ mod number;
 mod observe;
 mod orders;
 mod outcome;
+mod sampling;
 mod stop;
 
+pub use avoided::Avoided;
 use hlslsmith_hlsl::case::Case;
 pub use observe::{Observations, Seen};
-pub use outcome::{Avoided, Final, Mismatch, Outcome};
+pub use outcome::{Coverage, Final, Gap, Interval, Mismatch, Outcome, Promise, Use};
 pub use stop::{Stop, StopKind, Undefined};
 
 /// How much a run may take.

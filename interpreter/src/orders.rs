@@ -7,7 +7,7 @@
 use hlslsmith_hlsl::source::Span;
 
 use crate::machine::{Finished, Order, Plan, execute};
-use crate::{Avoided, Observations, Outcome, Stop, Undefined};
+use crate::{Avoided, Gap, Observations, Outcome, Promise, Stop, Undefined};
 
 /// How many orders follow the first at least, and at most.
 const FEWEST: usize = 3;
@@ -29,7 +29,7 @@ pub fn run(plan: Plan, observations: &mut Observations) -> Result<Outcome, Stop>
     let count = ((BUDGET / outcome.steps.max(1)) as usize).clamp(FEWEST, MOST);
     for order in [Order::Backward, Order::Lockstep].into_iter().chain(varied).take(count) {
         let Finished { outcome: other, race: later, .. } = execute(plan, order, observations)?;
-        compare(plan, &outcome, &other, span).map_err(|stop| race.clone().or(later).unwrap_or(stop))?;
+        compare(plan, &mut outcome, &other, span).map_err(|stop| race.clone().or(later).unwrap_or(stop))?;
         let news: Vec<_> = other.avoided.into_iter().filter(|&(kind, _)| !outcome.has(kind)).collect();
         outcome.avoided.extend(news);
     }
@@ -37,16 +37,24 @@ pub fn run(plan: Plan, observations: &mut Observations) -> Result<Outcome, Stop>
     Ok(outcome)
 }
 
-fn compare(plan: Plan, first: &Outcome, second: &Outcome, atomic: Span) -> Result<(), Stop> {
+/// Leaves out of `first` what `second` leaves out, and under `allow undefined` what they differ in.
+fn compare(plan: Plan, first: &mut Outcome, second: &Outcome, atomic: Span) -> Result<(), Stop> {
     let types = &plan.case.program.types;
-    for (object, (first, second)) in plan.case.objects.iter().zip(first.objects.iter().zip(&second.objects)) {
-        let mut pairs = first.iter().zip(second).zip(object.stored(types));
-        if let Some(at) = pairs.position(|((a, b), stored)| a.meaningful != b.meaningful || !a.accepts(stored, b.bits))
-        {
-            let [a, b] = [first[at], second[at]].map(|scalar| object.show(types, at, scalar.bits));
-            let place = object.place(types, at);
-            let detail = format!("`{place}` ends as {a} or as {b}, depending on which thread's atomic comes first");
-            return Err(Stop::new(Undefined::ThreadOrder, atomic, detail));
+    for (object, (own, others)) in plan.case.objects.iter().zip(first.objects.iter_mut().zip(&second.objects)) {
+        for (at, ((a, b), stored)) in own.iter_mut().zip(others).zip(object.stored(types)).enumerate() {
+            let differs = a.meaningful != b.meaningful || !a.accepts(stored, b.bits);
+            if a.promise == Promise::Nobody || !differs && b.promise != Promise::Nobody {
+                continue;
+            } else if b.promise != Promise::Nobody && !plan.case.header.allows_undefined {
+                let [a, b] = [a.bits, b.bits].map(|bits| object.show(types, at, bits));
+                let place = object.place(types, at);
+                let detail = format!("`{place}` ends as {a} or as {b}, depending on which thread's atomic comes first");
+                return Err(Stop::new(Undefined::ThreadOrder, atomic, detail));
+            }
+            a.promise = Promise::Nobody;
+            let coverage = &mut first.coverage;
+            (coverage.compared, coverage.uncompared) = (coverage.compared.saturating_sub(1), coverage.uncompared + 1);
+            coverage.gap.get_or_insert((Gap::Undefined(Undefined::ThreadOrder), atomic));
         }
     }
     Ok(())

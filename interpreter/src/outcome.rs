@@ -2,8 +2,12 @@
 
 use std::fmt;
 
-use hlslsmith_hlsl::case::{Case, Stored};
+use hlslsmith_hlsl::case::{Case, Stored, Tolerance};
 use hlslsmith_hlsl::source::Span;
+use hlslsmith_hlsl::types::Scalar;
+
+use crate::number::{Bounds, Precision, decode, mask};
+use crate::{Avoided, Undefined};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
@@ -15,23 +19,140 @@ pub struct Outcome {
     pub avoided: Vec<(Avoided, Span)>,
     /// The work done, in the unit of [`crate::Limits::steps`].
     pub steps: u64,
+    /// What the run did with each of the case's objects.
+    pub uses: Vec<Use>,
+    /// Whether the result may change with the size of a wave.
+    pub depends_on_waves: bool,
+    pub coverage: Coverage,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Use {
+    /// It was picked from its array.
+    pub is_picked: bool,
+    /// A sampler compared its texels.
+    pub is_compared: bool,
+    /// The greatest index past the end on each axis, or 0.
+    pub overrun: [u32; 3],
+    /// For the first of an array of resources, the same of that array.
+    pub array_overrun: u32,
+}
+
+/// How much of what a run did is compared.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Coverage {
+    pub invocations: u32,
+    /// Nothing that these do is compared.
+    pub left_out: u32,
+    /// Of the scalars that were written, those that a wrong value would show in. A discard counts as one.
+    pub compared: usize,
+    pub uncompared: usize,
+    /// The first reason why something is not compared, and its place.
+    pub gap: Option<(Gap, Span)>,
+    /// A device may discard the pixel or not.
+    pub leaves_discard_open: bool,
+}
+
+/// Why something is not compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// An interval leaves a branch, an index or a conversion open.
+    Rounding,
+    /// A result's interval is wide or unbounded.
+    Interval,
+    /// Nothing promises which lanes take part.
+    Lanes,
+    /// Under `allow undefined`.
+    Undefined(Undefined),
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Gap::Rounding => "a decision that rounding leaves open",
+            Gap::Interval => "a float that Vulkan promises little of",
+            Gap::Lanes => "a wave operation whose lanes Vulkan does not promise",
+            Gap::Undefined(kind) => kind.name(),
+        })
+    }
 }
 
 /// One scalar after the run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Final {
-    /// Zero-extended, and zero outside `meaningful`.
+    /// Zero-extended, and zero outside `meaningful`. Unless the value is exact, it is what rounding to the nearest gives.
     pub bits: u64,
     /// The bits that every implementation must agree on. None, for an output that was never written.
     pub meaningful: u64,
     /// It is a device address, whose bits hold only where regions start at their virtual addresses.
     pub is_address: bool,
+    /// For the bits of an inexact float, whatever type they are stored as.
+    pub interval: Option<Interval>,
+    pub promise: Promise,
+}
+
+/// The values that a float may have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub scalar: Scalar,
+    pub low: f32,
+    pub high: f32,
+}
+
+/// Who says that a scalar has its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Promise {
+    Specification,
+    /// Only an `expect` line, which the likely result agrees with. Another value is no compiler's fault.
+    Expectation,
+    Nobody,
+}
+
+impl Interval {
+    pub(crate) fn new(scalar: Scalar, bounds: Bounds) -> Interval {
+        let single = bounds.snapped(|end| Precision::of(Scalar::F32).last_place(end));
+        Interval { scalar, low: single.low as f32, high: single.high as f32 }
+    }
+
+    pub(crate) fn bounds(self) -> Bounds {
+        Bounds { low: self.low.into(), high: self.high.into() }
+    }
+
+    /// Whether most wrong values would lie outside it.
+    pub(crate) fn is_telling(self) -> bool {
+        self.bounds().is_bounded() && self.bounds().width() <= self.bounds().magnitude().max(0.125) / 4.0
+    }
 }
 
 impl Final {
     /// Whether `bits` is a right result for this scalar.
     pub fn accepts(self, stored: Stored, bits: u64) -> bool {
-        stored.same(self.bits, bits & self.meaningful)
+        match self.interval {
+            _ if self.promise == Promise::Nobody => true,
+            Some(Interval { scalar, .. }) if bits & !mask(scalar) != 0 => false,
+            Some(interval) => interval.bounds().contains(decode(interval.scalar, bits)),
+            None => stored.same(self.bits, bits & self.meaningful),
+        }
+    }
+
+    /// Whether an `expect` line that gives these bits can hold.
+    pub(crate) fn meets(self, stored: Stored, bits: u64, tolerance: Tolerance) -> bool {
+        let is_near = || {
+            let [low, high] = tolerance.around(stored.scalar, bits);
+            let own = self.interval.map_or(Bounds::point(decode(stored.scalar, self.bits)), Interval::bounds);
+            own.is_bounded() && own.low <= high && low <= own.high
+        };
+        self.meaningful != 0 && (self.accepts(stored, bits) || stored.scalar.is_float() && is_near())
+    }
+
+    /// As a message spells it: `0.5 (0.49 to 0.51)`.
+    pub fn show(self, stored: Stored) -> String {
+        let value = stored.value(self.bits);
+        match self.interval {
+            Some(Interval { scalar, low, high }) if scalar == stored.scalar => format!("{value} ({low:?} to {high:?})"),
+            Some(Interval { low, high, .. }) => format!("{value} (the bits of {low:?} to {high:?})"),
+            None => value.to_string(),
+        }
     }
 }
 
@@ -56,11 +177,10 @@ impl Outcome {
         case.objects.iter().zip(&self.objects).filter(|(object, _)| !object.expected.is_empty()).find_map(
             |(object, finals)| {
                 let mut scalars = object.expected.iter().zip(finals).zip(object.stored(types));
-                let index =
-                    scalars.position(|((&bits, got), stored)| got.meaningful == 0 || !got.accepts(stored, bits))?;
+                let index = scalars.position(|((&bits, got), stored)| !got.meets(stored, bits, object.tolerance))?;
                 let got = match finals[index] {
                     Final { meaningful: 0, .. } => "no value".into(),
-                    Final { bits, .. } => object.show(types, index, bits),
+                    got => got.show(object.stored(types).nth(index)?),
                 };
                 let expected = object.show(types, index, object.expected[index]);
                 Some(Mismatch { place: object.place(types, index), expected, got })
@@ -70,75 +190,5 @@ impl Outcome {
 
     pub fn has(&self, kind: Avoided) -> bool {
         self.avoided.iter().any(|&(known, _)| known == kind)
-    }
-}
-
-/// Behaviour that has one sensible result, which the interpreter gives, but which not every target promises.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Avoided {
-    /// Signed arithmetic wrapped.
-    SignedOverflow,
-    /// An integer was converted to a signed type that cannot hold it, and wrapped.
-    WrappingConversion,
-    /// A shift count was negative or at least the width, and was taken modulo the width.
-    OversizedShift,
-    /// An `out` or `inout` argument overlapped another argument. Each parameter was a copy of its own.
-    AliasedArguments,
-    /// A callee wrote to what it had been given a copy of as an `in` argument. The copy kept its value.
-    InArgumentWritten,
-    /// A `static` with no initialiser was read as zero.
-    ImplicitZero,
-    /// An operation met a NaN or an infinity, and followed IEEE 754.
-    NonFinite,
-    /// An operation met a denormal, and did not flush it.
-    Denormal,
-    /// The bits of a computed zero were read, and had the sign that IEEE 754 gives.
-    SignedZero,
-    /// A float division or remainder had an exact result.
-    FloatDivision,
-    /// Arithmetic on doubles was exact, but would not be in single precision.
-    DoublePrecision,
-    /// Threads of one group indexed push constants, or resources without `NonUniformResourceIndex`, differently.
-    NonUniformIndex,
-    /// Threads could see the order of their atomics, and the results were the same in every order that was tried.
-    ContendedAtomics,
-    /// Under `allow races`: threads raced, and the results were the same in every order that was tried.
-    AllowedRace,
-}
-
-impl Avoided {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::SignedOverflow => "signed overflow",
-            Self::WrappingConversion => "a wrapping conversion to a signed type",
-            Self::OversizedShift => "a shift count outside the width",
-            Self::AliasedArguments => "aliased `out` or `inout` arguments",
-            Self::InArgumentWritten => "a write to the source of an `in` argument during the call",
-            Self::ImplicitZero => "a `static` with no initialiser",
-            Self::NonFinite => "NaN or infinity",
-            Self::Denormal => "a denormal float",
-            Self::SignedZero => "the sign of a computed zero",
-            Self::FloatDivision => "float division",
-            Self::DoublePrecision => "more than single precision",
-            Self::NonUniformIndex => "a non-uniform index of resources or push constants",
-            Self::ContendedAtomics => "atomics whose order threads can see",
-            Self::AllowedRace => "a data race that the header allows",
-        }
-    }
-
-    /// Whether Vulkan itself leaves the result open, so that another value is no compiler's fault in any dialect.
-    pub fn is_open_in_vulkan(self) -> bool {
-        use Avoided::*;
-        matches!(
-            self,
-            NonFinite
-                | Denormal
-                | SignedZero
-                | FloatDivision
-                | DoublePrecision
-                | NonUniformIndex
-                | ContendedAtomics
-                | AllowedRace
-        )
     }
 }

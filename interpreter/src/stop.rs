@@ -15,7 +15,7 @@ pub struct Stop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum StopKind {
     Undefined(Undefined),
-    /// The result needs an operation that has no exact meaning here.
+    /// The result needs an operation that the interpreter lacks.
     Unsupported,
     /// Past [`crate::Limits::steps`].
     StepLimit,
@@ -23,7 +23,7 @@ pub enum StopKind {
     MemoryLimit,
 }
 
-/// The kinds of undefined behaviour. Those from `InexactFloat` on give a value that nobody can rely on, and are
+/// The kinds of undefined behaviour. Those from `InactiveLane` on give a value that nobody can rely on, and are
 /// reported only when it reaches an output, a branch or an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Undefined {
@@ -41,7 +41,7 @@ pub enum Undefined {
     BadAddress,
     Misaligned,
     RestrictOverlap,
-    InexactFloat,
+    InactiveLane,
     NegativeRemainder,
     /// Operands for which an intrinsic or an instruction promises nothing.
     BadOperand,
@@ -78,7 +78,7 @@ impl Undefined {
             Self::BadAddress => "bad device address",
             Self::Misaligned => "misaligned access",
             Self::RestrictOverlap => "overlapping restrict pointers",
-            Self::InexactFloat => "inexact float",
+            Self::InactiveLane => "inactive lane",
             Self::NegativeRemainder => "remainder of a negative operand",
             Self::BadOperand => "operand out of range",
             Self::WriteBackOrder => "order of write-backs",

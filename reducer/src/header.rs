@@ -3,7 +3,7 @@
 use hlslsmith_hlsl::case::{Case, Header, Home, Line, Object, Stored, Value};
 use hlslsmith_hlsl::program::Count;
 use hlslsmith_hlsl::types::Scalar;
-use hlslsmith_interpreter::Outcome;
+use hlslsmith_interpreter::{Outcome, Promise};
 use rustc_hash::FxHashMap;
 
 /// An `expect` line may grow to so many values, where the original's were shorter.
@@ -21,7 +21,8 @@ pub(crate) fn strip(text: &str) -> String {
 
 /// The lines that name nothing in the shader.
 pub(crate) fn bare(header: &Header) -> Header {
-    Header { stage: header.stage, dispatch: header.dispatch, flags: header.flags.clone(), ..Header::default() }
+    let &Header { dispatch, allows_undefined, wave, .. } = header;
+    Header { dispatch, allows_undefined, wave, ..header.of_compilation() }
 }
 
 /// `name`, which may be like `outer.inner[1]` or `space::Type`, with its words replaced.
@@ -36,10 +37,10 @@ fn renamed(name: &str, new_names: &[(&str, &str)]) -> String {
 }
 
 pub(crate) fn rename(header: &mut Header, new_names: &[(&str, &str)]) {
-    let lines = header.sizes.iter_mut().chain(&mut header.inputs).chain(&mut header.expects);
-    for name in lines.map(|line| &mut line.name).chain(header.regions.iter_mut().map(|region| &mut region.element)) {
-        *name = renamed(name, new_names);
-    }
+    let rename = |name: &mut String| *name = renamed(name, new_names);
+    header.lists_mut().into_iter().flatten().for_each(|line| rename(&mut line.name));
+    header.samplers.iter_mut().for_each(|line| rename(&mut line.name));
+    header.regions.iter_mut().for_each(|region| rename(&mut region.element));
 }
 
 fn stem(name: &str) -> &str {
@@ -87,7 +88,19 @@ pub(crate) fn carry_inputs(old: &Case, wanted: &Header, new_names: &[(&str, &str
             header.inputs.extend((!values.is_empty()).then(|| Line::new(&to.name, values)));
         }
     }
-    new.set_header(header).ok()
+    header.samplers = moved.samplers;
+    header.samplers.retain(|line| input_object(new, &line.name).is_some_and(|object| object.sampler.is_some()));
+    header.constants = moved.constants;
+    header.constants.retain(|line| new.program.specialized.iter().any(|known| known.name == line.name));
+    let fitted = |line: Line| {
+        let room = input_object(new, &line.name)?.initial.len();
+        Some(Line::new(line.name, line.values.into_iter().take(room).collect()))
+    };
+    let gradients = moved.gradients.map(|lines| Vec::from_iter(lines.into_iter().filter_map(fitted)));
+    // An input may have become one that is not interpolated.
+    let has_gradients = gradients.iter().any(|lines| !lines.is_empty())
+        && new.set_header(Header { gradients, ..header.clone() }).is_ok();
+    if has_gradients { Some(()) } else { new.set_header(header).ok() }
 }
 
 /// Each value stays with its place, such as `[1].b.y`, when members or elements round it go.
@@ -145,7 +158,9 @@ pub(crate) fn expects(case: &Case, outcome: &Outcome, longest: usize) -> Vec<Lin
     let objects = case.objects.iter().zip(&outcome.objects);
     let line = |(object, finals): (&Object, &Vec<hlslsmith_interpreter::Final>)| {
         let is_stage_output = matches!(object.home, Home::Global(_));
-        let known = finals.iter().take(longest.max(SHORT_EXPECT)).take_while(|scalar| scalar.meaningful != 0);
+        let known = finals.iter().take(longest.max(SHORT_EXPECT)).take_while(|scalar| {
+            scalar.meaningful != 0 && scalar.interval.is_none() && scalar.promise == Promise::Specification
+        });
         let bits: Vec<u64> = known.map(|scalar| scalar.bits).collect();
         let last = (0..bits.len()).rfind(|&index| is_stage_output || bits[index] != object.initial[index])?;
         (object.writable && !(is_stage_output && outcome.discarded)).then(|| case.line(object, &bits[..=last]))

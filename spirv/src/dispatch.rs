@@ -2,10 +2,14 @@
 //!
 //! All memory is little-endian bytes. Nothing here knows an HLSL type: packing is the caller's job.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+use crate::{Sampler, Texels, Trap};
+
 /// One run of one entry point.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dispatch {
     /// The entry point's name. Without one, the module's first entry point runs.
     pub entry: Option<String>,
@@ -20,6 +24,12 @@ pub struct Dispatch {
     pub addresses: Vec<AddressSite>,
     /// Vertex and fragment inputs. One that is not listed reads as zero.
     pub inputs: Vec<StageValue>,
+    /// The inputs that differ in the other fragments of the quad, which are helpers: right, below, and diagonal.
+    pub neighbours: [Vec<StageValue>; 3],
+    /// Lanes in a subgroup: a power of two from 4 to 128.
+    pub wave_size: u32,
+    /// The id of a specialisation constant, with its bits.
+    pub specializations: Vec<(u32, u64)>,
 }
 
 impl Default for Dispatch {
@@ -32,7 +42,19 @@ impl Default for Dispatch {
             device_memory: Vec::new(),
             addresses: Vec::new(),
             inputs: Vec::new(),
+            neighbours: Default::default(),
+            wave_size: 32,
+            specializations: Vec::new(),
         }
+    }
+}
+
+impl Dispatch {
+    /// The bits of one scalar of an input, in one lane of the quad.
+    pub(crate) fn input(&self, lane: usize, slot: Option<StageSlot>, index: usize) -> u64 {
+        let own = lane.checked_sub(1).and_then(|at| self.neighbours.get(at));
+        let given = own.into_iter().flatten().chain(&self.inputs).find(|input| Some(input.slot) == slot);
+        given.and_then(|input| input.scalars.get(index)).copied().unwrap_or(0)
     }
 }
 
@@ -50,54 +72,30 @@ pub struct Slot {
     pub index: u32,
 }
 
-/// A buffer or an image with its contents.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A sampler, or a buffer or an image with its contents.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Resource {
     pub slot: Slot,
     pub shape: Shape,
+    pub usage: Usage,
     pub bytes: Vec<u8>,
 }
 
 /// How a resource's bytes are read. The module says whether it is uniform or storage, and an image's dimensions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     Buffer,
     Texels(Texels),
+    /// It has no bytes. That of a combined image and sampler is in the image's slot.
+    Sampler(Sampler),
 }
 
-/// A texel buffer or an image. Texels are dense: component first, then x, y and z.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Texels {
-    /// Width, height and depth; 1 for a dimension that it lacks. The layers of an arrayed image take the next one.
-    pub extent: [u32; 3],
-    pub component: Component,
-    /// 1 to 4.
-    pub components: u32,
-}
-
-/// The type in which one component of a texel is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Component {
-    I16,
-    U16,
-    F16,
-    I32,
-    U32,
-    F32,
-    I64,
-    U64,
-    F64,
-}
-
-impl Component {
-    /// Its size in bytes.
-    pub fn size(self) -> usize {
-        match self {
-            Self::I16 | Self::U16 | Self::F16 => 2,
-            Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
-        }
-    }
+/// What the source may do with a resource. It tells apart those of one shape in one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Usage {
+    Uniform,
+    ReadOnly,
+    Writable,
 }
 
 /// One run of bytes in a [`Dispatch`].
@@ -140,6 +138,19 @@ pub struct StageOutput {
     pub scalars: Vec<Option<u64>>,
 }
 
+impl StageOutput {
+    /// From scalars, each with its slot and its index there. Sorted by slot.
+    pub(crate) fn gather(all: impl Iterator<Item = (StageSlot, usize, Option<u64>)>) -> Vec<Self> {
+        let mut by_slot = BTreeMap::<StageSlot, Vec<Option<u64>>>::new();
+        for (slot, index, bits) in all {
+            let scalars = by_slot.entry(slot).or_default();
+            scalars.resize(scalars.len().max(index + 1), None);
+            scalars[index] = bits;
+        }
+        by_slot.into_iter().map(|(slot, scalars)| Self { slot, scalars }).collect()
+    }
+}
+
 /// Memory after a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Memory {
@@ -159,6 +170,18 @@ pub struct Outcome {
     pub outputs: Vec<StageOutput>,
     /// Whether the fragment was killed or demoted.
     pub discarded: bool,
-    /// A load that raced with a store. That is harmless in itself, but explains undefined bits in the memory.
+    /// A load that raced with a store, or in a lenient run a store. That explains undefined bits in the memory.
     pub racing_read: Option<String>,
+    /// The first that a lenient run went on from.
+    #[serde(skip)]
+    pub trap: Option<Box<Trap>>,
+}
+
+/// Up to eight bytes of memory.
+#[inline]
+pub(crate) fn number(bytes: &[u8]) -> u64 {
+    match *bytes {
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        _ => bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)),
+    }
 }

@@ -33,11 +33,14 @@ pub struct Options {
     pub reverse: bool,
     /// Lets racing accesses happen in the order in which they run, for a source that has such races itself.
     pub ignore_races: bool,
+    /// Goes on from undefined behaviour, for a source that may have some. A load that is out of bounds and a race give
+    /// undefined values, a store that is out of bounds is dropped, and any other trap ends only its invocation.
+    pub is_lenient: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_steps: 200_000_000, max_memory: 512 << 20, reverse: false, ignore_races: false }
+        Self { max_steps: 200_000_000, max_memory: 512 << 20, reverse: false, ignore_races: false, is_lenient: false }
     }
 }
 
@@ -122,6 +125,9 @@ pub enum VulkanError {
     /// The device or the runner lacks the named feature.
     #[error("the Vulkan runner does not support {0}")]
     Unsupported(String),
+    /// The device's subgroups have this size, and cannot have the dispatch's.
+    #[error("the device's waves have {0} lanes")]
+    WaveSize(u32),
     /// The module is invalid, the dispatch does not fit it, or a call failed.
     #[error("the Vulkan run failed: {0}")]
     Failed(String),

@@ -9,11 +9,13 @@
 //! Apart from the driver, none of these panics, hangs or allocates without bound, whatever the bytes are.
 
 mod binary;
+mod bound;
 mod dispatch;
 mod environment;
 mod execute;
 mod failure;
 pub mod interface;
+mod likeness;
 mod module;
 mod reason;
 mod reflect;
@@ -21,22 +23,25 @@ mod reflection;
 mod rule;
 #[doc(hidden)]
 pub mod spoil;
+mod texels;
 mod validate;
 mod vulkan;
 
 pub use binary::Binary;
 pub use dispatch::{
-    AddressSite, Component, Dispatch, Memory, Outcome, Region, Resource, Shape, Slot, StageOutput, StageSlot,
-    StageValue, Texels, device_address,
+    AddressSite, Dispatch, Memory, Outcome, Region, Resource, Shape, Slot, StageOutput, StageSlot, StageValue, Usage,
+    device_address,
 };
 pub use environment::{BlockLayout, Environment, VulkanVersion};
 pub use failure::{ExecutionError, Limit, Options, Position, Trap, TrapKind, VulkanError};
+pub use likeness::Unlikeness;
 pub use module::text::opcode_name;
 pub use reason::without_ids;
 pub use reflection::{Descriptor, DescriptorKind, EntryPoint, Layout, Reflection, Scalar, Stage, StageVariable};
 /// SPIR-V's enumerants.
 pub use rspirv::spirv as words;
 pub use rule::{Rule, Violation};
+pub use texels::{AddressMode, Channel, Component, Narrow, Sampler, Texels};
 
 use std::path::Path;
 
@@ -52,11 +57,18 @@ pub fn execute(bytes: &[u8], dispatch: &Dispatch, options: &Options) -> Result<O
     Binary::new(bytes).execute(dispatch, options)
 }
 
-/// Runs a compute entry point on a Vulkan device. A driver may crash or hang: call this in a child process.
+/// Runs an entry point on a Vulkan device. A driver may crash or hang: call this in a child process.
 ///
 /// `loader` names the Vulkan loader where it is not the system's. The first device that has Vulkan 1.3 is used.
 pub fn run_on_vulkan(bytes: &[u8], dispatch: &Dispatch, loader: Option<&Path>) -> Result<Outcome, VulkanError> {
     vulkan::run(bytes, dispatch, loader)
+}
+
+/// Runs a `new` module and some that are `trusted` on inputs made from `seed`. Gives how many values are alike, or one that is not.
+pub fn compare_modules(new: &[u8], trusted: &[&[u8]], seed: u64) -> Result<Result<usize, Unlikeness>, ExecutionError> {
+    let read =
+        |bytes: &&[u8]| Module::read(bytes).map_err(|violation| ExecutionError::Malformed(violation.to_string()));
+    likeness::compare(&read(&new)?, &trusted.iter().map(read).collect::<Result<Vec<_>, _>>()?, seed)
 }
 
 /// The name of the device that [`run_on_vulkan`] uses.

@@ -39,11 +39,14 @@ pub(crate) fn descriptor_kind(variable: Instruction) -> Option<DescriptorKind> {
         }
         (StorageClass::Uniform | StorageClass::StorageBuffer, _) => DescriptorKind::StorageBuffer,
         (StorageClass::UniformConstant, Type::Image(image)) => match (image.dim, image.sampled) {
+            (Dim::DimSubpassData, _) => DescriptorKind::InputAttachment,
             (Dim::DimBuffer, 1) => DescriptorKind::UniformTexelBuffer,
             (Dim::DimBuffer, _) => DescriptorKind::StorageTexelBuffer,
             (_, 1) => DescriptorKind::SampledImage,
             _ => DescriptorKind::StorageImage,
         },
+        (StorageClass::UniformConstant, Type::Sampler) => DescriptorKind::Sampler,
+        (StorageClass::UniformConstant, Type::SampledImage { .. }) => DescriptorKind::CombinedImageSampler,
         (StorageClass::UniformConstant, _) => DescriptorKind::Other,
         _ => return None,
     })
@@ -78,6 +81,7 @@ impl Reflector<'_> {
             set: module.decoration(variable.id, Decoration::DescriptorSet).unwrap_or(0),
             binding: module.decoration(variable.id, Decoration::Binding).unwrap_or(0),
             kind,
+            usage: crate::bound::usage(variable, kind),
             count: descriptor_count(module, pointee),
             layout: if class == StorageClass::UniformConstant { Layout::default() } else { self.layout(inner) },
         })

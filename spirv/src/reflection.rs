@@ -1,6 +1,6 @@
 //! What a module declares: its entry points, its descriptors and where their scalars lie.
 
-use crate::StageSlot;
+use crate::{StageSlot, Usage};
 
 /// A module's interface.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,7 +52,10 @@ pub enum DescriptorKind {
     StorageTexelBuffer,
     StorageImage,
     SampledImage,
-    /// Samplers, acceleration structures and the like.
+    Sampler,
+    CombinedImageSampler,
+    InputAttachment,
+    /// Acceleration structures and the like.
     Other,
 }
 
@@ -66,6 +69,7 @@ pub struct Descriptor {
     pub set: u32,
     pub binding: u32,
     pub kind: DescriptorKind,
+    pub usage: Usage,
     /// How many descriptors it takes: 1 unless it is an array, `None` for a runtime array.
     pub count: Option<u32>,
     /// Empty for images.

@@ -1,6 +1,4 @@
-//! A line for each case and target, and the totals.
-
-use std::collections::BTreeMap;
+//! A line for each case and target.
 
 use hlslsmith_harness::config::KnownBug;
 use hlslsmith_harness::model::{Evaluation, Verdict};
@@ -8,12 +6,13 @@ use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::triage::Signature;
 use serde_json::json;
 
-use super::{Args, Input};
-use crate::{Error, Status, terminal};
+use super::Input;
 
 /// What one target made of one input.
 pub struct Row<'a> {
     pub input: &'a Input,
+    /// Where the input is compiled in several ways, what tells this one from the others.
+    pub way: Option<String>,
     pub target: &'a ProbedTarget,
     pub evaluation: Evaluation,
     pub signature: Signature,
@@ -23,7 +22,7 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     /// What has become of a stored finding, on a build of the compiler that it was found in.
-    fn fate(&self) -> Option<&'static str> {
+    pub fn fate(&self) -> Option<&'static str> {
         self.input.finding.as_ref().filter(|finding| finding.kind == self.target.kind()).map(|_| match () {
             _ if self.is_cured() => "fixed",
             _ if self.is_same_bug() => "still failing",
@@ -31,7 +30,12 @@ impl Row<'_> {
         })
     }
 
-    fn json(&self) -> serde_json::Value {
+    /// The inputs that it fails on, where they are not the file's own.
+    fn header(&self) -> Option<String> {
+        self.evaluation.header.as_ref().filter(|_| self.evaluation.verdict().is_finding()).map(ToString::to_string)
+    }
+
+    pub fn json(&self) -> serde_json::Value {
         let evaluation = &self.evaluation;
         let mut object = json!({
             "file": self.input.path.to_string_lossy(),
@@ -46,6 +50,8 @@ impl Row<'_> {
             ("confirmation", json!(evaluation.confirmation.sentence())),
             ("component", json!(evaluation.blame.component)),
             ("pass", json!(evaluation.blame.pass)),
+            ("way", json!(self.way)),
+            ("header", json!(self.header())),
             ("finding", json!(self.fate())),
             ("known", json!(self.known.map(|bug| bug.link.as_deref().unwrap_or_default()))),
             ("baseline", json!(self.baseline.as_ref().map(|old| old.verdict()))),
@@ -55,7 +61,12 @@ impl Row<'_> {
         object
     }
 
-    fn text(&self) -> String {
+    pub fn name(&self) -> String {
+        let way = self.way.as_ref().map(|way| format!(" ({way})")).unwrap_or_default();
+        format!("{}{way}", self.input.path.display())
+    }
+
+    pub fn text(&self) -> String {
         let evaluation = &self.evaluation;
         let old = self
             .baseline
@@ -68,8 +79,7 @@ impl Row<'_> {
             old.map(|old| format!("{} on the baseline", old.verdict())),
         ];
         let remarks: String = remarks.into_iter().flatten().map(|remark| format!(" ({remark})")).collect();
-        let mut text =
-            format!("{}: {}: {}{remarks}", self.input.path.display(), self.target.name(), evaluation.verdict());
+        let mut text = format!("{}: {}: {}{remarks}", self.name(), self.target.name(), evaluation.verdict());
         if !evaluation.detail.is_empty() {
             text += &format!(": {}", evaluation.detail);
         }
@@ -90,63 +100,8 @@ impl Row<'_> {
             text.extend(
                 facts.iter().filter(|(_, fact)| !fact.is_empty()).map(|(label, fact)| format!("\n  {label}: {fact}")),
             );
+            text.extend(self.header().map(|header| format!("\n  it fails with this header:\n{}", header.trim_end())));
         }
         text
-    }
-}
-
-#[derive(Default)]
-pub struct Tally {
-    verdicts: BTreeMap<Verdict, usize>,
-    fates: BTreeMap<&'static str, usize>,
-    /// The target of a finding that was replayed on another.
-    elsewhere: Option<String>,
-    status: Option<Status>,
-}
-
-impl Tally {
-    /// For a case that `is_alone`, the compiler's or our own diagnostics follow in full.
-    pub fn print(&mut self, row: &Row<'_>, args: &Args, is_alone: bool) -> Result<(), Error> {
-        *self.verdicts.entry(row.evaluation.verdict()).or_default() += 1;
-        self.status = self.status.max(Some(row.status(args.bisect)));
-        match (row.fate(), &row.input.finding) {
-            (Some(fate), _) => *self.fates.entry(fate).or_default() += 1,
-            (None, Some(finding)) if args.target.is_empty() => self.elsewhere = Some(finding.target.clone()),
-            _ => {}
-        }
-        if args.json {
-            return terminal::json(&row.json());
-        }
-        terminal::line(row.text())?;
-        let output = row.evaluation.output.trim_end();
-        if is_alone
-            && !output.is_empty()
-            && !matches!(row.evaluation.verdict(), Verdict::Pass | Verdict::Valid | Verdict::Unsupported)
-        {
-            terminal::note(output);
-        }
-        Ok(())
-    }
-
-    pub fn fail(&mut self, reason: impl std::fmt::Display) {
-        terminal::error(reason);
-        self.status = Some(Status::Failed);
-    }
-
-    pub fn finish(self) -> Status {
-        if self.verdicts.values().sum::<usize>() > 1 {
-            let verdicts = self.verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
-            terminal::note(verdicts.collect::<Vec<_>>().join(", "));
-        }
-        if self.fates.values().sum::<usize>() > 1 {
-            let fates = self.fates.iter().map(|(fate, count)| format!("{count} {fate}"));
-            terminal::note(format_args!("findings: {}", fates.collect::<Vec<_>>().join(", ")));
-        }
-        if let Some(target) = self.elsewhere {
-            terminal::note(format_args!(
-                "note: this was the built-in compiler; `--target {target}` replays a finding where it was found"
-            ));
-        }
-        self.status.unwrap_or(Status::Clean)
     }
 }

@@ -1,7 +1,8 @@
 //! Instructions, their operands and access chains.
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::types::{Dimension, Resource, Scalar};
+use hlslsmith_hlsl::library::{Binding, ClassId};
+use hlslsmith_hlsl::types::{Resource, Scalar};
 use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
 use rspirv::spirv::{Capability, Decoration, Op, Word};
 use smallvec::SmallVec;
@@ -33,10 +34,16 @@ impl Emitter<'_> {
         }
         // A loaded image, and a texel pointer, differ between threads as their descriptor does.
         let result = instruction.result.map(|result| &self.module.types[self.module.values.ty(result)]);
-        if let (Some(id), Some(Ty::Image(_) | Ty::Pointer(..)), Some(access)) =
+        if let (Some(id), Some(Ty::Image(..) | Ty::Sampler | Ty::Sampled(_) | Ty::Pointer(..)), Some(access)) =
             (id, result, instruction.accesses().next())
         {
             self.note_descriptor_index(id, access);
+        }
+        let is_non_uniform = |operand: &dr::Operand| matches!(operand, IdRef(id) if self.non_uniform.contains(id));
+        if let Some(id) =
+            id.filter(|_| matches!(op, Op::SampledImage | Op::Image) && operands.iter().any(is_non_uniform))
+        {
+            self.decorate(id, None, Decoration::NonUniform, &[]);
         }
         match id {
             Some(id) if op.is_constant() => _ = self.global(op, ty, id, operands.into_vec()),
@@ -145,6 +152,7 @@ impl Emitter<'_> {
         if self.module.non_uniform {
             self.needs.add(Capability::ShaderNonUniform);
             self.needs.add(non_uniform);
+            self.non_uniform.insert(id);
             self.decorate(id, None, Decoration::NonUniform, &[]);
         }
     }
@@ -204,17 +212,17 @@ fn is_about_layout(decoration: u32) -> bool {
 /// For an index that is computed, and for one that also differs between threads.
 fn indexing_capabilities(resource: Resource) -> [Capability; 2] {
     use Capability::*;
-    match resource {
-        Resource::Constant(_) => [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing],
-        Resource::Structured { .. } | Resource::ByteAddress { .. } => {
-            [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing]
+    match ClassId::of(resource).binding {
+        Some(Binding::UniformBuffer) => [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing],
+        Some(Binding::StorageBuffer) => [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing],
+        Some(Binding::StorageTexels) => {
+            [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing]
         }
-        Resource::Object { .. } => unreachable!("a program with one is not run"),
-        Resource::Image(image) => match (image.dimension == Dimension::Buffer, image.writable) {
-            (true, true) => [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing],
-            (true, false) => [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing],
-            (false, true) => [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing],
-            (false, false) => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
-        },
+        Some(Binding::UniformTexels) => {
+            [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing]
+        }
+        Some(Binding::StorageImage) => [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing],
+        Some(Binding::InputAttachment) => [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing],
+        _ => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
     }
 }

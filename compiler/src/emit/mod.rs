@@ -41,6 +41,8 @@ struct Emitter<'a> {
     sets: FxHashMap<String, Word>,
     /// What is in the sections whose instructions may not repeat.
     stated: FxHashSet<(Op, Vec<dr::Operand>)>,
+    /// The ids that come from a descriptor that differs between threads.
+    non_uniform: FxHashSet<Word>,
     needs: Needs,
     sharing: sharing::Sharing,
     body: Body,
@@ -61,11 +63,13 @@ pub fn emit(program: &Program, module: &Module) -> Result<Vec<u32>, Diagnostic> 
         functions: FxHashMap::default(),
         sets: FxHashMap::default(),
         stated: FxHashSet::default(),
+        non_uniform: FxHashSet::default(),
         needs: Needs::default(),
         sharing: sharing::Sharing::of(module),
         body: Body::default(),
         excess: None,
     };
+    module.capabilities.iter().for_each(|&capability| emitter.needs.add(capability));
     emitter.declare_interface();
     let entry = module.order.iter().fold(0, |_, &function| emitter.function(function));
     emitter.decorate_other_forms();
@@ -150,6 +154,18 @@ impl Emitter<'_> {
             Stage::Pixel => (ExecutionModel::Fragment, vec![vec![ExecutionMode::OriginUpperLeft as u32]]),
             _ => unreachable!("a program of another stage is not run"),
         };
+        if options.stage == Stage::Compute && self.program.entry.takes_derivatives {
+            let (mode, capability) = match x % 2 == 0 && y % 2 == 0 {
+                true => (ExecutionMode::DerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupQuadsKHR),
+                false => (ExecutionMode::DerivativeGroupLinearKHR, Capability::ComputeDerivativeGroupLinearKHR),
+            };
+            self.needs.add(capability);
+            modes.push(vec![mode as u32]);
+        }
+        if options.reconverges {
+            self.needs.extension("SPV_KHR_maximal_reconvergence");
+            modes.push(vec![ExecutionMode::MaximallyReconvergesKHR as u32]);
+        }
         let asked = self.program.entry_points.iter().flat_map(|point| &point.modes);
         modes.extend(asked.map(|&(mode, operand)| [mode as u32].into_iter().chain(operand).collect()));
         let mut operands = vec![dr::Operand::ExecutionModel(model), IdRef(function), self.text(&options.entry)];
@@ -176,7 +192,10 @@ impl Emitter<'_> {
         let (capabilities, extensions) = std::mem::take(&mut self.needs).settle(&self.program.requirements, minor);
         let has = |capability: Capability| capabilities.contains(&(capability as u32));
         let subgroups = Capability::GroupNonUniform as u32..=Capability::GroupNonUniformQuad as u32;
-        if minor < 3 && capabilities.iter().any(|capability| subgroups.contains(capability)) {
+        if minor < 3
+            && (capabilities.iter().any(|capability| subgroups.contains(capability))
+                || has(Capability::GroupNonUniformPartitionedEXT))
+        {
             return Err((Code::Unsupported, "subgroups need Vulkan 1.1: pass `-fspv-target-env=vulkan1.1`".into()));
         }
         let is_physical = has(Capability::PhysicalStorageBufferAddresses);

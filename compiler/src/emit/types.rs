@@ -1,7 +1,8 @@
 //! Declaring types and constants. Two declarations with the same words get one id, however the source spelled them;
 //! only structs are told apart by name.
 
-use hlslsmith_hlsl::types::{Dimension, Image, Orientation, Scalar, StructId};
+use hlslsmith_hlsl::library::ImageShape;
+use hlslsmith_hlsl::types::{Orientation, Scalar, StructId, Texture};
 use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
 use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
@@ -51,7 +52,12 @@ impl Emitter<'_> {
             Ty::Address(target) => {
                 self.pointer(StorageClass::PhysicalStorageBuffer, self.module.types.targets[&target])
             }
-            Ty::Image(image) => self.image(image),
+            Ty::Image(image, format) => self.image(image, format),
+            Ty::Sampler => self.declare(Op::TypeSampler, Vec::new(), None),
+            Ty::Sampled(image) => {
+                let operands = vec![IdRef(self.ty(image))];
+                self.declare(Op::TypeSampledImage, operands, None)
+            }
             Ty::Spelled(op, ref operands) => {
                 let operands = operands.iter().map(|operand| self.operand(operand)).collect();
                 self.declare(op, operands, None)
@@ -192,25 +198,29 @@ impl Emitter<'_> {
         }
     }
 
-    fn image(&mut self, image: Image) -> Word {
-        let (dim, capabilities) = match image.dimension {
-            Dimension::Buffer => (Dim::DimBuffer, [Capability::SampledBuffer, Capability::ImageBuffer]),
-            Dimension::D1 => (Dim::Dim1D, [Capability::Sampled1D, Capability::Image1D]),
-            Dimension::D2 => (Dim::Dim2D, [Capability::Shader; 2]),
-            Dimension::D3 => (Dim::Dim3D, [Capability::Shader; 2]),
+    fn image(&mut self, image: Texture, stated: Option<ImageFormat>) -> Word {
+        let ImageShape { dim, is_arrayed, is_multisampled } = image.shape;
+        let capabilities = match dim {
+            Dim::DimBuffer => [Capability::SampledBuffer, Capability::ImageBuffer],
+            Dim::Dim1D => [Capability::Sampled1D, Capability::Image1D],
+            Dim::DimCube if is_arrayed => [Capability::SampledCubeArray; 2],
+            Dim::DimSubpassData => [Capability::InputAttachment; 2],
+            _ => [Capability::Shader; 2],
         };
-        self.needs.add(capabilities[usize::from(image.writable)]);
-        let format = format(image);
+        self.needs.add(capabilities[usize::from(image.is_writable())]);
+        let format = stated.unwrap_or(format(image));
         dr::Operand::ImageFormat(format).required_capabilities().into_iter().for_each(|each| self.needs.add(each));
-        if image.writable && format == ImageFormat::Unknown {
+        if image.is_writable() && format == ImageFormat::Unknown {
             self.needs.add(Capability::StorageImageReadWithoutFormat);
             self.needs.add(Capability::StorageImageWriteWithoutFormat);
         }
         if image.scalar.bits() == 64 {
             self.needs.add(Capability::Int64ImageEXT);
         }
-        // As DXC has them: depth not known, not arrayed, one sample.
-        let words = [dim as u32, 2, 0, 0, if image.writable { 2 } else { 1 }, format as u32];
+        // As in DXC, whether it holds depths is not known.
+        let is_read = image.is_writable() || dim == Dim::DimSubpassData;
+        let words =
+            [dim as u32, 2, is_arrayed.into(), is_multisampled.into(), if is_read { 2 } else { 1 }, format as u32];
         let sampled = IdRef(self.scalar(sampled_scalar(image)));
         self.declare(Op::TypeImage, [sampled].into_iter().chain(words.map(LiteralBit32)).collect(), None)
     }
@@ -233,8 +243,8 @@ impl Emitter<'_> {
         let instruction = self.make(op, Some(ty), Some(id), Vec::from_iter(literal));
         self.out.types_global_values.push(instruction);
         self.decorate(id, None, Decoration::SpecId, &[number]);
-        if let Some((name, _)) = self.program.specialized.iter().find(|(_, known)| *known == number) {
-            self.name(id, None, name);
+        if let Some(known) = self.program.specialized.iter().find(|known| known.id == number) {
+            self.name(id, None, &known.name);
         }
         id
     }
@@ -263,10 +273,10 @@ impl Emitter<'_> {
 }
 
 /// The format that DXC infers from the texel's type. It gives a read-only texture none.
-fn format(image: Image) -> ImageFormat {
+fn format(image: Texture) -> ImageFormat {
     use ImageFormat::*;
     let by_components = match image.scalar {
-        _ if !image.writable && image.dimension != Dimension::Buffer => return Unknown,
+        _ if !image.is_writable() && image.shape.dim != Dim::DimBuffer => return Unknown,
         Scalar::I16 => [R16i, Rg16i, Unknown, Rgba16i],
         Scalar::U16 => [R16ui, Rg16ui, Unknown, Rgba16ui],
         Scalar::F16 => [R16f, Rg16f, Unknown, Rgba16f],

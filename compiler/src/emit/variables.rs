@@ -109,6 +109,9 @@ impl Emitter<'_> {
         let descriptor = &self.program.descriptors[which];
         self.decorate(id, None, Decoration::DescriptorSet, &[descriptor.set]);
         self.decorate(id, None, Decoration::Binding, &[descriptor.binding]);
+        if let Some(index) = descriptor.attachment {
+            self.decorate(id, None, Decoration::InputAttachmentIndex, &[index]);
+        }
         if descriptor.is_coherent {
             self.decorate(id, None, Decoration::Coherent, &[]);
         }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use hlslsmith_hlsl::program::{Decoration, DescriptorId, Interface};
 use hlslsmith_hlsl::{Arena, Handle};
-use rspirv::spirv::{Op, StorageClass};
+use rspirv::spirv::{Capability, Op, StorageClass};
 use smallvec::{SmallVec, smallvec};
 pub use types::{Elements, Member, Struct, Ty, TyId, Types, sampled_scalar};
 pub use values::{Constant, Value, Values};
@@ -38,6 +38,8 @@ pub struct Module {
     pub order: Vec<FunctionId>,
     /// Whether a computed index into an array of descriptors may differ between threads.
     pub non_uniform: bool,
+    /// What operands need, beyond what their opcodes do.
+    pub capabilities: Vec<Capability>,
 }
 
 pub struct Variable {

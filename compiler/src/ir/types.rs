@@ -2,9 +2,9 @@
 
 use std::ops;
 
-use hlslsmith_hlsl::types::{Image, Orientation, Scalar, StructId, TypeId};
+use hlslsmith_hlsl::types::{Orientation, Scalar, StructId, Texture, TypeId};
 use hlslsmith_hlsl::{Arena, Handle};
-use rspirv::spirv::{Op, StorageClass};
+use rspirv::spirv::{ImageFormat, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use super::Operand;
@@ -32,7 +32,11 @@ pub enum Ty {
     Pointer(StorageClass, TyId),
     /// A PhysicalStorageBuffer pointer. It names its target by the HLSL type, since the target may contain it.
     Address(TypeId),
-    Image(Image),
+    /// With the format that the source gives it.
+    Image(Texture, Option<ImageFormat>),
+    Sampler,
+    /// An image of this type, with a sampler.
+    Sampled(TyId),
     Spelled(Op, Vec<Operand>),
 }
 
@@ -191,7 +195,7 @@ impl ops::Index<TyId> for Types {
 }
 
 /// The type in which instructions see an image's components: Vulkan has none narrower than 32 bits.
-pub fn sampled_scalar(image: Image) -> Scalar {
+pub fn sampled_scalar(image: Texture) -> Scalar {
     match image.scalar {
         Scalar::Bool | Scalar::U16 => Scalar::U32,
         Scalar::I16 => Scalar::I32,

@@ -1,6 +1,7 @@
 //! Expressions. Each gives a value of its type's plain form.
 
-use hlslsmith_hlsl::program::{BinaryOp, Expr, ExprKind, Place};
+use hlslsmith_hlsl::diagnostic::Code;
+use hlslsmith_hlsl::program::{BinaryOp, Expr, ExprKind, Intrinsic, Place};
 use hlslsmith_hlsl::types::Type;
 
 use super::Lowerer;
@@ -29,10 +30,12 @@ impl Lowerer<'_> {
                 let lvalue = self.lvalue(place);
                 self.get(&lvalue)
             }
-            ExprKind::Descriptor(..) | ExprKind::AddressOf(_) => match (self.referent(expr), expr.ty) {
-                (location, Type::DevicePointer(target, _)) => self.device_address(&location, target),
-                (location, ty) => self.handle(&location, ty),
-            },
+            ExprKind::Descriptor(..) | ExprKind::AddressOf(_) | ExprKind::Intrinsic(Intrinsic::Counter, _) => {
+                match (self.referent(expr), expr.ty) {
+                    (location, Type::DevicePointer(target, _)) => self.device_address(&location, target),
+                    (location, ty) => self.handle(&location, ty),
+                }
+            }
             ExprKind::Unary(op, operand) => {
                 let operand = self.value(operand);
                 self.unary(*op, operand, expr.ty)
@@ -62,11 +65,17 @@ impl Lowerer<'_> {
             }
             ExprKind::Update { op, place, operand, yields_old } => self.update(*op, place, operand, *yields_old),
             ExprKind::Call { function, this, arguments } => self.call(*function, this.as_deref(), arguments),
+            ExprKind::Intrinsic(Intrinsic::Texture(op), operands) => self.texture_method(*op, operands, expr.ty),
+
             ExprKind::Intrinsic(intrinsic, operands) => self.intrinsic(*intrinsic, operands, expr.ty),
             ExprKind::Atomic(atomic) => self.atomic(atomic),
             ExprKind::Barrier(barrier) => self.barrier(*barrier),
             ExprKind::Size(resource) => self.size(resource, expr.ty),
-            ExprKind::Unrun(_) => unreachable!("a program with one is not run"),
+            ExprKind::Unrun(_) => {
+                self.fail(Code::Unsupported, "an entry of a heap must be converted to a resource at once");
+                let ty = self.plain(expr.ty);
+                self.module.undefined(ty)
+            }
             ExprKind::Instruction(instruction) => self.inline_instruction(instruction, expr.ty),
         }
     }

@@ -62,6 +62,24 @@ impl Lowerer<'_> {
         })
     }
 
+    /// The handle, of type `ty`, of the counter of a buffer.
+    pub(super) fn counter(&mut self, buffer: &Location, ty: Type) -> Value {
+        self.with_known_root(buffer, ty, &mut |this, buffer| {
+            let counter = this.counter_of(buffer, ty).expect("each buffer of a type that is counted has a counter");
+            this.handle(&counter, ty)
+        })
+    }
+
+    /// `None` unless it is known which buffer that is.
+    pub(super) fn counter_of(&self, buffer: &Location, ty: Type) -> Option<Location> {
+        let Root::Descriptor(id) = buffer.path.root else { return None };
+        Some(Location::new(
+            Root::Descriptor(self.program.descriptors[id].counter?),
+            buffer.operands.first().copied(),
+            ty,
+        ))
+    }
+
     /// Takes the real address of a thread's own variable, so that the optimiser sees it escape.
     fn keep_alive(&mut self, location: &Location) {
         if let Root::Variable(_) = location.path.root

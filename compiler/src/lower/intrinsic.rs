@@ -39,6 +39,9 @@ impl Lowerer<'_> {
                 let whole = self.module.whole(variable);
                 self.read(whole)
             }
+            Intrinsic::Wave(wave) => {
+                self.wave(wave, &values, operands.first().map_or(result, |first| first.ty), result)
+            }
             Intrinsic::NonUniform => {
                 self.module.non_uniform = true;
                 values[0]
@@ -60,6 +63,7 @@ impl Lowerer<'_> {
             return self.glsl(op, ty, operands);
         }
         match intrinsic {
+            Intrinsic::Derivative(derivative) => self.derivative(derivative, first),
             Intrinsic::Mad => {
                 let product = self.apply(BinaryOp::Multiply, first, operands[1]);
                 self.apply(BinaryOp::Add, product, operands[2])
@@ -137,5 +141,5 @@ fn inexact(op: Inexact) -> Glsl {
         ($($name:ident)*) => { match op { $(Inexact::$name => Glsl::$name,)* } };
     }
     namesake!(Sqrt InverseSqrt Exp Exp2 Log Log2 Pow Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Radians Degrees
-        SmoothStep Normalize Reflect Length Distance)
+        SmoothStep Normalize Reflect Refract FaceForward Length Distance)
 }

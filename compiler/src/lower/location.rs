@@ -3,7 +3,7 @@
 //! A location is a [`Path`], known when compiling, and operands, known when running. That split is what lets `this`
 //! and logical pointers go where SPIR-V's pointers may not: the operands travel as values, and the path does not travel.
 
-use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Place, PlaceKind};
+use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Intrinsic, Place, PlaceKind};
 use hlslsmith_hlsl::types::{Scalar, Shape, Space, Type, TypeId};
 use rspirv::spirv::Op;
 use smallvec::SmallVec;
@@ -115,6 +115,13 @@ impl Lowerer<'_> {
         match (&expr.kind, expr.ty) {
             (ExprKind::Descriptor(id, index), _) => {
                 Location::new(Root::Descriptor(*id), index.as_ref().map(|index| self.index(index)), expr.ty)
+            }
+            (ExprKind::Intrinsic(Intrinsic::Counter, operands), ty) => {
+                let buffer = self.referent(&operands[0]);
+                self.counter_of(&buffer, ty).unwrap_or_else(|| {
+                    let handle = self.counter(&buffer, ty);
+                    self.named_by(handle, ty)
+                })
             }
             (ExprKind::Load(image), _) if image.space == Space::UniformConstant => self.location(image),
             (ExprKind::Load(place), _) if let Some(location) = self.alias(place) => location,

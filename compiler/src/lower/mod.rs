@@ -24,9 +24,11 @@ mod operator;
 mod rounds;
 mod statement;
 mod target;
+mod texture;
 mod types;
 mod variable_pointers;
 mod variables;
+mod wave;
 
 use std::rc::Rc;
 

@@ -37,11 +37,11 @@ impl Lowerer<'_> {
             }
             Root::Descriptor(id) => {
                 let element = if self.is_array(id) { operands.next().copied() } else { None };
-                match (self.program.descriptors[id].resource, &location.path.steps[..]) {
+                match (self.program.descriptors[id].resource.as_stored(), &location.path.steps[..]) {
                     (_, [Step::Bytes(ty), steps @ ..]) => {
                         return Target::Bytes(self.bytes(id, element, *ty, steps, operands.as_slice()));
                     }
-                    (Resource::Image(image), [Step::Texel, ..]) => {
+                    (resource, [Step::Texel, ..]) if let Some(image) = self.program.types.texture(resource) => {
                         let descriptor = self.descriptor_access(id, element, Scalar::U32);
                         return Target::Texel(self.texel(descriptor, image, operands.as_slice()));
                     }

@@ -1,7 +1,8 @@
 //! The variables that stand for locals, globals and descriptors. Each is made on first use.
 
+use hlslsmith_hlsl::diagnostic::Code;
 use hlslsmith_hlsl::layout::{Layout, Memory};
-use hlslsmith_hlsl::program::{Count, DescriptorId, FunctionId, GlobalId, LocalId};
+use hlslsmith_hlsl::program::{Count, DescriptorId, FunctionId, GlobalId, LocalId, Source};
 use hlslsmith_hlsl::types::{Resource, Scalar, Space, Type};
 use rspirv::spirv::StorageClass;
 
@@ -102,27 +103,41 @@ impl Lowerer<'_> {
 
     fn descriptor(&mut self, id: DescriptorId, view: Scalar) -> VariableId {
         let descriptor = &self.program.descriptors[id];
-        let one = self.resource_type(descriptor.resource, view);
+        let one = match self.program.types.texture(descriptor.resource) {
+            Some(texture) => self.image_type(texture, descriptor.format),
+            None => self.resource_type(descriptor.resource, view),
+        };
         let ty = match descriptor.count {
             Count::One => one,
             Count::Array(length) => self.module.types.array(one, Some(length), None),
             Count::Unbounded => self.module.types.array(one, None, None),
         };
-        let class = match descriptor.resource {
+        let class = match descriptor.resource.as_stored() {
             Resource::Constant(_) => StorageClass::Uniform,
             Resource::Structured { .. } | Resource::ByteAddress { .. } => StorageClass::StorageBuffer,
             Resource::Image(_) | Resource::Object { .. } => StorageClass::UniformConstant,
         };
-        let (name, decorations) = (descriptor.name.clone(), descriptor.decorations.clone());
+        // As DXC names them, since an application can find these only by name.
+        let name = match descriptor.source {
+            Source::Declaration => descriptor.name.clone(),
+            Source::Counter(buffer) => format!("counter.var.{}", self.program.descriptors[buffer].name),
+            Source::Heap(heap) => heap.into(),
+        };
+        let decorations = descriptor.decorations.clone();
         let role = Role::Descriptor(id);
         self.module.variables.push(Variable { name, class, ty, initializer: None, role, decorations })
     }
 
     pub(super) fn resource_type(&mut self, resource: Resource, view: Scalar) -> TyId {
-        let (element, stride, writable) = match resource {
+        let (element, stride, writable) = match resource.as_stored() {
             Resource::Constant(id) => return self.block_type(Type::Struct(id), Memory::Constant),
-            Resource::Image(image) => return self.image_type(image),
-            Resource::Object { .. } => unreachable!("a program with one is not run"),
+            _ if let Some(texture) = self.program.types.texture(resource) => return self.image_type(texture, None),
+            Resource::Image(_) | Resource::Object { .. } => {
+                if !resource.is_sampler() {
+                    self.fail(Code::Unsupported, "such an object cannot be compiled");
+                }
+                return self.module.types.intern(Ty::Sampler);
+            }
             Resource::Structured { element, writable } => {
                 let element = self.program.types[element];
                 let (layout, stride) = Layout::of_element(&self.program.types, element, &self.program.options);

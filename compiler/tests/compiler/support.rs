@@ -5,7 +5,7 @@ use hlslsmith_hlsl::diagnostic::Diagnostic;
 use hlslsmith_hlsl::limits::STACK_BYTES;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
-use hlslsmith_spirv::{BlockLayout, Dispatch, Environment, Resource, Shape, Slot, VulkanVersion};
+use hlslsmith_spirv::{BlockLayout, Dispatch, Environment, Resource, Shape, Slot, Usage, VulkanVersion};
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Decoration, Op, Word};
 
@@ -79,7 +79,7 @@ impl Module {
     pub fn run(&self, input: &[u32]) -> Vec<u32> {
         let mut bytes: Vec<u8> = input.iter().flat_map(|word| word.to_le_bytes()).collect();
         bytes.resize(128, 0);
-        let resources = vec![Resource { slot: Slot::default(), shape: Shape::Buffer, bytes }];
+        let resources = vec![Resource { slot: Slot::default(), shape: Shape::Buffer, usage: Usage::Writable, bytes }];
         let dispatch = Dispatch { resources, ..Dispatch::default() };
         let outcome = hlslsmith_spirv::execute(&self.bytes, &dispatch, &Default::default()).expect("the module runs");
         assert!(outcome.resources[0].undefined.iter().all(|&bits| bits == 0), "an undefined value was stored");

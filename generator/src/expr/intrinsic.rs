@@ -9,7 +9,7 @@ use super::{Value, Want, constant};
 use crate::place::Usage;
 use crate::range::Range;
 use crate::state::{Generator, Row, row};
-use crate::types::{Num, Ty, vector_or_scalar};
+use crate::types::{Num, Ty};
 
 const INTRINSICS: &[Row<Want, Value>] = &[
     row(&[], 4, Generator::extremum),
@@ -26,20 +26,6 @@ const INTRINSICS: &[Row<Want, Value>] = &[
     row(&[Feature::Vector], 3, Generator::dot),
     row(&[Feature::Vector], 3, Generator::cross),
     row(&[Feature::Vector], 8, Generator::all_or_any),
-];
-
-/// Each with the number of its operands.
-const INEXACT: &[(&str, u32)] = &[
-    ("sqrt", 1),
-    ("rsqrt", 1),
-    ("exp2", 1),
-    ("log", 1),
-    ("sin", 1),
-    ("atan2", 2),
-    ("pow", 2),
-    ("ldexp", 2),
-    ("length", 1),
-    ("distance", 2),
 ];
 
 pub(super) fn call(name: &str, operands: impl IntoIterator<Item = Value>, num: Num) -> Option<Value> {
@@ -223,20 +209,6 @@ impl Generator {
         let (operand, num) = (self.operand(&Want { num: Num::full(from, shape), ..*want }), Num::full(scalar, shape));
         let operand = build::cast(Ty::Num(operand.num).name(), operand.expr);
         Some(Value { expr: build::cast(Ty::Num(num).name(), build::call(name, vec![operand])), num })
-    }
-
-    /// Its result is never read, so only a crash or an invalid module can come of it.
-    pub fn inexact_intrinsic(&mut self) -> Option<()> {
-        let (name, count) = self.dice.pick(INEXACT);
-        let shape = Some(vector_or_scalar(self.dice.between(1, 4))).filter(|&shape| self.allows(Scalar::F32, shape))?;
-        let want = Want { num: Num::full(Scalar::F32, shape), depth: 0 };
-        let operands = (0..count)
-            .map(|_| self.steering(|g| g.positive_float(Scalar::F32, want.num.shape, want.depth)).expr)
-            .collect();
-        let result = if matches!(name, "length" | "distance") { want.num.shaped(Shape::Scalar) } else { want.num };
-        let unread = self.fresh("unread");
-        self.emit(build::variable(Ty::Num(result).name(), &unread, Some(build::call(name, operands))));
-        Some(())
     }
 
     /// Of a number that a half holds exactly.

@@ -16,14 +16,14 @@ use crate::types::{Num, Ty, numeric_name, vector_or_scalar};
 
 /// A call that can be made. Nothing has been declared for it yet.
 pub struct Plan {
-    signature: &'static Signature,
-    instance: Instance,
+    pub signature: &'static Signature,
+    pub instance: Instance,
     /// What the object holds.
     element: Option<Ty>,
 }
 
 impl Plan {
-    fn ty(&self, form: Form) -> Option<Ty> {
+    pub fn ty(&self, form: Form) -> Option<Ty> {
         let number = form.number(&self.instance).map(|(scalar, shape)| Num::full(scalar, shape).into());
         number.or_else(|| self.element.clone().filter(|_| form == Form::Element))
     }
@@ -125,7 +125,7 @@ impl Generator {
     }
 
     /// How many of the parameters get an argument.
-    fn draw_count(&mut self, parameters: &[Parameter], may_write: bool) -> usize {
+    pub(super) fn draw_count(&mut self, parameters: &[Parameter], may_write: bool) -> usize {
         let may_write = may_write && self.has(Feature::Residency);
         let ends =
             |it: &Parameter| it.is_optional && (self.dice.chance(30) || it.direction != Direction::In && !may_write);
@@ -198,7 +198,7 @@ impl Generator {
         build::name(local.as_str())
     }
 
-    fn spell_call(&mut self, plan: &Plan, mut arguments: Vec<Expr>, may_emit: bool) -> Expr {
+    pub(super) fn spell_call(&mut self, plan: &Plan, mut arguments: Vec<Expr>, may_emit: bool) -> Expr {
         let name = plan.signature.name;
         let Some(class) = plan.instance.class else { return build::call(name, arguments) };
         let object = self.object(class, plan.element.as_ref(), may_emit);

@@ -1,17 +1,21 @@
-//! Calls from the library's table, and the objects that they act on. A case that has one is not run, so the values of
-//! its operands are free, and its results are used bare.
+//! Calls from the library's table, and the objects that they act on. In a wild case the values of operands are
+//! free, and results are used bare. A [`tame`] case is defined.
 
 mod call;
+mod contents;
+mod inexact;
 mod objects;
 mod oddments;
+mod tame;
 
 use hlslsmith_hlsl::features::{Feature, FeatureSet, Role};
 use hlslsmith_hlsl::library::{self, ClassId, Form, Signature};
 use hlslsmith_hlsl::program::Direction;
-use hlslsmith_hlsl::stage::{Stage, Stages};
+use hlslsmith_hlsl::stage::Stage;
 
 pub use self::call::members_of;
 pub use self::objects::Object;
+pub use self::tame::Tame;
 use crate::expr::{Value, Want};
 use crate::place::Objects;
 use crate::state::Generator;
@@ -23,12 +27,17 @@ impl Generator {
     /// What the current stage can call, in a list for each feature.
     pub fn open_library(&mut self) {
         self.library.clear();
-        let features: FeatureSet = Role::Unrun.features().iter().filter(|&feature| self.has(feature)).collect();
+        let features: FeatureSet = Role::Extended.features().iter().filter(|&feature| self.has(feature)).collect();
         for signature in library::signatures().iter().filter(|signature| features.contains(signature.feature)) {
             let is_class = |class: &ClassId| self.has(class.feature) || class.name == "RWStructuredBuffer";
             let owners = ClassId::all().filter(is_class).map(Some).chain([None]);
-            for class in
-                owners.filter(|&class| signature.belongs_to(class) && self.can_call(signature)).collect::<Vec<_>>()
+            for class in owners
+                .filter(|&class| {
+                    signature.belongs_to(class)
+                        && self.can_call(signature)
+                        && (!self.is_tame() || tame::can_be_tame((signature, class)))
+                })
+                .collect::<Vec<_>>()
             {
                 match self.library.iter_mut().find(|list| list[0].0.feature == signature.feature) {
                     Some(list) => list.push((signature, class)),
@@ -40,13 +49,11 @@ impl Generator {
 
     fn can_call(&self, signature: &Signature) -> bool {
         let stage = self.options.stage;
-        // Where a pixel shader has it and not every stage, it needs threads in quads.
-        let needs_quads =
-            signature.stages != Stages::ALL && signature.stages.contains(Stage::Pixel) && stage != Stage::Pixel;
+        let needs_quads = tame::needs_quad(signature) && stage != Stage::Pixel;
         !signature.is_placed
             && signature.since <= self.options.model
             && signature.stages.contains(stage)
-            && (!needs_quads || stage == Stage::Compute && self.grid.is_one_quad())
+            && (!needs_quads || stage == Stage::Compute && self.grid.is_of_quads())
             && signature.companions.iter().all(|feature| self.has(feature))
     }
 
@@ -76,6 +83,9 @@ impl Generator {
 
     pub fn library_statement(&mut self) -> Option<()> {
         let choice = self.has_sinks().then(|| (0..4).find_map(|_| self.draw_choice())).flatten()?;
+        if self.is_tame() {
+            return self.tame_call(choice);
+        }
         let plan = self.plan_call(choice, None)?;
         // What stands in the entry point itself is sure to be checked.
         self.is_unrun |= self.frame.depth == 0 && !choice.0.companions.contains(Feature::Intrinsic);
@@ -86,15 +96,17 @@ impl Generator {
 
     /// A call that needs no statement before it.
     pub fn library_value(&mut self, want: &Want) -> Option<Value> {
-        let plan = (0..if self.can_name_globals() && !self.library.is_empty() { 4 } else { 0 }).find_map(|_| {
-            let choice @ (signature, class) = self.draw_choice()?;
-            let is_plain = |it: &library::Parameter| {
-                it.is_optional || it.direction == Direction::In && !matches!(it.form, Form::Struct(_) | Form::Record)
-            };
-            let is_local = class.is_some_and(|class| class.binding.is_none());
-            (!is_local && signature.parameters(class).iter().all(is_plain)).then_some(())?;
-            self.plan_call(choice, Some(want.num))
-        })?;
+        let plan = (0..if self.can_name_globals() && !self.library.is_empty() && !self.is_tame() { 4 } else { 0 })
+            .find_map(|_| {
+                let choice @ (signature, class) = self.draw_choice()?;
+                let is_plain = |it: &library::Parameter| {
+                    it.is_optional
+                        || it.direction == Direction::In && !matches!(it.form, Form::Struct(_) | Form::Record)
+                };
+                let is_local = class.is_some_and(|class| class.binding.is_none());
+                (!is_local && signature.parameters(class).iter().all(is_plain)).then_some(())?;
+                self.plan_call(choice, Some(want.num))
+            })?;
         self.frame.reads |= Objects::SINKS;
         let value = self.call_as_value(plan, want.depth)?;
         Some(self.convert(value, want.num))

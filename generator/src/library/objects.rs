@@ -3,7 +3,9 @@
 
 use hlslsmith_hlsl::features::{Feature, Role};
 use hlslsmith_hlsl::library::{Binding, ClassId, Content, FORMATS};
-use hlslsmith_hlsl::syntax::ast::{Attribute, Expr, Modifier, StmtKind, Struct, TemplateArgument, TypeName, Variable};
+use hlslsmith_hlsl::syntax::ast::{
+    Attribute, Expr, ExprKind, Modifier, StmtKind, Struct, TemplateArgument, TypeName, Variable,
+};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::Shape;
 
@@ -34,13 +36,23 @@ impl Generator {
         let object = self.dice.pick_from(known).cloned().unwrap_or_else(|| self.declare_object(class, element));
         // A counter belongs to the declaration, and DXC documents limits to following it.
         let is_portable = class.content != Content::Data;
-        if may_emit && self.wants(Feature::DescriptorHeap, 40) && fits_heap(class) {
+        if may_emit && self.wants(Feature::DescriptorHeap, 40) && fits_heap(class) && (is_portable || !self.is_tame()) {
             let heap = if class.binding == Some(Binding::Sampler) {
                 "SamplerDescriptorHeap"
             } else {
                 "ResourceDescriptorHeap"
             };
-            if self.dice.chance(40) {
+            if self.is_tame() {
+                let (index, held) =
+                    (self.tame.heap_entries, element.and_then(Ty::num).map(|num| format!("<{}>", numeric_name(num))));
+                self.tame.heap_entries += 1;
+                self.give_object(
+                    (&format!("{heap}<{}{}>", class.name, held.unwrap_or_default()), Some(index)),
+                    class,
+                    element,
+                );
+                return self.in_local(&object.ty, build::index(build::name(heap), build::int(index.into())), true);
+            } else if self.dice.chance(40) {
                 return self.of_heap(&object.ty, heap);
             }
             let entry = build::index(build::name(heap), self.descriptor_index());
@@ -78,7 +90,7 @@ impl Generator {
     }
 
     fn descriptor_index(&mut self) -> Expr {
-        if self.frame.subscripts > 0 || !self.has(Feature::NonUniform) || self.dice.chance(40) {
+        if self.frame.subscripts > 0 || self.tame.is_in_quad || !self.has(Feature::NonUniform) || self.dice.chance(40) {
             return build::int(self.dice.below(LENGTH).into());
         }
         self.frame.subscripts += 1;
@@ -93,7 +105,11 @@ impl Generator {
         if let Some(texel) = element.and_then(Ty::num).filter(|_| class.content == Content::Texel && class.is_writable)
         {
             attributes.extend(self.image_format(texel));
-            if texel.scalar.is_float() && texel.scalar.bytes() == 4 && self.wants(Feature::ImageFormat, 25) {
+            if texel.scalar.is_float()
+                && texel.scalar.bytes() == 4
+                && !self.is_tame()
+                && self.wants(Feature::ImageFormat, 25)
+            {
                 let qualified = format!("{} {}", self.dice.pick(&["unorm", "snorm"]), numeric_name(texel));
                 argument = Some(TemplateArgument::Type(build::ty(&qualified)));
             }
@@ -116,7 +132,7 @@ impl Generator {
             object.expr = build::member(object.expr, "held");
         } else {
             let most = if class.content != Content::Data
-                && Role::Unrun.features().contains(class.feature)
+                && Role::Extended.features().contains(class.feature)
                 && self.has(Feature::ResourceGrid)
             {
                 2
@@ -145,6 +161,12 @@ impl Generator {
                 self.module.globals.push(variable.into());
             }
         }
+        if self.is_tame() {
+            let stem = if matches!(object.expr.kind, ExprKind::Member(..)) { format!("{name}.held") } else { name };
+            for position in 0..LENGTH.pow(object.rank as u32) {
+                self.give_object((&stem, (object.rank > 0).then_some(position)), class, element);
+            }
+        }
         self.objects.push(object.clone());
         object
     }
@@ -152,7 +174,11 @@ impl Generator {
     pub fn image_format(&mut self, texel: Num) -> Option<Attribute> {
         let components = if let Shape::Vector(length) = texel.shape { length } else { 1 };
         let fitting = FORMATS.iter().filter(|format| (format.scalar, format.components) == (texel.scalar, components));
-        let format = self.dice.pick_from(fitting).filter(|_| self.wants(Feature::ImageFormat, 60))?;
+        let is_tame = self.is_tame();
+        let format = self
+            .dice
+            .pick_from(fitting.filter(|format| !is_tame || format.channel().is_some()))
+            .filter(|_| self.wants(Feature::ImageFormat, 60))?;
         Some(build::attribute(
             "vk::image_format",
             vec![build::string(if self.dice.chance(15) { "unknown" } else { format.name })],

@@ -117,6 +117,7 @@ impl Generator {
         if let Root::Handle(handle) = &mut view.root
             && count == 1
             && !self.has(Feature::TexelPointer)
+            && !self.is_tame()
             && self.wants(Feature::DescriptorHeap, 50)
         {
             handle.expr = self.of_heap(&handle.ty, "ResourceDescriptorHeap");
@@ -151,8 +152,9 @@ impl Generator {
             _ => build::template(&class, vec![element.argument()]).into(),
         };
         let declared = if count > 1 { build::array(type_name.clone(), count) } else { type_name.clone() };
-        // Atomics need certain formats.
+        // Atomics need certain formats, and most formats round what is stored.
         let is_free = is_writable
+            && !self.is_tame()
             && matches!(kind, HandleKind::Typed | HandleKind::Texture(_))
             && !self.has(Feature::ImageAtomic);
         let format = element.num().filter(|_| is_free).and_then(|texel| self.image_format(texel));

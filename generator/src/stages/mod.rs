@@ -36,6 +36,7 @@ impl Generator {
     pub fn has_free_entry(&mut self) -> bool {
         let own = [Feature::OtherSystemValue, Feature::OtherIntrinsic, Feature::Derivative];
         match self.options.stage {
+            _ if self.is_tame() => false,
             Stage::Compute => false,
             Stage::Vertex | Stage::Pixel => own.iter().any(|&feature| self.has(feature)),
             _ => true,

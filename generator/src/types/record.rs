@@ -74,7 +74,7 @@ impl Generator {
     fn builtin_name(&mut self) -> Option<&'static str> {
         let is_free = |class: &ClassId| {
             !self.has(class.feature)
-                && Role::Unrun.features().contains(class.feature)
+                && Role::Extended.features().contains(class.feature)
                 && class.name.starts_with(char::is_uppercase)
                 && self.module.records.iter().all(|(record, _)| record.name.text != class.name)
         };

@@ -5,17 +5,15 @@
 
 use std::time::{Duration, Instant};
 
-use hlslsmith_hlsl::case::Case;
 use hlslsmith_hlsl::features::FeatureSet;
-use hlslsmith_hlsl::options::{Language, Options};
-use hlslsmith_interpreter as interpreter;
+
 use hlslsmith_spirv::Binary;
 
 use super::prepared::{Effort, PreparedCase};
 use crate::model::{
     Artifact, Confirmation, Error, Evaluation, Excuse, Failure, Hang, Invalidity, Level, Outcome, Termination, Verdict,
 };
-use crate::oracle::{self, Comparison, Expectation, kind_of_mistake};
+use crate::oracle::{self, Expectation, kind_of_mistake};
 use crate::system::lock;
 use crate::target::{Compilation, Ending, Job, read_output};
 
@@ -147,7 +145,7 @@ impl PreparedCase<'_> {
     }
 
     /// Unless `is_suspect`, `spirv-val` is spared where it would cost most of the time.
-    fn invalidity(&self, module: &Binary, is_suspect: bool) -> Result<Option<Evaluation>, Error> {
+    pub(super) fn invalidity(&self, module: &Binary, is_suspect: bool) -> Result<Option<Evaluation>, Error> {
         let asks_both = is_suspect || self.evaluator.program().is_some() || self.evaluator.settings.validate_all;
         oracle::invalidity(module, &self.flags.environment(), asks_both)
     }
@@ -184,7 +182,7 @@ impl PreparedCase<'_> {
             (Some(flag), _) => {
                 valid(flag, format!("the reference cannot follow `{flag}`; only crashes and validity were judged"))
             }
-            (None, Expectation::Defined(case, expected)) => return self.values(module, case, expected),
+            (None, Expectation::Defined(trials)) => return self.values(module, trials),
             (None, Expectation::Foreign(ours)) => valid(
                 ours.outcome.reason(),
                 format!("values were not compared, since it is outside our language: {}", ours.detail),
@@ -193,40 +191,5 @@ impl PreparedCase<'_> {
             (None, Expectation::IllFormed(_)) => unreachable!("a module for an ill-formed case is not validated"),
         };
         Ok(Evaluation { has_valid_module: true, ..evaluation })
-    }
-
-    fn values(&self, module: &Binary, case: &Case, expected: &interpreter::Outcome) -> Result<Evaluation, Error> {
-        let mut evaluation = match Comparison::new(module, case, expected, self.evaluator.dialect()) {
-            Err(reason) => Evaluation::new(Outcome::Valid { reason: "buffers that cannot be bound".into() }, reason),
-            Ok(comparison) => {
-                let mut evaluation = comparison.evaluate();
-                if evaluation.outcome == Outcome::Pass && self.evaluator.settings.vulkan && !self.is_probe {
-                    comparison.cross_check(&mut evaluation)?;
-                }
-                evaluation
-            }
-        };
-        if evaluation.suspected_failure().is_some() {
-            // `spirv-val` has not seen the module of a compiler in this process yet.
-            if self.evaluator.program().is_none()
-                && let Some(invalid) = self.invalidity(module, true)?
-            {
-                return Ok(invalid);
-            } else if self.turns_on_literals(expected) {
-                let reason = "the target types literals in its own way";
-                evaluation.detail = format!("{reason}, and {}", evaluation.detail);
-                evaluation.excuse(Excuse::Dialect, reason);
-            }
-        }
-        Ok(Evaluation { has_valid_module: true, ..evaluation })
-    }
-
-    /// Whether the target has literals of its own, and the case's values depend on which rules literals follow.
-    fn turns_on_literals(&self, expected: &interpreter::Outcome) -> bool {
-        let agrees = |language| {
-            let expectation = self.case.expectation(self.header, &Options { language, ..self.flags.options.clone() });
-            matches!(&*expectation, Expectation::Defined(_, other) if other.objects == expected.objects)
-        };
-        self.evaluator.dialect().own_literals && !(agrees(Language::Hlsl2021) && agrees(Language::Hlsl202x))
     }
 }

@@ -56,11 +56,10 @@ impl PreparedCase<'_> {
     }
 
     fn confirm(&self, evaluation: &mut Evaluation) -> Result<(), Error> {
-        let (Expectation::Defined(case, expected), Some(module)) = (&*self.expectation, evaluation.module.clone())
-        else {
+        let (Expectation::Defined(trials), Some(module)) = (&*self.expectation, evaluation.module.clone()) else {
             return Ok(());
         };
-        Comparison::new(&Binary::new(&module), case, expected, self.evaluator.dialect())
+        Comparison::new(&Binary::new(&module), &trials[evaluation.trial], self.evaluator.dialect())
             .map_or(Ok(()), |comparison| comparison.confirm(evaluation))
     }
 

@@ -4,6 +4,7 @@
 
 mod assess;
 mod build;
+mod builds;
 mod capabilities;
 mod examine;
 mod panics;
@@ -11,6 +12,7 @@ mod prepared;
 mod refusal;
 mod run;
 mod timeout;
+mod values;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -179,6 +181,11 @@ impl Evaluator {
                 "`{name}` is not instrumented: compile and link it with Clang's `-fsanitize-coverage=inline-8bit-counters`, and link its shared libraries without `-z defs`"
             ),
         }
+    }
+
+    /// Whether the user has given `-T`.
+    pub fn has_profile(&self) -> bool {
+        self.flags.profile.is_some()
     }
 
     /// What a case with no `flags` line means to this target.

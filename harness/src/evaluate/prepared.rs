@@ -294,8 +294,12 @@ impl OtherDialect {
                 detail: format!("{feature} ({}): {reason}", feature.summary()),
             });
         }
-        let Expectation::Defined(case, outcome) = expectation else { return None };
-        let (kind, span) = outcome.avoided.iter().find(|(kind, _)| dialect.undefined.contains(kind))?;
+        let Expectation::Defined(trials) = expectation else { return None };
+        let case = &trials[0].case;
+        let (kind, span) = trials
+            .iter()
+            .flat_map(|trial| &trial.expected.avoided)
+            .find(|(kind, _)| dialect.undefined.contains(kind))?;
         let line = case.sources.location(*span).map(|place| format!(" (line {})", place.line)).unwrap_or_default();
         let detail = format!("{} does not define {}{line}", evaluator.kind(), kind.name());
         Some(OtherDialect { reason: kind.name().into(), detail })

@@ -1,6 +1,5 @@
 //! What it means when a compiler refuses a case, as far as that shows without its probes.
 
-use hlslsmith_hlsl::case::Header;
 use hlslsmith_hlsl::program::Program;
 use hlslsmith_hlsl::source::Span;
 
@@ -71,9 +70,10 @@ impl PreparedCase<'_> {
             }
             // A header says that the shader is meant to be well-formed. Without one, it may break a rule of these
             // features that our front end does not know.
-            (None, Expectation::Opaque(case, _))
-                if let Some((feature, _)) = case.program.unrun
-                    && *self.header == Header::default() =>
+            (None, expectation)
+                if let Some((feature, _)) = expectation.case().and_then(|case| case.program.extended)
+                    && self.case.has_no_header()
+                    && !is_ours =>
             {
                 refused(format!("our front end does not know every rule of {feature}"))
             }
@@ -91,7 +91,7 @@ impl PreparedCase<'_> {
                 Outcome::Excused { excuse, reason, .. } => evaluation.excuse(*excuse, reason),
                 outcome => evaluation.outcome = outcome.clone(),
             }
-        } else if let Some((feature, _)) = self.expectation.case().and_then(|case| case.program.unrun)
+        } else if let Some((feature, _)) = self.expectation.case().and_then(|case| case.program.extended)
             && self.evaluator.dialect().own_library
         {
             evaluation.detail =

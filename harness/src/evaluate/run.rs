@@ -5,7 +5,7 @@ use hlslsmith_spirv::{Binary, VulkanError};
 
 use super::{Effort, Evaluator, PreparedCase, Settings};
 use crate::model::{Error, Evaluation, Excuse, Failure, Level, Outcome, Verdict};
-use crate::oracle::{Comparison, Driver, Executor, Expectation, TestCase};
+use crate::oracle::{Comparison, Driver, Executor, Expectation, TestCase, Trial};
 use crate::target::{Builtin, Compilation, Descriptor, Ending, Job, Target};
 
 /// What runs the case. With neither a module nor `vulkan`, the reference does.
@@ -64,8 +64,8 @@ pub fn run(case: &TestCase, runner: &Runner) -> Result<Ran, Error> {
         Ok(prepared) => prepared,
         Err(evaluation) => return only(*evaluation),
     };
-    let (case, expected) = match &*prepared.expectation {
-        Expectation::Defined(case, expected) => (case, expected),
+    let trial @ Trial { case, expected } = match &*prepared.expectation {
+        Expectation::Defined(trials) => &trials[0],
         Expectation::Opaque(_, evaluation) | Expectation::Foreign(evaluation) | Expectation::Unfit(evaluation) => {
             return only(evaluation.clone());
         }
@@ -89,10 +89,10 @@ pub fn run(case: &TestCase, runner: &Runner) -> Result<Ran, Error> {
         return only(evaluation);
     };
     let module = Binary::new(&module);
-    let Ok(comparison) = Comparison::new(&module, case, expected, evaluator.dialect()) else { return only(evaluation) };
+    let Ok(comparison) = Comparison::new(&module, trial, evaluator.dialect()) else { return only(evaluation) };
     let run = if runner.vulkan {
         let run = match comparison.run::<Driver>() {
-            Err(lack @ VulkanError::Unsupported(_)) => {
+            Err(lack @ (VulkanError::Unsupported(_) | VulkanError::WaveSize(_))) => {
                 return only(Evaluation::new(Outcome::excused(Excuse::Undecided, "the device"), lack.to_string()));
             }
             run => run.map_err(Error::failed)?,

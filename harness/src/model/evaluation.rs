@@ -1,5 +1,6 @@
 //! What one target made of one test case, with the evidence.
 
+use hlslsmith_hlsl::case::Header;
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_spirv::Environment;
 
@@ -122,6 +123,11 @@ pub struct Evaluation {
     pub frames: Vec<Frame>,
     /// Where those come from a second run of the compiler, under a debugger.
     pub is_traced: bool,
+    /// Where the case has several sets of inputs: the position of the one that fails, and a header that gives it.
+    pub(crate) trial: usize,
+    pub header: Option<Box<Header>>,
+    /// Why a part of what it wrote was not compared, in words that are the same for all cases with that reason.
+    pub gap: Option<String>,
     /// How wrong code shows.
     pub symptom: Symptom,
     pub blame: Blame,

@@ -78,7 +78,7 @@ impl Verdict {
     }
 
     /// Where several apply, as at different optimisation levels, the lowest wins.
-    pub(crate) fn precedence(self) -> u8 {
+    pub fn precedence(self) -> u8 {
         match self {
             Self::Crash | Self::Hang => 0,
             Self::AcceptsInvalid | Self::BadDiagnostic => 1,

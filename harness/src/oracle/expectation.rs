@@ -10,12 +10,40 @@ use hlslsmith_hlsl::types::Space;
 use hlslsmith_hlsl::{Rejection, analyze};
 use hlslsmith_interpreter::{self as interpreter, StopKind};
 
+use super::drawn;
 use crate::diagnose::generalised;
 use crate::model::{Evaluation, Excuse, Form, Level, Outcome, Verdict};
 
+/// A shader with one set of inputs, and what the reference makes of them.
+pub(crate) struct Trial {
+    pub case: Case,
+    pub expected: interpreter::Outcome,
+}
+
+impl Trial {
+    /// Whether a wrong value could show.
+    pub fn is_telling(&self) -> bool {
+        let coverage = &self.expected.coverage;
+        coverage.compared > 0 || coverage.gap.is_none() && !self.case.header.allows_undefined
+    }
+}
+
+/// The inputs that a shader is run on.
+#[derive(Clone, Default)]
+pub(super) enum Inputs {
+    /// Those of its header.
+    #[default]
+    Given,
+    /// Those of its header, and then of each of these.
+    Several(Vec<Header>),
+    /// Where its header gives none, zeros and so many random sets.
+    Drawn(u32),
+}
+
 /// Of a text under some options.
 pub(crate) enum Expectation {
-    Defined(Box<Case>, interpreter::Outcome),
+    /// With each set of inputs, of which there is at least one.
+    Defined(Vec<Trial>),
     /// Well-formed, but the reference gives no values. The evaluation says why, and is that of any valid module.
     Opaque(Box<Case>, Evaluation),
     /// With `expect error at`.
@@ -28,10 +56,16 @@ pub(crate) enum Expectation {
 }
 
 impl Expectation {
-    pub(super) fn of(sources: Sources, header: Header, options: &Options) -> Expectation {
+    pub(super) fn of(sources: Sources, header: Header, options: &Options, inputs: &Inputs) -> Expectation {
         let expects_error = (!header.error_lines.is_empty()).then(|| (sources.clone(), header.clone()));
         match case::load_with(sources, header, options) {
-            Loaded::WellFormed(case) => interpret(case),
+            Loaded::WellFormed(case) => match inputs {
+                &Inputs::Drawn(runs @ 1..) if case.header.leaves_inputs_open() && case.program.unrun.is_none() => {
+                    on_drawn_inputs(case, runs)
+                }
+                Inputs::Several(headers) => on_several(case, headers),
+                _ => interpret(case),
+            },
             Loaded::IllFormed(refused) => Self::IllFormed(refused),
             Loaded::Outside(refused) => outside(&refused),
             Loaded::BadHeader(bad) => expects_error
@@ -42,14 +76,16 @@ impl Expectation {
 
     pub fn case(&self) -> Option<&Case> {
         match self {
-            Self::Defined(case, _) | Self::Opaque(case, _) => Some(case),
+            Self::Defined(trials) => Some(&trials[0].case),
+            Self::Opaque(case, _) => Some(case),
             _ => None,
         }
     }
 
     pub fn features(&self) -> FeatureSet {
         match self {
-            Self::Defined(case, _) | Self::Opaque(case, _) => case.program.features,
+            Self::Defined(trials) => trials[0].case.program.features,
+            Self::Opaque(case, _) => case.program.features,
             Self::IllFormed(refused) => refused.rejection.features,
             Self::Foreign(evaluation) | Self::Unfit(evaluation) => evaluation.features,
         }
@@ -64,7 +100,7 @@ impl Expectation {
                 && program.types.spirv.is_empty()
         };
         match self {
-            Self::Defined(case, _) | Self::Opaque(case, _) if is_checked_whole(&case.program) => Form::WellFormed,
+            _ if self.case().is_some_and(|case| is_checked_whole(&case.program)) => Form::WellFormed,
             Self::Foreign(ours) | Self::Unfit(ours) if ours.verdict() == Verdict::BadCase => Form::IllFormed,
             Self::IllFormed(_) => Form::IllFormed,
             _ => Form::Unchecked,
@@ -96,7 +132,7 @@ fn interpret(case: Box<Case>) -> Expectation {
     let features = case.program.features;
     match interpreter::run(&case) {
         Ok(outcome) => match outcome.contradiction(&case) {
-            None => Expectation::Defined(case, outcome),
+            None => Expectation::Defined(vec![Trial { case: *case, expected: outcome }]),
             Some(mismatch) => {
                 let detail = format!("the reference contradicts an `expect` line: {mismatch}");
                 Expectation::Unfit(Evaluation {
@@ -105,13 +141,49 @@ fn interpret(case: Box<Case>) -> Expectation {
                 })
             }
         },
+        Err(stop) => stopped(case, &stop),
+    }
+}
+
+fn stopped(case: Box<Case>, stop: &interpreter::Stop) -> Expectation {
+    let outcome = |reason| match stop.kind {
+        StopKind::Undefined(_) => Outcome::excused(Excuse::Undefined, stop.kind.name()),
+        StopKind::StepLimit | StopKind::MemoryLimit => bad_case(stop.kind.name().into()),
+        StopKind::Unsupported => Outcome::Valid { reason },
+    };
+    let evaluation =
+        Evaluation { features: case.program.features, ..located(outcome, &stop.diagnostic, &case.sources) };
+    Expectation::Opaque(case, evaluation)
+}
+
+fn on_several(case: Box<Case>, headers: &[Header]) -> Expectation {
+    let mut all = Vec::new();
+    for header in [&case.header].into_iter().chain(headers) {
+        let mut case = case.clone();
+        match case.set_header(Header { stage: None, flags: Vec::new(), ..header.clone() }) {
+            Err(error) => return Expectation::Unfit(located(bad_case, &error, &case.sources)),
+            Ok(()) => match interpret(case) {
+                Expectation::Defined(trials) => all.extend(trials),
+                other => return other,
+            },
+        }
+    }
+    Expectation::Defined(all)
+}
+
+fn on_drawn_inputs(case: Box<Case>, runs: u32) -> Expectation {
+    match drawn::trials(&case, runs) {
+        Ok(trials) => match drawn::inevitable_stop(&trials) {
+            Some(stop) => stopped(case, &stop),
+            None => Expectation::Defined(trials),
+        },
+        // With nothing to read, it is not our numbers that keep it running.
+        Err(_) if case.objects.iter().all(|object| object.writable) => interpret(case),
         Err(stop) => {
-            let outcome = |reason| match stop.kind {
-                StopKind::Undefined(_) => Outcome::excused(Excuse::Undefined, stop.kind.name()),
-                StopKind::StepLimit | StopKind::MemoryLimit => bad_case(stop.kind.name().into()),
-                StopKind::Unsupported => Outcome::Valid { reason },
-            };
-            let evaluation = Evaluation { features, ..located(outcome, &stop.diagnostic, &case.sources) };
+            let valid = |_| Outcome::Valid { reason: format!("{} on made-up inputs", stop.kind.name()) };
+            let mut evaluation =
+                Evaluation { features: case.program.features, ..located(valid, &stop.diagnostic, &case.sources) };
+            evaluation.detail = format!("no made-up inputs could be run: {}", evaluation.detail);
             Expectation::Opaque(case, evaluation)
         }
     }

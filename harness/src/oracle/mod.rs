@@ -2,18 +2,22 @@
 //! then give the outcome. Nothing here runs a compiler.
 
 mod case;
+mod drawn;
 mod engine;
 mod expectation;
 mod interface;
 pub mod offload;
 mod pack;
+pub mod project;
 mod validity;
 mod values;
 
 pub(crate) use case::End;
 pub use case::TestCase;
+pub use drawn::USUAL_RUNS;
+pub(crate) use drawn::shortest;
 pub(crate) use engine::{Driver, Engine, Executor};
-pub(crate) use expectation::{Expectation, kind_of_mistake};
+pub(crate) use expectation::{Expectation, Trial, kind_of_mistake};
 pub(crate) use interface::interface_fault;
 pub use validity::{Validity, validate};
 pub(crate) use validity::{dxil, invalidity, spirv_val};

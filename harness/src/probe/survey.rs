@@ -115,8 +115,12 @@ impl ProbedTarget {
 
     /// Those of [`DRAWN_FLAGS`] that would undo no choice of the user's.
     fn open_flags(&self) -> Vec<String> {
+        let dialect = self.evaluator.dialect();
         let is_open = |flag: &&str| !(self.evaluator.flags.names_environment && flag.starts_with(Vulkan::FLAG));
-        let others = OTHER_FLAGS.iter().map(|flag| flag.words).filter(|_| self.evaluator.dialect().takes_dxc_flags);
+        let others = OTHER_FLAGS
+            .iter()
+            .map(|flag| flag.words)
+            .filter(|&flag| dialect.takes_dxc_flags || dialect.is_complete && flag == Options::RECONVERGE);
         let is_users_profile = |flag: &&str| flag.starts_with("-T") && self.evaluator.flags.profile.is_some();
         let open = DRAWN_FLAGS.into_iter().filter(|flag| is_open(flag) && !is_users_profile(flag));
         let has_effect = |flag: &&str| self.evaluator.descriptor().artifact == Artifact::SpirV || !is_for_spirv(flag);

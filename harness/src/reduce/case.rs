@@ -73,6 +73,7 @@ pub fn reduce_case(
 ) -> Result<Reduction, Error> {
     let tally = &Tally::default();
     let mut known = tally.counted(target.evaluate(case))?;
+    let case = &case.pinned(&known);
     let witness = challenge::witness(target, case, &known, tally)?;
     if let Some(witness) = &witness {
         known = tally.counted(target.evaluate(witness))?;

@@ -23,6 +23,7 @@ pub(super) fn witness(
     if !matches!(excused.outcome, Outcome::Excused { failure: Some(_), .. }) {
         return Ok(None);
     }
+    let case = &case.pinned(excused);
     let (found, stop) = (Mutex::new(None), AtomicBool::new(false));
     let test = |text: &str| {
         let candidate = case.with_text(text);

@@ -116,6 +116,7 @@ const DIALECT: Dialect = Dialect {
 };
 
 fn adapt(options: &mut Options) -> Result<(), &'static str> {
+    options.reconverges = false;
     let unmatched = [
         options.layout.flag().filter(|_| options.layout != LayoutRules::DirectX),
         binding_flag(options),

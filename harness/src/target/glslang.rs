@@ -104,6 +104,7 @@ const DIALECT: Dialect = Dialect {
 };
 
 fn adapt(options: &mut Options) -> Result<(), &'static str> {
+    options.reconverges = false;
     let unmatched = [
         options.layout.flag(),
         binding_flag(options),

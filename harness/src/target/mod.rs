@@ -3,6 +3,7 @@
 
 mod builtin;
 mod clang;
+pub mod commands;
 mod descriptor;
 pub(crate) mod dialect;
 mod dxc;

@@ -34,11 +34,8 @@ impl Pasted {
     /// `command` must name `file`.
     pub fn new(command: &[String], file: &Path) -> Result<Pasted, Error> {
         let (program, words) = command.split_first().ok_or_else(|| Error::failed("the command is empty"))?;
-        let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_named = |one: &&Descriptor| one.tool().is_some_and(|tool| name.starts_with(tool.program()));
-        let like = Descriptor::ALL.into_iter().find(is_named).unwrap_or(&descriptor::UNKNOWN);
-        let words: Vec<String> =
-            words.iter().flat_map(|word| response_file(word).unwrap_or_else(|| vec![word.clone()])).collect();
+        let like = compiler_named(program).unwrap_or(&descriptor::UNKNOWN);
+        let words = with_response_files(words, Path::new(""));
         let arguments = read_arguments(&words, like);
         let looks_standard = arguments.iter().any(|argument| ["-T", "-spirv"].contains(&argument.name.as_str()));
         let style = if !like.is_known() && looks_standard { Descriptor::STANDARD } else { like };
@@ -115,7 +112,15 @@ impl Pasted {
     }
 }
 
-/// The words in the file that `@FILE` names, among which may be outputs.
-fn response_file(word: &str) -> Option<Vec<String>> {
-    Shell::HERE.split(&hlslsmith_hlsl::source::read_text(Path::new(word.strip_prefix('@')?)).ok()?)
+/// The compiler that the name of a program shows it to be.
+pub(super) fn compiler_named(program: &str) -> Option<&'static Descriptor> {
+    let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    Descriptor::ALL.into_iter().find(|one| one.tool().is_some_and(|tool| name.starts_with(tool.program())))
+}
+
+/// With the words in the file that each `@FILE` names, among which may be outputs.
+pub(super) fn with_response_files(words: &[String], folder: &Path) -> Vec<String> {
+    let read =
+        |word: &str| Shell::HERE.split(&hlslsmith_hlsl::source::read_text(&folder.join(word.strip_prefix('@')?)).ok()?);
+    words.iter().flat_map(|word| read(word).unwrap_or_else(|| vec![word.clone()])).collect()
 }

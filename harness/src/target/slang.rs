@@ -150,6 +150,7 @@ const DIALECT: Dialect = Dialect {
 };
 
 fn adapt(options: &mut Options) -> Result<(), &'static str> {
+    options.reconverges = false;
     options.layout = match options.layout {
         LayoutRules::Scalar | LayoutRules::SlangScalar => LayoutRules::SlangScalar,
         LayoutRules::DirectX | LayoutRules::SlangDirectX => LayoutRules::SlangDirectX,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::SamplerLine;
 use crate::options::Stage;
 use crate::source::Span;
 
@@ -15,11 +16,22 @@ pub struct Header {
     pub flags: Vec<String>,
     /// `allow races`: a data race is no fault where every order of the threads gives one result.
     pub allows_races: bool,
+    /// `allow undefined`: what undefined behaviour may change is left uncompared, and the rest is still compared.
+    pub allows_undefined: bool,
+    /// Lanes in a wave, unless the entry point has `[WaveSize]`.
+    pub wave: Option<u32>,
     pub regions: Vec<Region>,
     /// `size NAME = [8]`: the exact number of elements of a buffer, or the extent of an image.
     pub sizes: Vec<Line>,
     pub inputs: Vec<Line>,
+    /// `ddx` and `ddy`: by how much an input differs in the pixel to the right, and in the one below.
+    pub gradients: [Vec<Line>; 2],
+    pub samplers: Vec<SamplerLine>,
+    /// `specialize NAME = [3]`.
+    pub constants: Vec<Line>,
     pub expects: Vec<Line>,
+    /// `tolerance NAME = [2, 0.001]`: how far from an `expect` line a float may be, in last places or in absolute terms.
+    pub tolerances: Vec<Line>,
     /// The lines of `expect error at`, counted from 1. Empty for a well-formed case.
     pub error_lines: Vec<u32>,
     /// Where `expect error at` stands.
@@ -78,6 +90,36 @@ impl Header {
     pub fn groups(&self) -> [u32; 3] {
         self.dispatch.unwrap_or([1; 3])
     }
+
+    /// Only the lines that say how to compile the shader.
+    pub fn of_compilation(&self) -> Header {
+        Header { stage: self.stage, flags: self.flags.clone(), ..Header::default() }
+    }
+
+    /// Whether it says nothing of how the shader is run, or of what comes out.
+    pub fn leaves_inputs_open(&self) -> bool {
+        *self == self.of_compilation()
+    }
+
+    /// Each kind of line that gives numbers for a name, with its keyword.
+    pub fn lists(&self) -> [(&'static str, &Vec<Line>); 7] {
+        let [across, down] = &self.gradients;
+        [
+            ("size", &self.sizes),
+            ("input", &self.inputs),
+            ("ddx", across),
+            ("ddy", down),
+            ("specialize", &self.constants),
+            ("expect", &self.expects),
+            ("tolerance", &self.tolerances),
+        ]
+    }
+
+    /// In the order of [`Header::lists`].
+    pub fn lists_mut(&mut self) -> [&mut Vec<Line>; 7] {
+        let [across, down] = &mut self.gradients;
+        [&mut self.sizes, &mut self.inputs, across, down, &mut self.constants, &mut self.expects, &mut self.tolerances]
+    }
 }
 
 impl fmt::Display for Header {
@@ -95,10 +137,19 @@ impl fmt::Display for Header {
         if self.allows_races {
             line(format_args!("allow races"))?;
         }
+        if self.allows_undefined {
+            line(format_args!("allow undefined"))?;
+        }
+        if let Some(lanes) = self.wave {
+            line(format_args!("wave {lanes}"))?;
+        }
+        for SamplerLine { name, sampler, .. } in &self.samplers {
+            line(format_args!("sampler {name} = [{}]", sampler.words().join(", ")))?;
+        }
         for Region { name, element, count, .. } in &self.regions {
             line(format_args!("memory {name} : {element}[{count}]"))?;
         }
-        for (directive, lines) in [("size", &self.sizes), ("input", &self.inputs), ("expect", &self.expects)] {
+        for (directive, lines) in self.lists() {
             for Line { name, values, .. } in lines {
                 line(format_args!("{directive} {name} = [{}]", Commas(values)))?;
             }

@@ -3,13 +3,19 @@
 //! [`load`] reads the [`Header`], checks the shader and resolves the header's values into [`Object`]s, which hold
 //! scalars in declaration order and know nothing of offsets. Any text loads as one of the kinds of [`Loaded`].
 
+mod grid;
 mod header;
+mod neighbours;
 mod object;
 mod parse;
 mod resolve;
+pub mod sampler;
+mod values;
 
+pub use grid::Grid;
 pub use header::{Header, Line, Region, Value};
-pub use object::{Extent, Home, Object, Stored, path, region_address, region_layout};
+pub use object::{Extent, Home, Object, Stored, Tolerance, path, region_address, region_layout};
+pub use sampler::{Sampler, SamplerLine};
 
 use crate::Rejection;
 use crate::diagnostic::{Code, Diagnostic};
@@ -26,7 +32,12 @@ pub struct Case {
     pub program: Program,
     /// Descriptors in order of declaration, then globals, then regions. None if the program is not run.
     pub objects: Vec<Object>,
+    /// The id of each specialisation constant that the header gives a value, with its bits.
+    pub specialized: Vec<(u32, u64)>,
 }
+
+/// Lanes in a wave, where nothing says otherwise.
+const WAVE_SIZE: u32 = 32;
 
 /// What a file turned out to be.
 #[derive(Clone, Debug)]
@@ -71,8 +82,10 @@ pub fn load_with(mut sources: Sources, header: Header, base: &Options) -> Loaded
         return bad_header(sources, Diagnostic::new(Code::Syntax, Default::default(), error.to_string()));
     }
     match (crate::analyze(&mut sources, &options), header.error_lines.is_empty()) {
-        (Ok(program), true) => match resolve::objects(&header, &program) {
-            Ok(objects) => Loaded::WellFormed(Box::new(Case { sources, header, program, objects })),
+        (Ok(program), true) => match resolve::resolve(&header, &program) {
+            Ok((objects, specialized)) => {
+                Loaded::WellFormed(Box::new(Case { sources, header, program, objects, specialized }))
+            }
             Err(error) => bad_header(sources, error),
         },
         (Ok(_), false) => {
@@ -104,9 +117,13 @@ impl Loaded {
 impl Case {
     /// Gives the same shader another header, whose stage and flags are taken to be the same.
     pub fn set_header(&mut self, header: Header) -> Result<(), Diagnostic> {
-        self.objects = resolve::objects(&header, &self.program)?;
+        (self.objects, self.specialized) = resolve::resolve(&header, &self.program)?;
         self.header = header;
         Ok(())
+    }
+
+    pub fn wave_size(&self) -> u32 {
+        self.program.entry.wave_size.or(self.header.wave).unwrap_or(WAVE_SIZE)
     }
 
     /// The line that gives the leading scalars of `object` these bits.

@@ -1,13 +1,12 @@
 //! The memory that a case shares with the application, free of any layout.
 
-use half::f16;
-
-use super::Value;
+use super::{Grid, Sampler, Value};
 use crate::layout::{Layout, Memory};
+use crate::library::Channel;
 use crate::program::{DescriptorId, GlobalId, Program};
 use crate::types::{Member, Scalar, Shape, Type, Types};
 
-/// One buffer, image, block of constants, region of device memory, stage input or stage output.
+/// One buffer, image, sampler, block of constants, region of device memory, stage input or stage output.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     /// As the header spells it: `sink`, `buffers[1]`, `SV_Position`.
@@ -25,6 +24,39 @@ pub struct Object {
     pub addresses: Vec<usize>,
     /// The leading scalars after the run, as far as an `expect` line gives them.
     pub expected: Vec<u64>,
+    pub tolerance: Tolerance,
+    /// For a sampler, and for a texture that has one in it.
+    pub sampler: Option<Sampler>,
+    /// How an image keeps each component. `initial` has what a shader would read.
+    pub channel: Channel,
+    /// For an input of a pixel shader, what the other pixels of its quad get: right, below, and diagonal. Empty where
+    /// they get the same.
+    pub neighbours: Vec<Vec<u64>>,
+}
+
+/// How far a float may be from the expected one. It is enough to be within either bound.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tolerance {
+    pub last_places: u64,
+    pub distance: f64,
+}
+
+impl Tolerance {
+    /// The least and the greatest number that count as the float with these bits.
+    pub fn around(self, scalar: Scalar, bits: u64) -> [f64; 2] {
+        let (number, sign) = (scalar.real(bits), 1 << (scalar.bits() - 1));
+        let (magnitude, most) = (bits & !sign, scalar.nearest(f64::INFINITY));
+        let nearer = magnitude.checked_sub(self.last_places).map_or(0.0, |nearer| scalar.real(nearer));
+        let further = scalar.real(magnitude.saturating_add(self.last_places).min(most));
+        let [low, high] = if number < 0.0 {
+            [-further, -nearer]
+        } else if magnitude == 0 {
+            [-further, further]
+        } else {
+            [nearer, further]
+        };
+        [low.min(number - self.distance), high.max(number + self.distance)]
+    }
 }
 
 /// How the program reaches an [`Object`].
@@ -57,8 +89,7 @@ pub enum Extent {
     Single,
     /// A structured, byte-address or typed buffer, or a region.
     Elements(u32),
-    /// An image of this rank, with 1 for each dimension that it lacks. Texels go along x first.
-    Texels(u8, [u32; 3]),
+    Texels(Grid),
 }
 
 impl Extent {
@@ -66,7 +97,7 @@ impl Extent {
         match self {
             Extent::Single => 1,
             Extent::Elements(count) => count as usize,
-            Extent::Texels(_, sides) => sides.iter().fold(1usize, |count, &side| count.saturating_mul(side as usize)),
+            Extent::Texels(grid) => grid.start_of(grid.levels),
         }
     }
 }
@@ -114,12 +145,7 @@ impl Stored {
 }
 
 fn float(scalar: Scalar, bits: u64) -> Option<f64> {
-    match scalar {
-        Scalar::F16 => Some(f16::from_bits(bits as u16).into()),
-        Scalar::F32 => Some(f32::from_bits(bits as u32).into()),
-        Scalar::F64 => Some(f64::from_bits(bits)),
-        _ => None,
-    }
+    scalar.is_float().then(|| scalar.real(bits))
 }
 
 fn collect(types: &Types, ty: Type, fields: Option<u64>, all: &mut Vec<Stored>) {
@@ -159,11 +185,8 @@ impl Object {
         let (element, within) = ((index / size) as u32, (index % size) as u32);
         let subscript = match self.extent {
             Extent::Single => String::new(),
-            Extent::Texels(2, [width, ..]) => format!("[uint2({}, {})]", element % width, element / width),
-            Extent::Texels(3, [width, height, _]) => {
-                format!("[uint3({}, {}, {})]", element % width, element / width % height, element / width / height)
-            }
-            _ => format!("[{element}]"),
+            Extent::Texels(grid) => grid.place(index / size),
+            Extent::Elements(_) => format!("[{element}]"),
         };
         format!("{}{subscript}{}", self.name, path(types, self.ty, within))
     }

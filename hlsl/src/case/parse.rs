@@ -1,13 +1,29 @@
 //! Reads the header from raw text, before any preprocessing.
 
-use super::{Header, Line, Region, Value, suggest};
+use super::{Header, Line, Region, Sampler, SamplerLine, Value, suggest};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::flags::{DXC, Flag, Role, Takes};
+use crate::limits::WAVE_SIZES;
 use crate::options::{Options, Stage};
 use crate::source::Span;
 
 const PREFIX: &str = "hlslsmith";
-const DIRECTIVES: [&str; 8] = ["stage", "dispatch", "flags", "allow", "memory", "size", "input", "expect"];
+const DIRECTIVES: [&str; 14] = [
+    "stage",
+    "dispatch",
+    "flags",
+    "allow",
+    "memory",
+    "size",
+    "input",
+    "expect",
+    "wave",
+    "sampler",
+    "ddx",
+    "ddy",
+    "specialize",
+    "tolerance",
+];
 /// What Vulkan promises for each dimension of a dispatch.
 const MAX_GROUPS: u32 = 65535;
 
@@ -89,12 +105,29 @@ impl Parser<'_> {
                 self.header.allows_races = true;
                 Ok(())
             }
-            "allow" => self.fail(line, format!("unknown allowance `{rest}`{}", suggest(rest, &["races"]))),
+            "allow" if rest == "undefined" => {
+                self.header.allows_undefined = true;
+                Ok(())
+            }
+            "allow" => self.fail(line, format!("unknown allowance `{rest}`{}", suggest(rest, &["races", "undefined"]))),
+            "wave" if self.header.wave.is_some() => self.fail(line, "the size of a wave is given twice"),
+            "wave" => {
+                self.header.wave = rest.parse().ok().filter(|lanes| WAVE_SIZES.contains(lanes));
+                self.header.wave.map_or_else(|| self.fail(line, "a wave has 4, 8, 16, 32, 64 or 128 lanes"), |_| Ok(()))
+            }
+            "sampler" => self.sampler(line, rest),
             "memory" => self.region(line, rest),
             "expect" if !rest.contains('=') && strsim::damerau_levenshtein(word(rest).0, "error") <= 2 => {
                 self.errors(line, rest)
             }
-            "size" | "input" | "expect" => self.values(directive, line, rest),
+            _ if let Some(kind) = self.header.lists().iter().position(|(name, _)| *name == directive) => {
+                let (name, list) = self.named_list(directive, line, rest)?;
+                let values =
+                    list.split_terminator(',').map(|text| self.value(text.trim())).collect::<Result<_, _>>()?;
+                let line = Line { span: self.span(line), ..Line::new(name, values) };
+                self.header.lists_mut()[kind].push(line);
+                Ok(())
+            }
             _ => {
                 let at = if directive.is_empty() { line } else { directive };
                 self.fail(at, format!("unknown header line `{directive}`{}", suggest(directive, &DIRECTIVES)))
@@ -172,21 +205,25 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn values(&mut self, directive: &str, line: &str, rest: &str) -> Result<(), Diagnostic> {
+    /// The name in `NAME = [...]`, and what is between the brackets.
+    fn named_list<'t>(&self, directive: &str, line: &str, rest: &'t str) -> Result<(&'t str, &'t str), Diagnostic> {
         let parts = rest
             .split_once('=')
             .and_then(|(name, list)| Some((name.trim(), list.trim().strip_prefix('[')?.strip_suffix(']')?.trim())));
-        let Some((name, list)) = parts.filter(|(name, _)| !name.is_empty()) else {
-            return self
-                .fail(line, format!("`{directive}` takes a name and a list, as in `{directive} data = [1, 2]`"));
-        };
-        let values = list.split_terminator(',').map(|text| self.value(text.trim())).collect::<Result<_, _>>()?;
-        let line = Line { span: self.span(line), ..Line::new(name, values) };
-        match directive {
-            "size" => self.header.sizes.push(line),
-            "input" => self.header.inputs.push(line),
-            _ => self.header.expects.push(line),
+        let example = if directive == "sampler" { "smooth = [linear, repeat]" } else { "data = [1, 2]" };
+        let problem =
+            || self.fail(line, format!("`{directive}` takes a name and a list, as in `{directive} {example}`"));
+        parts.filter(|(name, _)| !name.is_empty()).map_or_else(problem, Ok)
+    }
+
+    fn sampler(&mut self, line: &str, rest: &str) -> Result<(), Diagnostic> {
+        let ((name, list), mut sampler) = (self.named_list("sampler", line, rest)?, Sampler::default());
+        if let Some(word) = list.split_terminator(',').map(str::trim).find(|word| sampler.apply(word).is_none()) {
+            return self.fail(word, format!("a sampler takes {}; not `{word}`", Sampler::WORDS));
+        } else if sampler.min_lod > sampler.max_lod {
+            return self.fail(line, "`min-lod` is above `max-lod`");
         }
+        self.header.samplers.push(SamplerLine { name: name.into(), sampler, span: self.span(line) });
         Ok(())
     }
 

@@ -2,32 +2,36 @@
 
 use std::borrow::Cow;
 
-use half::f16;
 use rustc_hash::FxHashMap;
 
-use super::{Extent, Header, Home, Line, Object, Stored, Value, region_address, region_layout, suggest};
+use super::values::tolerance;
+use super::{Extent, Grid, Header, Home, Line, Object, Sampler, Value, suggest};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::library::{Binding, Format};
 use crate::options::Stage;
-use crate::program::{Count, Descriptor, Interface, Program};
+use crate::program::{Count, Descriptor, Interface, Program, Source};
 use crate::source::Span;
-use crate::types::{Dimension, Resource, Scalar, Space, Type};
+use crate::types::{Resource, Space, Type};
 
 const MIN_ELEMENTS: u32 = 16;
-const IMAGE_SIDE: u32 = 4;
+
 const MIN_UNBOUNDED: u32 = 4;
 /// Scalars in all the objects of a case together.
 const MAX_SCALARS: usize = 4 << 20;
 const MAX_OBJECTS: usize = 1 << 14;
 
-type Fallible<T> = Result<T, Diagnostic>;
+pub(super) type Fallible<T> = Result<T, Diagnostic>;
 
-fn fail<T>(span: Span, message: String) -> Fallible<T> {
+pub(super) fn fail<T>(span: Span, message: String) -> Fallible<T> {
     Err(Diagnostic::new(Code::Type, span, message))
 }
 
-pub(super) fn objects(header: &Header, program: &Program) -> Fallible<Vec<Object>> {
+/// The objects, and the specialisation constants that are given.
+type Resolved = (Vec<Object>, Vec<(u32, u64)>);
+
+pub(super) fn resolve(header: &Header, program: &Program) -> Fallible<Resolved> {
     if program.unrun.is_some() {
-        return Ok(Vec::new());
+        return Ok(Resolved::default());
     }
     let mut resolver = Resolver { header, program, objects: Vec::new(), spans: Vec::new() };
     resolver.declare()?;
@@ -40,7 +44,7 @@ pub(super) fn objects(header: &Header, program: &Program) -> Fallible<Vec<Object
         let size = program.types.stored_scalars(object.ty) as usize;
         let listed = [inputs[index], expects[index]].into_iter().flatten().map(|line| line.values.len()).max();
         object.extent = match (sizes[index], object.home, object.extent) {
-            (Some(line), ..) => exact_extent(object, line)?,
+            (Some(line), ..) => exact_extent(program, object, line)?,
             (None, Home::Descriptor(..), Extent::Elements(count)) => {
                 Extent::Elements(count.max(listed.unwrap_or(0).div_ceil(size.max(1)) as u32))
             }
@@ -56,7 +60,13 @@ pub(super) fn objects(header: &Header, program: &Program) -> Fallible<Vec<Object
     for index in 0..resolver.objects.len() {
         resolver.fill(index, inputs[index], expects[index])?;
     }
-    Ok(resolver.objects)
+    for (index, line) in resolver.match_lines(&header.tolerances, true)?.into_iter().enumerate() {
+        resolver.objects[index].tolerance = line.map(tolerance).transpose()?.unwrap_or_default();
+    }
+    resolver.set_samplers()?;
+    resolver.set_neighbours()?;
+    let constants = resolver.constants()?;
+    Ok((resolver.objects, constants))
 }
 
 /// Semantics ignore case, and an index of 0 may be left out.
@@ -93,7 +103,7 @@ fn join_parts<'l>(lines: &'l [Line], program: &Program, space: Space) -> Fallibl
     Ok(lines)
 }
 
-fn exact_extent(object: &Object, line: &Line) -> Fallible<Extent> {
+fn exact_extent(program: &Program, object: &Object, line: &Line) -> Fallible<Extent> {
     let side = |value: &Value| match *value {
         Value::Integer(side) => u32::try_from(side).ok().filter(|&side| side > 0),
         _ => None,
@@ -101,25 +111,50 @@ fn exact_extent(object: &Object, line: &Line) -> Fallible<Extent> {
     let sides: Option<Vec<u32>> = line.values.iter().map(side).collect();
     match (object.home, object.extent, sides.as_deref()) {
         (Home::Descriptor(..), Extent::Elements(_), Some(&[count])) => Ok(Extent::Elements(count)),
-        (_, Extent::Texels(rank, _), Some(sides)) if sides.len() == rank.into() => {
-            Ok(Extent::Texels(rank, [0, 1, 2].map(|axis| sides.get(axis).copied().unwrap_or(1))))
+        (Home::Descriptor(id, _), Extent::Texels(_), Some(numbers))
+            if let Some(texture) = program.types.texture(program.descriptors[id].resource) =>
+        {
+            Grid::sized(texture, numbers).map(Extent::Texels).or_else(|problem| fail(line.span, problem.into()))
         }
         _ => fail(line.span, "`size` takes a buffer and one count, or an image and a count for each dimension".into()),
     }
 }
 
-struct Resolver<'a> {
-    header: &'a Header,
-    program: &'a Program,
-    objects: Vec<Object>,
+pub(super) struct Resolver<'a> {
+    pub header: &'a Header,
+    pub program: &'a Program,
+    pub objects: Vec<Object>,
     /// Where each object is declared.
     spans: Vec<Span>,
 }
 
 impl<'a> Resolver<'a> {
     fn add(&mut self, name: String, home: Home, (ty, extent, writable): (Type, Extent, bool), span: Span) {
-        let (initial, addresses, expected) = Default::default();
-        self.objects.push(Object { name, home, ty, extent, writable, initial, addresses, expected });
+        let (initial, addresses, expected, tolerance, neighbours) = Default::default();
+        let descriptor = if let Home::Descriptor(id, _) = home { Some(&self.program.descriptors[id]) } else { None };
+        let channel = descriptor.and_then(|it| Format::of(it.format?)?.channel()).unwrap_or_default();
+        let sampler = descriptor.and_then(|it| match it.resource {
+            Resource::Object { class, .. }
+                if matches!(class.binding, Some(Binding::Sampler | Binding::CombinedImage)) =>
+            {
+                Some(Sampler::default())
+            }
+            _ => None,
+        });
+        self.objects.push(Object {
+            name,
+            home,
+            ty,
+            extent,
+            writable,
+            initial,
+            addresses,
+            expected,
+            tolerance,
+            sampler,
+            channel,
+            neighbours,
+        });
         self.spans.push(span);
     }
 
@@ -136,7 +171,7 @@ impl<'a> Resolver<'a> {
                     Count::One => descriptor.name.clone(),
                     _ => format!("{}[{index}]", descriptor.name),
                 };
-                self.add(name, Home::Descriptor(id, index), self.contents(descriptor.resource), descriptor.span);
+                self.add(name, Home::Descriptor(id, index), self.contents(descriptor), descriptor.span);
             }
         }
         for (id, global) in program.globals.iter() {
@@ -169,36 +204,58 @@ impl<'a> Resolver<'a> {
     }
 
     fn descriptor_count(&self, descriptor: &Descriptor) -> u32 {
-        let position = |line: &Line| -> Option<u32> {
-            line.name.strip_prefix(&descriptor.name)?.strip_prefix('[')?.strip_suffix(']')?.parse().ok()
+        let position = |name: &String| -> Option<u32> {
+            name.strip_prefix(&descriptor.name)?.strip_prefix('[')?.strip_suffix(']')?.parse().ok()
         };
         let lines = self.header.sizes.iter().chain(&self.header.inputs).chain(&self.header.expects);
-        match descriptor.count {
-            Count::One => 1,
-            Count::Array(count) => count,
-            Count::Unbounded => lines.filter_map(position).map(|at| at.saturating_add(1)).fold(MIN_UNBOUNDED, u32::max),
-        }
-    }
-
-    /// The element type and default extent of a resource, and whether it is writable.
-    fn contents(&self, resource: Resource) -> (Type, Extent, bool) {
-        let buffer = Extent::Elements(MIN_ELEMENTS);
-        match resource {
-            Resource::Constant(id) => (Type::Struct(id), Extent::Single, false),
-            Resource::Structured { element, writable } => (self.program.types[element], buffer, writable),
-            Resource::ByteAddress { writable } => (Type::UINT, buffer, writable),
-            Resource::Object { .. } => unreachable!("a program with one is not run"),
-            Resource::Image(image) if image.dimension == Dimension::Buffer => (image.texel(), buffer, image.writable),
-            Resource::Image(image) => {
-                let rank = image.dimension.rank();
-                let sides = [0, 1, 2].map(|axis| if axis < rank { IMAGE_SIDE } else { 1 });
-                (image.texel(), Extent::Texels(rank, sides), image.writable)
+        let names = lines.map(|line| &line.name).chain(self.header.samplers.iter().map(|line| &line.name));
+        match (descriptor.count, descriptor.source) {
+            (_, Source::Counter(buffer)) => self.descriptor_count(&self.program.descriptors[buffer]),
+            (Count::One, _) => 1,
+            (Count::Array(count), _) => count,
+            (Count::Unbounded, _) => {
+                names.filter_map(position).map(|at| at.saturating_add(1)).fold(MIN_UNBOUNDED, u32::max)
             }
         }
     }
 
+    /// The element type and default extent of a resource, and whether it is writable.
+    fn contents(&self, descriptor: &Descriptor) -> (Type, Extent, bool) {
+        let buffer = Extent::Elements(if let Source::Counter(_) = descriptor.source { 1 } else { MIN_ELEMENTS });
+        match (descriptor.resource.as_stored(), self.program.types.texture(descriptor.resource)) {
+            (_, Some(texture)) if texture.shape.dim == spirv::Dim::DimBuffer => {
+                (texture.texel(), buffer, texture.is_writable())
+            }
+            (_, Some(texture)) => (texture.texel(), Extent::Texels(Grid::usual(texture.shape)), texture.is_writable()),
+            (Resource::Constant(id), _) => (Type::Struct(id), Extent::Single, false),
+            (Resource::Structured { element, writable }, _) => (self.program.types[element], buffer, writable),
+            (Resource::ByteAddress { writable }, _) => (Type::UINT, buffer, writable),
+            (Resource::Image(_) | Resource::Object { .. }, None) => (Type::Void, Extent::Single, false),
+        }
+    }
+
+    fn set_samplers(&mut self) -> Fallible<()> {
+        for (at, line) in self.header.samplers.iter().enumerate() {
+            let mut samplers = self.objects.iter_mut().filter(|object| object.sampler.is_some());
+            if self.header.samplers[..at].iter().any(|earlier| earlier.name == line.name) {
+                return fail(line.span, format!("`{}` is given twice", line.name));
+            } else if let Some(object) = samplers.find(|object| object.name == line.name) {
+                object.sampler = Some(line.sampler);
+            } else {
+                let known =
+                    self.objects.iter().filter(|object| object.sampler.is_some()).map(|object| object.name.as_str());
+                let hint = suggest(&line.name, &Vec::from_iter(known));
+                return fail(line.span, format!("the shader has no sampler `{}`{hint}", line.name));
+            }
+        }
+        Ok(())
+    }
+
     /// For each object, the one of `lines` that names it.
-    fn match_lines<'l>(&self, lines: &'l [Line], wants_output: bool) -> Fallible<Vec<Option<&'l Line>>> {
+    pub fn match_lines<'l>(&self, lines: &'l [Line], wants_output: bool) -> Fallible<Vec<Option<&'l Line>>> {
+        if lines.is_empty() {
+            return Ok(vec![None; self.objects.len()]);
+        }
         // A pixel shader's input and a vertex shader's output may share a semantic with the other direction.
 
         let mut order: Vec<_> = self.objects.iter().enumerate().collect();
@@ -240,78 +297,5 @@ impl<'a> Resolver<'a> {
             self.objects[index].expected = self.bits(&self.objects[index], line)?;
         }
         Ok(())
-    }
-
-    fn bits(&self, object: &Object, line: &Line) -> Fallible<Vec<u64>> {
-        let (types, given, room) = (&self.program.types, line.values.len(), object.initial.len());
-        if given > room {
-            return fail(line.span, format!("`{}` holds {room} scalars, but {given} are given", object.name));
-        }
-        let is_raw = matches!(object.home, Home::Descriptor(id, _)
-            if matches!(self.program.descriptors[id].resource, Resource::ByteAddress { .. }));
-        let convert = |(index, (value, stored)): (usize, (&Value, Stored))| {
-            let bits = match value {
-                Value::Address { region, element, bytes } if stored.scalar == Scalar::U64 => {
-                    Some(self.address(region, *element, *bytes, line.span)?)
-                }
-                Value::Float(_) if is_raw => encode(value, Scalar::F32),
-                Value::Integer(..0) if is_raw || stored.fields.is_some() => encode(value, signed(stored.scalar)),
-                Value::Integer(0..) if stored.fields.is_some() => encode(value, unsigned(stored.scalar)),
-                _ => encode(value, stored.scalar),
-            };
-            bits.ok_or_else(|| {
-                let (place, ty) = (object.place(types, index), stored.scalar.name());
-                Diagnostic::new(Code::Type, line.span, format!("`{value}` does not fit `{place}`, of type `{ty}`"))
-            })
-        };
-        line.values.iter().zip(object.stored(types)).enumerate().map(convert).collect()
-    }
-
-    fn address(&self, name: &str, element: u32, bytes: u32, span: Span) -> Fallible<u64> {
-        let found = self.objects.iter().find_map(|object| match object.home {
-            Home::Region(region) if object.name == name => Some((region, object)),
-            _ => None,
-        });
-        let Some((region, object)) = found else {
-            let known: Vec<&str> = self.header.regions.iter().map(|region| region.name.as_str()).collect();
-            return fail(span, format!("no `memory` line declares `{name}`{}", suggest(name, &known)));
-        };
-        let stride = u64::from(region_layout(self.program, object.ty).1);
-        let (offset, count) = (u64::from(element) * stride + u64::from(bytes), object.extent.count() as u64);
-        if offset > count * stride {
-            return fail(span, format!("this address lies past the end of `{name}`, which has {count} elements"));
-        }
-        Ok(region_address(region) + offset)
-    }
-}
-
-fn signed(scalar: Scalar) -> Scalar {
-    [Scalar::I16, Scalar::I32, Scalar::I64][scalar.bytes() as usize / 4]
-}
-
-fn unsigned(scalar: Scalar) -> Scalar {
-    [Scalar::U16, Scalar::U32, Scalar::U64][scalar.bytes() as usize / 4]
-}
-
-/// The bits of `value` as a `scalar`, if it is within range.
-fn encode(value: &Value, scalar: Scalar) -> Option<u64> {
-    let mask = if scalar == Scalar::Bool { 1 } else { u64::MAX >> (64 - scalar.bits()) };
-    match *value {
-        Value::Bits(bits) => (bits <= mask).then_some(bits),
-        Value::Integer(number) if scalar.is_float() => encode(&Value::Float(number as f64), scalar),
-        Value::Integer(number) => {
-            let lowest = if scalar.is_signed() { -(i128::from(mask) + 1) / 2 } else { 0 };
-            (lowest..=lowest + i128::from(mask)).contains(&number).then_some(number as u64 & mask)
-        }
-        Value::Float(number) => {
-            let (bits, is_finite) = match scalar {
-                Scalar::F16 => (f16::from_f64(number).to_bits().into(), f16::from_f64(number).is_finite()),
-                Scalar::F32 => ((number as f32).to_bits().into(), (number as f32).is_finite()),
-                Scalar::F64 => (number.to_bits(), number.is_finite()),
-                _ => return encode(&Value::Integer(number as i128), scalar).filter(|_| number.fract() == 0.0),
-            };
-            (is_finite == number.is_finite()).then_some(bits)
-        }
-        Value::Address { .. } => None,
     }
 }

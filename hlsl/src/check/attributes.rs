@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
                 }
                 "shader_record_ext" | "shader_record_nv" => self.only_checks(Feature::ShaderRecord, span),
                 "ext_decorate_id" | "ext_type_def" => self.only_checks(Feature::OtherInlineSpirv, span),
-                "combinedImageSampler" => self.only_checks(Feature::CombinedSampler, span),
+                "combinedImageSampler" => self.uses_at(Feature::CombinedSampler, span),
 
                 "index" | "early_and_late_tests" | "post_depth_coverage" | "depth_unchanged" => {
                     self.only_checks(Feature::OtherSystemValue, span)

@@ -27,7 +27,7 @@ use self::{
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::{Feature, FeatureSet, Role};
 use crate::options::Options;
-use crate::program::{EntryPoint, Function, Global, GlobalId, Program, Requirements, Stmt};
+use crate::program::{EntryPoint, Function, Global, GlobalId, Program, Requirements, Specialized, Stmt};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::types::{Type, Types};
@@ -55,6 +55,7 @@ pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program
         checker.declarations.is_complete = true;
         checker.check_remaining_bodies()?;
         checker.check_offsets()?;
+        checker.add_counters();
         checker.entry_points()
     });
     checker.doubt_newer_features();
@@ -74,6 +75,7 @@ pub fn check(file: &ast::File, options: &Options) -> std::result::Result<Program
             entry,
             entry_points: checker.entry_points,
             unrun: checker.unrun,
+            extended: checker.extended,
             doubts: checker.doubts,
             specialized: checker.specialized,
             requirements: checker.requirements,
@@ -113,12 +115,13 @@ struct Checker<'a> {
     initializers: Vec<Stmt>,
     entry_points: Vec<EntryPoint>,
     unrun: Option<(Feature, Span)>,
+    extended: Option<(Feature, Span)>,
     doubts: Vec<Span>,
     /// Something takes a derivative, for which a group's threads must come in fours.
     needs_quads: bool,
     /// The most vertices and primitives that a mesh shader is known to ask for, if it asks at all.
     mesh_counts: Option<[i128; 2]>,
-    specialized: Vec<(String, u32)>,
+    specialized: Vec<Specialized>,
     requirements: Requirements,
     features: FeatureSet,
     named_types: Vec<(String, Type)>,
@@ -161,6 +164,7 @@ impl<'a> Checker<'a> {
             initializers: Vec::new(),
             entry_points: Vec::new(),
             unrun: None,
+            extended: None,
             doubts: Vec::new(),
             needs_quads: false,
             mesh_counts: None,
@@ -196,11 +200,17 @@ impl<'a> Checker<'a> {
     fn only_checks(&mut self, feature: Feature, span: Span) {
         self.uses(feature);
         self.unrun.get_or_insert((feature, span));
+        self.extended.get_or_insert((feature, span));
     }
 
-    /// For a feature of either kind.
+    /// For a feature of any kind.
     fn uses_at(&mut self, feature: Feature, span: Span) {
-        if Role::Unrun.features().contains(feature) { self.only_checks(feature, span) } else { self.uses(feature) }
+        self.uses(feature);
+        if Role::Unrun.features().contains(feature) {
+            self.only_checks(feature, span);
+        } else if Role::Extended.features().contains(feature) {
+            self.extended.get_or_insert((feature, span));
+        }
     }
 
     /// DXC refuses some features for an older Vulkan, and takes others through an extension.

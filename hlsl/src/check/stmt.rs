@@ -173,7 +173,12 @@ impl<'a> Checker<'a> {
         let mut term = self.term(selector)?;
         if term.ty().numeric().is_some_and(|(scalar, _)| scalar.is_float()) {
             self.only_checks(Feature::Switch, selector.span);
-            self.doubts.push(Span::default());
+            // An error may be placed at the selector or at any label.
+            self.doubts.extend(
+                [selector.span]
+                    .into_iter()
+                    .chain(cases.iter().flat_map(|case| case.labels.iter().flatten()).map(|label| label.span)),
+            );
             term = Term::Value(self.convert(term, Type::scalar(Scalar::I32))?);
         }
         let scalar = match self.integer_scalar(&term, "a switch")? {

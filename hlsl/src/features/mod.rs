@@ -93,7 +93,9 @@ pub enum Role {
     /// A generated case that has both of its two needs cannot keep away from it. Where it is not wanted, the case loses
     /// one of the two.
     Unavoidable,
-    /// It is only type-checked: the reference and the built-in compiler lack it.
+    /// It lies beyond the core language. The checker may not know each of its rules, and a compiler may have only a part.
+    Extended,
+    /// It is extended, and only type-checked: the reference and the built-in compiler lack it.
     Unrun,
 }
 
@@ -104,6 +106,7 @@ impl Role {
             Role::Incidental => listing!(roles, Role::Incidental),
             Role::Plain => listing!(roles, Role::Plain),
             Role::Unavoidable => listing!(roles, Role::Unavoidable),
+            Role::Extended => listing!(roles, Role::Extended).union(Role::Unrun.features()),
             Role::Unrun => listing!(roles, Role::Unrun),
         }
     }

@@ -49,8 +49,13 @@ impl FeatureSet {
         })
     }
 
-    pub fn union(self, other: Self) -> Self {
-        FeatureSet(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    pub const fn union(mut self, other: Self) -> Self {
+        let mut word = 0;
+        while word < self.0.len() {
+            self.0[word] |= other.0[word];
+            word += 1;
+        }
+        self
     }
 
     pub fn intersection(self, other: Self) -> Self {

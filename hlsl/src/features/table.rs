@@ -366,7 +366,7 @@ features! {
     Macro "macro" [] [] "`#define`", roles: &[Plumbing], chance: Seldom;
     DebugInfo "debug-info" [] [] "`-fspv-debug` or `-Zi`", chance: Rider(0.16);
 
-    // These are only type-checked.
+    // These lie beyond the core language.
     Geometry "geometry" [] [Builtins] "a geometry shader",
         roles: &[Unrun], chance: Stage;
     Patch "patch" [] [Builtins] "`InputPatch` and `OutputPatch`",
@@ -394,44 +394,44 @@ features! {
     OtherSystemValue "other-system-value" [] [Builtins] "`SV_Barycentrics`, `SV_ShadingRate`, conservative depth, `vk::index` and the like",
         roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
     SampledTexture "sampled-texture" [] [] "a read-only texture",
-        roles: &[Unrun], chance: Gate;
+        roles: &[Extended], chance: Gate;
     Sampling "sampling" [SampledTexture] [] "samplers, and `Sample` in all its forms",
-        roles: &[Unrun], chance: Gate;
+        roles: &[Extended], chance: Gate;
     Gather "gather" [Sampling] [] "`Gather` in all its forms",
-        roles: &[Unrun];
-    ResourceGrid "resource-grid" [ResourceArray SampledTexture] [] "an array of arrays of such resources", roles: &[Unrun];
+        roles: &[Extended];
+    ResourceGrid "resource-grid" [ResourceArray SampledTexture] [] "an array of arrays of such resources", roles: &[Extended];
     Multisample "multisample" [] [] "`Texture2DMS` and its array",
-        roles: &[Unrun], chance: Seldom;
+        roles: &[Extended], chance: Seldom;
     CombinedSampler "combined-sampler" [Sampling] [] "`vk::SampledTexture2D` and the like",
-        roles: &[Unrun], chance: Seldom;
+        roles: &[Extended], chance: Seldom;
     LayeredImage "layered-image" [] [] "`RWTexture1DArray` and `RWTexture2DArray`",
-        roles: &[Unrun];
+        roles: &[Extended];
     Residency "residency" [] [] "the status of a load from a sparse resource",
         roles: &[Unrun], chance: Seldom, companions: &[Sampling];
     ImageFormat "image-format" [] [] "`[[vk::image_format]]` that converts, `unorm` and `snorm`",
-        roles: &[Unrun], companions: &[LayeredImage];
+        roles: &[Extended], companions: &[LayeredImage];
     Subpass "subpass" [Pixel] [] "`SubpassInput`",
-        roles: &[Unrun], chance: Rider(0.4);
+        roles: &[Extended], chance: Rider(0.4);
     RasterizerOrdered "rasterizer-ordered" [Pixel] [] "a rasterizer-ordered view",
         roles: &[Unrun], chance: Rider(0.3);
     Counter "counter" [] [] "`IncrementCounter` and `DecrementCounter`",
-        roles: &[Unrun];
+        roles: &[Extended];
     AppendConsume "append-consume" [] [] "append and consume buffers",
-        roles: &[Unrun];
+        roles: &[Extended];
     TextureBuffer "tbuffer" [CBuffer] [] "`tbuffer` and `TextureBuffer<T>`",
         roles: &[Unrun];
     DescriptorHeap "descriptor-heap" [ResourceVariable] [] "`ResourceDescriptorHeap` and `SamplerDescriptorHeap`",
-        roles: &[Unrun], chance: Seldom, companions: &[Sampling];
+        roles: &[Extended], chance: Seldom, companions: &[Sampling];
     Wave "wave" [] [] "wave intrinsics",
-        roles: &[Unrun], vulkan: V1_1;
+        roles: &[Extended], vulkan: V1_1;
     WavePartition "wave-partition" [Wave] [] "`WaveMatch` and `WaveMultiPrefixSum` and the like",
-        roles: &[Unrun], vulkan: V1_1;
-    WaveMatrix "wave-matrix" [Wave Matrix] [] "a wave or quad intrinsic on a matrix", roles: &[Unrun], vulkan: V1_1;
+        roles: &[Extended], vulkan: V1_1;
+    WaveMatrix "wave-matrix" [Wave Matrix] [] "a wave or quad intrinsic on a matrix", roles: &[Extended], vulkan: V1_1;
     Quad "quad" [Wave] [] "quad intrinsics",
-        roles: &[Unrun], companions: &[Pixel], vulkan: V1_1;
-    Derivative "derivative" [] [] "`ddx` and the like", roles: &[Unrun], chance: Gate, companions: &[Pixel, Float16];
+        roles: &[Extended], companions: &[Pixel], vulkan: V1_1;
+    Derivative "derivative" [] [] "`ddx` and the like", roles: &[Extended], chance: Gate, companions: &[Pixel, Float16];
     OtherIntrinsic "other-intrinsic" [] [] "`refract`, `lit`, `EvaluateAttributeAtSample` and others, and any intrinsic on any value",
-        roles: &[Unrun], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic, BoolMatrix, Select, PackedIntrinsic];
+        roles: &[Extended], chance: Gate, companions: &[InexactIntrinsic, MatrixIntrinsic, BoolMatrix, Select, PackedIntrinsic];
     Printf "printf" [] [] "`printf` and `string`", roles: &[Unrun], chance: Seldom;
     ResultAsPlace "result-as-place" [] [] "a store to the result of an assignment, or of a cast to a base",
         roles: &[Unrun], companions: &[CompoundAssignment];

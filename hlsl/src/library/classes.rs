@@ -20,7 +20,7 @@ pub struct Class {
 }
 
 /// Vulkan's descriptor types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     Sampler,
     SampledImage,
@@ -48,7 +48,7 @@ pub enum Content {
     Flags,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageShape {
     pub dim: Dim,
     pub is_arrayed: bool,
@@ -213,7 +213,11 @@ impl ImageShape {
         }
     }
 
-    /// The same, with the layer.
+    pub fn is_cube(self) -> bool {
+        self.dim == DimCube
+    }
+
+    /// The rank, with the layer.
     pub fn coordinates(self) -> u8 {
         self.rank() + u8::from(self.is_arrayed)
     }

@@ -60,9 +60,38 @@ pub const FORMATS: &[Format] = &[
     format("r64ui", R64ui, U64, 1),
 ];
 
+/// How one component of a texel is kept. The numbers are bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Channel {
+    /// With every bit of its scalar.
+    #[default]
+    Whole,
+    Half,
+    Unorm(u8),
+    Snorm(u8),
+    Integer(u8),
+}
+
 impl Format {
-    /// Whether it holds every bit of its scalar.
+    pub fn of(spirv: ImageFormat) -> Option<&'static Format> {
+        FORMATS.iter().find(|format| format.spirv == spirv)
+    }
+
+    /// `None` where its components differ in width.
+    pub fn channel(&self) -> Option<Channel> {
+        let rest = self.name.trim_start_matches(['r', 'g', 'b', 'a']);
+        let kind = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        Some(match (rest.strip_suffix(kind)?.parse().ok()?, kind) {
+            (32 | 64, _) => Channel::Whole,
+            (16, "f") => Channel::Half,
+            (bits, "") => Channel::Unorm(bits),
+            (bits, "snorm") => Channel::Snorm(bits),
+            (bits, "i" | "ui") => Channel::Integer(bits),
+            _ => return None,
+        })
+    }
+
     pub fn is_exact(&self) -> bool {
-        self.name.contains("32") || self.name.contains("64")
+        self.channel() == Some(Channel::Whole)
     }
 }

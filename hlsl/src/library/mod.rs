@@ -7,9 +7,11 @@ mod semantics;
 mod signature;
 
 pub use classes::{Binding, Class, ClassId, Content, ImageShape};
-pub use formats::{FORMATS, Format};
+pub use formats::{Channel, FORMATS, Format};
 pub use semantics::{Point, SEMANTICS, Semantic, stage_vector};
-pub use signature::{Form, Instance, Numbers, Parameter, Shapes, Signature, signatures, signatures_named};
+pub use signature::{
+    Form, Instance, Numbers, Parameter, ScalarForm, ShapeForm, Shapes, Signature, signatures, signatures_named,
+};
 
 /// The `uint`s that HLSL declares for ray tracing.
 pub const CONSTANTS: &[(&str, u32)] = &[

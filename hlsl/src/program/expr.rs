@@ -74,7 +74,7 @@ pub enum ExprKind {
     /// Inline SPIR-V. Loads, stores, copies, access chains, texel pointers and atomics never appear as this: the
     /// checker turns them into places, [`ExprKind::AddressOf`] and [`ExprKind::Atomic`].
     Instruction(Box<Instruction>),
-    /// A call from the library's table, with any object first. A program that has one is not run.
+    /// A call that is only type-checked, with any object first.
     Unrun(Vec<Argument>),
 }
 

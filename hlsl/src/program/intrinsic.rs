@@ -1,5 +1,7 @@
 //! The built-in operations that are not operators.
 
+use super::TextureOp;
+
 /// Unless noted, the operands and the result have one numeric type, of any shape, and the operation goes component by
 /// component. Intrinsics that other expressions can say (`and`, `or`, `asuint` with `out` arguments) are not here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,10 +62,83 @@ pub enum Intrinsic {
     F32ToF16,
     /// Its operand, an index that may differ between threads.
     NonUniform,
-    /// Its operand, a constant, unless the application gives another value for this id. A case never does.
+    /// Its operand, a constant, unless the application gives another value for this id.
     Specialized(u32),
-    /// Floats. Vulkan promises no exact result, so the program compiles but its values cannot be judged.
+    /// Floats. Vulkan promises the result only to within some error.
     Inexact(Inexact),
+    Wave(Wave),
+    /// Floats: the difference between neighbours in a quad.
+    Derivative(Derivative),
+    Texture(TextureOp),
+    /// A structured buffer, to the `RWStructuredBuffer<int>` whose one element is its counter.
+    Counter,
+}
+
+/// What the lanes of a wave do together. Only those that are active take part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wave {
+    /// No operand, to a `uint`, as is the next.
+    LaneIndex,
+    LaneCount,
+    /// No operand, to a bool, as is the next.
+    IsHelper,
+    IsFirstLane,
+    /// A bool, to the `uint4` of the lanes in which it holds.
+    Ballot,
+    /// To bools.
+    AllEqual,
+    /// To the `uint4` of the lanes that have the same value in every component.
+    Match,
+    ReadFirst,
+    /// The second operand is the lane, a `uint`, as in the next.
+    ReadLane,
+    ReadQuadLane,
+    /// From the lane whose index in the quad differs in these bits.
+    ReadAcross(u8),
+    Combine(Combination, Among),
+}
+
+impl Wave {
+    pub fn is_of_quad(self) -> bool {
+        matches!(self, Wave::ReadQuadLane | Wave::ReadAcross(_))
+    }
+}
+
+/// The last three take integers and bools, the others integers and floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Combination {
+    Sum,
+    Product,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+}
+
+/// The lanes whose values are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Among {
+    All,
+    /// Those before this one.
+    Lower,
+    /// Those before this one that are in the second operand, a `uint4`.
+    LowerInPartition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Derivative {
+    pub is_vertical: bool,
+    pub grain: Grain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Grain {
+    /// In the lane's own row or column.
+    Fine,
+    /// In either row or column.
+    Coarse,
+    Either,
 }
 
 /// Each has the meaning of the GLSL.std.450 instruction of the same name, on scalars and vectors.
@@ -91,6 +166,9 @@ pub enum Inexact {
     SmoothStep,
     Normalize,
     Reflect,
+    FaceForward,
+    /// Its last operand is a scalar.
+    Refract,
     /// To a scalar, as is the next.
     Length,
     Distance,

@@ -7,18 +7,20 @@
 mod expr;
 mod interface;
 mod intrinsic;
+mod texture;
 mod walk;
 
 pub use expr::*;
 pub use interface::*;
 pub use intrinsic::*;
 pub use spirv::BuiltIn;
+pub use texture::*;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::{Feature, FeatureSet, Role};
 use crate::options::Options;
 use crate::source::Span;
-use crate::types::{Resource, Space, Type, Types};
+use crate::types::{Resource, Scalar, Space, Type, Types};
 use crate::{Arena, Handle};
 
 pub type FunctionId = Handle<Function>;
@@ -41,8 +43,9 @@ pub struct Program {
     /// The first use of a feature that is only checked. Nothing runs or translates such a program, and its `entry` does not
     /// call the user's.
     pub unrun: Option<(Feature, Span)>,
-    /// The name and id of each specialisation constant.
-    pub specialized: Vec<(String, u32)>,
+    /// The first use of what lies beyond the core language, run or not.
+    pub extended: Option<(Feature, Span)>,
+    pub specialized: Vec<Specialized>,
     pub requirements: Requirements,
     /// What the source uses, in reachable code or not.
     pub features: FeatureSet,
@@ -80,6 +83,19 @@ pub struct Entry {
     pub function: FunctionId,
     /// `numthreads`; ones outside the compute stage.
     pub threads: [u32; 3],
+    /// `[WaveSize]`.
+    pub wave_size: Option<u32>,
+    /// Some code takes a derivative, so a group with several rows is cut into quads of two by two.
+    pub takes_derivatives: bool,
+}
+
+/// A specialisation constant.
+#[derive(Clone, Debug)]
+pub struct Specialized {
+    pub name: String,
+    pub id: u32,
+    pub scalar: Scalar,
+    pub default: u64,
 }
 
 /// What inline SPIR-V asks to have in the module.
@@ -158,8 +174,21 @@ pub struct Descriptor {
     pub attachment: Option<u32>,
     /// A shader record, which has no set and no binding.
     pub is_record: bool,
+    pub source: Source,
+    /// The descriptor of its counter, if a shader may use one.
+    pub counter: Option<DescriptorId>,
     pub decorations: Vec<Decoration>,
     pub span: Span,
+}
+
+/// Why there is a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Declaration,
+    /// It holds one `int` for each resource of this descriptor.
+    Counter(DescriptorId),
+    /// It stands for the entries of the heap with this name that are read as one type. All such share a binding.
+    Heap(&'static str),
 }
 
 /// How many resources share a binding. Arrays of several dimensions are flattened, row by row.

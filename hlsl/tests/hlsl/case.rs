@@ -56,7 +56,8 @@ fn sizes() {
     let case = with(&[&long, "input many[5] = [1]", "size bytes = [3]"]).well_formed().unwrap();
     let extents = ["sink", "result", "bytes", "many[5]", "image"].map(|name| object(&case, name).extent);
     let elements = [16, 20, 3, 16].map(Extent::Elements);
-    assert_eq!((&extents[..4], extents[4]), (&elements[..], Extent::Texels(2, [4, 4, 1])));
+    assert_eq!(extents[..4], elements);
+assert!(matches!(extents[4], Extent::Texels(grid) if grid.sides == [4, 4, 1]));
     let count = |case: &Case| case.objects.iter().filter(|object| object.name.starts_with("many")).count();
     assert_eq!((count(&case), count(&with(&[]).well_formed().unwrap())), (6, 4));
 }

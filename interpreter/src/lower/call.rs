@@ -108,7 +108,7 @@ impl Lowerer<'_> {
         let mut written = Vec::new();
         for argument in passed.iter().filter(|argument| argument.is_out) {
             let Some((location, ty)) = &argument.source else { continue };
-            if argument.value.is_none() {
+            if argument.value.is_none() && !self.case.header.allows_undefined {
                 self.emit(Op::Written { start: argument.slot, count: self.size(argument.ty) }, location.span);
             }
             let value = self.convert(argument.slot, argument.ty, *ty, location.span);

@@ -1,6 +1,8 @@
 //! Expressions, and the checks on operands that are unsequenced.
 
-use hlslsmith_hlsl::program::{self, Barrier, BinaryOp, DescriptorId, Expr, ExprKind, Intrinsic, Place, UnaryOp};
+use hlslsmith_hlsl::program::{
+    self, Barrier, BinaryOp, DescriptorId, Expr, ExprKind, Intrinsic, Place, PlaceKind, UnaryOp,
+};
 use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::types::{Scalar, Shape, Type};
 
@@ -31,6 +33,12 @@ impl Lowerer<'_> {
         slot
     }
 
+    /// Only the operators at the top of the expression count: a compiler need not follow `precise` into anything else.
+    pub(super) fn precisely(&mut self, is_precise: bool, expr: &Expr) -> Slot {
+        self.is_precise = is_precise;
+        self.expr(expr)
+    }
+
     /// An expression after which there is a sequence point.
     pub(super) fn sequenced(&mut self, expr: &Expr) -> Slot {
         let pending = self.pending.len();
@@ -50,7 +58,7 @@ impl Lowerer<'_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Slot {
-        let (ty, span) = (expr.ty, expr.span);
+        let (ty, span, is_precise) = (expr.ty, expr.span, std::mem::take(&mut self.is_precise));
         match &expr.kind {
             ExprKind::Constant(bits) => self.constant(*bits, span),
             ExprKind::Load(place) => {
@@ -65,10 +73,20 @@ impl Lowerer<'_> {
             }
             ExprKind::Binary(op, left, right) => {
                 let group = self.fork();
-                let (a, b) = (self.operand(left), self.operand(right));
+                let [a, b] = [left, right].map(|operand| {
+                    self.next_operand();
+                    self.precisely(is_precise, operand)
+                });
                 self.join(group, span);
                 let (scalar, count) = lanes_of(left.ty);
-                self.binary(Binary::Operator(*op), scalar, (Lanes::each(a), Lanes::each(b)), count, span)
+                let rounds_once = is_precise && matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply);
+                self.binary(
+                    if rounds_once { Binary::Precise(*op) } else { Binary::Operator(*op) },
+                    scalar,
+                    (Lanes::each(a), Lanes::each(b)),
+                    count,
+                    span,
+                )
             }
             ExprKind::Conditional(condition, then, otherwise) => self.conditional(condition, then, otherwise, span),
             ExprKind::Sequence(first, second) => {
@@ -89,7 +107,7 @@ impl Lowerer<'_> {
                 self.emit(Op::Size { dst, resource, count: self.size(ty) }, span);
                 dst
             }
-            ExprKind::Unrun(_) => unreachable!("a program with one is not run"),
+            ExprKind::Unrun(_) => self.unsupported(ty, span, "an entry of a heap that is given no type"),
             ExprKind::Instruction(instruction) => self.instruction(instruction, ty, span),
         }
     }
@@ -188,7 +206,9 @@ impl Lowerer<'_> {
         let (group, pending) = (self.fork(), self.pending.len());
         self.next_operand();
         let location = self.place(place);
-        let src = self.operand(value);
+        self.next_operand();
+        let is_precise = matches!(place.kind, PlaceKind::Local(id) if self.function.locals[id].is_precise);
+        let src = self.precisely(is_precise, value);
         self.join(group, span);
         self.store_last(&location, src, pending, span)
     }

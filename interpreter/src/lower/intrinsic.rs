@@ -7,7 +7,6 @@ use hlslsmith_hlsl::types::{Scalar, Shape, Type};
 
 use super::Lowerer;
 use super::expr::lanes_of;
-use crate::StopKind;
 use crate::code::{Lanes, Op, Slot};
 use crate::number::{self, Binary, Unary};
 
@@ -47,7 +46,7 @@ impl Formula<'_, '_> {
         self
     }
 
-    fn clamp(&mut self, value: Lanes, low: Lanes, high: Lanes) -> Lanes {
+    pub fn clamp(&mut self, value: Lanes, low: Lanes, high: Lanes) -> Lanes {
         let low = self.binary(Binary::AtMost, low, high);
         let raised = self.binary(Binary::Max, value, low);
         self.binary(Binary::Min, raised, high)
@@ -59,7 +58,7 @@ impl Formula<'_, '_> {
         (1..length).fold(operand, |all, lane| self.operator(op, all, Lanes::each(operand.at(lane))))
     }
 
-    fn dot(&mut self, left: Lanes, right: Lanes, length: u32) -> Lanes {
+    pub fn dot(&mut self, left: Lanes, right: Lanes, length: u32) -> Lanes {
         self.count = length;
         let products = self.operator(Multiply, left, right);
         self.reduce(Add, products, length)
@@ -176,21 +175,9 @@ impl Formula<'_, '_> {
                 self.with(self.scalar, 1).determinant(a.start, rows, &[0, 1, 2, 3][..rows as usize])
             }
             Intrinsic::Bitcast => self.bitcast(a, lanes_of(result)),
-            _ => self.component_wise(intrinsic, operands).unwrap_or_else(|| {
-                let name = match intrinsic {
-                    Intrinsic::Inexact(inexact) => format!("{inexact:?}"),
-                    _ => format!("{intrinsic:?}"),
-                };
-                self.inexact(&name.to_lowercase(), result)
-            }),
+            Intrinsic::Inexact(function) => self.inexact(function, operands),
+            _ => self.component_wise(intrinsic, operands).expect("the others act on waves and resources"),
         }
-    }
-
-    pub fn inexact(&mut self, name: &str, result: Type) -> Lanes {
-        let (dst, count) = (self.lowerer.temporary(result), self.lowerer.size(result));
-        let detail = format!("Vulkan promises no exact result for `{name}`").into();
-        self.lowerer.emit(Op::Unspecified { dst, count, kind: StopKind::Unsupported, detail }, self.span);
-        Lanes::each(dst)
     }
 }
 
@@ -216,6 +203,9 @@ fn unary_of(intrinsic: Intrinsic) -> Option<Unary> {
 impl Lowerer<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Expr], ty: Type, span: Span) -> Slot {
         let slots = self.unsequenced(operands, span);
+        if let Some(slot) = self.library_call(intrinsic, (operands, &slots), ty, span) {
+            return slot;
+        }
         let lanes = [0, 1, 2].map(|index| Lanes::each(slots.get(index).copied().unwrap_or(0)));
         let types = [0, 1].map(|index| operands.get(index).map_or(ty, |operand| operand.ty));
         let (scalar, count) = lanes_of(types[0]);

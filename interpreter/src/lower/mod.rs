@@ -5,8 +5,10 @@
 mod call;
 mod convert;
 mod expr;
+mod geometry;
 mod inline;
 mod intrinsic;
+mod library;
 mod place;
 mod stmt;
 
@@ -48,11 +50,14 @@ struct Effects {
 }
 
 struct Lowerer<'a> {
+    case: &'a Case,
     program: &'a Program,
     types: &'a Types,
     map: &'a Map,
     limits: Limits,
     observes: bool,
+    /// The operators being lowered compute the value of a `precise` local.
+    is_precise: bool,
     code: Code<'a>,
     /// For each struct, the cell at which each member starts, and then its size.
     offsets: Vec<Vec<u32>>,
@@ -84,6 +89,8 @@ struct Lowerer<'a> {
 pub fn lower<'a>(case: &'a Case, map: &'a Map, limits: Limits, observes: bool) -> Result<Code<'a>, Stop> {
     let program = &case.program;
     let mut lowerer = Lowerer {
+        case,
+        is_precise: false,
         program,
         types: &program.types,
         map,

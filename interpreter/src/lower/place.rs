@@ -1,6 +1,7 @@
 //! Places: their addresses, and loads and stores of them.
 
 use hlslsmith_hlsl::case::Stored;
+use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::layout::{Layout, Memory, Parts};
 use hlslsmith_hlsl::program::{Expr, ExprKind, Place, PlaceKind};
 use hlslsmith_hlsl::source::Span;
@@ -191,8 +192,9 @@ impl Lowerer<'_> {
         let resource = self.operand(resource);
         let (index, rank) = index.map_or((0, 0), |index| (self.operand(index), lanes_of(index.ty).1 as u8));
         self.join(group, place.span);
-        let dst = self.allocate(1);
-        self.emit(Op::Element { dst, resource, index, rank, stride: self.size(place.ty) }, place.span);
+        let (dst, stride) = (self.allocate(1), self.size(place.ty));
+        let spare = self.case.header.allows_undefined.then(|| self.allocate(stride));
+        self.emit(Op::Element { dst, resource, index, rank, stride, spare }, place.span);
         Address::held(dst)
     }
 
@@ -295,12 +297,7 @@ impl Lowerer<'_> {
     }
 
     fn load_reference(&mut self, place: Reference, span: Span) -> Slot {
-        let dst = self.allocate(match &place.part {
-            Part::Run(count) => *count,
-            Part::Picks(_, count) => (*count).into(),
-            Part::Field(_) => 1,
-            Part::Raw(raw) => raw.scalars.len() as u32,
-        });
+        let dst = self.allocate(place.part.scalars());
         self.emit(Op::Load { dst, place }, span);
         dst
     }
@@ -352,6 +349,10 @@ impl Lowerer<'_> {
             }
             _ => {
                 self.emit(Op::Store { src, place }, span);
+                let has_formats = self.program.features.contains(Feature::ImageFormat);
+                if let Some((address, count)) = location.claim.filter(|_| has_formats && !location.is_own()) {
+                    self.emit(Op::Keep { address, count }, span);
+                }
                 src
             }
         }

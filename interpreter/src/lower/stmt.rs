@@ -65,7 +65,7 @@ impl Lowerer<'_> {
                 // Also with a value, which may name the local itself.
                 self.emit(Op::Clear { dst, count }, local.span);
                 if let Some(value) = value {
-                    let src = self.expr(value);
+                    let src = self.precisely(local.is_precise, value);
                     self.copy(dst, src, count, local.span);
                 }
             }
@@ -143,7 +143,7 @@ impl Lowerer<'_> {
         let late = condition.filter(|_| !test_first).map(|condition| self.jump_unless(condition));
         if self.effects.waits != waits {
             let end = self.emit(Op::CountRound(rounds), span);
-            self.code.barrier_loops.push((start as u32..end as u32, rounds));
+            self.code.waiting_loops.push((start as u32..end as u32, rounds));
         }
         self.emit(Op::Jump(-self.distance(start) - 2), span);
         exits.breaks.into_iter().chain(early).chain(late).for_each(|jump| self.land(jump));
@@ -159,7 +159,7 @@ impl Lowerer<'_> {
                 self.emit(Op::Clear { dst: self.frame.locals[id.index()], count }, span);
             }
         }
-        let switch = self.emit(Op::Jump(0), span);
+        let (switch, waits) = (self.emit(Op::Jump(0), span), self.effects.waits);
         let (mut table, mut default) = (Vec::new(), None);
         self.exits.push(Exits { breaks: Vec::new(), continues: None });
         for case in cases {
@@ -167,6 +167,9 @@ impl Lowerer<'_> {
             table.extend(case.values.iter().map(|&value| (value, by)));
             default = default.or(case.is_default.then_some(by));
             self.statements(&case.body);
+        }
+        if self.effects.waits != waits {
+            self.code.waiting_switches.push((switch as u32..self.code.ops.len() as u32, slot));
         }
         table.sort_unstable();
         let default = default.unwrap_or(self.distance(switch));

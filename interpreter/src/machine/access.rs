@@ -43,6 +43,9 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn touch(&mut self, start: u32, count: u32, access: Access) -> Result<(), Stop> {
         self.check_race(start, count, access)?;
+        if start < self.map.end && access.writes() {
+            self.note_write(start, count, access);
+        }
         if self.thread.sequence.is_watching() { self.watch(start, count, access.writes()) } else { Ok(()) }
     }
 
@@ -59,6 +62,7 @@ impl Machine<'_> {
         match self.ledger.unset_bits(cell.mark) {
             0 if cell.mark == Mark::ZEROED => self.ledger.avoid(Avoided::ImplicitZero),
             0 => return Ok(cell),
+            unset if unset & used != 0 && self.tolerates_undefined() => return Ok(self.no_value()),
             unset if unset & used != 0 && !self.shared.contains(&index) => return Err(self.unset(index)),
             unset if unset & used != 0 && self.early_read.is_none() => {
                 self.early_read = Some((index, self.unset(index)));
@@ -66,6 +70,10 @@ impl Machine<'_> {
             _ => {}
         }
         Ok(Cell::new(cell.bits))
+    }
+
+    pub(super) fn no_value(&mut self) -> Cell {
+        self.ledger.unspecified(Undefined::Uninitialised, "this has not been given a value")
     }
 
     #[cold]
@@ -97,6 +105,7 @@ impl Machine<'_> {
             &Part::Field(field) => {
                 self.touch(start, 1, Access::Read)?;
                 let word = self.read(start, field.bits.mask())?;
+                let word = self.ledger.pinned(word);
                 let cell =
                     if word.mark.is_clean() { extract(field, word.bits) } else { self.ledger.derived(word.mark) };
                 self.set(dst, cell);
@@ -138,7 +147,7 @@ impl Machine<'_> {
 
     /// A word counts as written once all its fields are, whatever its other bits hold.
     fn insert(&mut self, field: Field, word: Cell, value: Cell) -> Cell {
-        let mask = field.bits.mask();
+        let (mask, [word, value]) = (field.bits.mask(), [word, value].map(|cell| self.ledger.pinned(cell)));
         if !value.mark.is_clean() {
             return self.ledger.derived(value.mark);
         }

@@ -3,7 +3,7 @@
 //! A resource is the index of its object. A logical pointer is the index of a cell, with the number of lives that had
 //! ended there in its high word.
 
-use hlslsmith_hlsl::case::{Extent, region_address};
+use hlslsmith_hlsl::case::{Extent, Home, region_address};
 use hlslsmith_hlsl::types::Scalar;
 
 use super::Machine;
@@ -26,13 +26,37 @@ impl Machine<'_> {
                 (dst, self.resolve(base) + u64::from(offsets[index as usize]))
             }
             Op::Descriptor { dst, first, count, index } => {
-                (dst, u64::from(first) + self.bounded(index, Scalar::U32, count)?)
+                let overrun = &mut self.uses[first as usize].array_overrun;
+                *overrun = overrun_of(*overrun, self.cells[(self.thread.area + index) as usize].bits, count);
+                let object = u64::from(first) + self.bounded(index, Scalar::U32, count)?;
+                self.uses[object as usize].is_picked = true;
+                (dst, object)
             }
-            Op::Element { dst, resource, index, rank, stride } => (dst, self.element(resource, index, rank, stride)?),
+            Op::Element { dst, resource, index, rank, stride, spare } => {
+                match (self.element(resource, index, rank, stride), spare) {
+                    (Err(stop), Some(spare)) if stop.kind == Undefined::OutOfBounds.into() => {
+                        let nothing = self.out_of_bounds();
+                        self.fill(spare, stride, nothing);
+                        (dst, (self.thread.area + spare).into())
+                    }
+                    (element, _) => (dst, element?),
+                }
+            }
+            Op::Counter { dst, resource } => {
+                let Home::Descriptor(buffer, position) = self.case.objects[self.object(resource)?].home else {
+                    unreachable!("a resource has a descriptor")
+                };
+                let counter = self.case.program.descriptors[buffer].counter.expect("each buffer of its type has one");
+                (dst, (self.map.descriptors[counter.index()].0 + position).into())
+            }
             Op::Bytes { dst, resource, offset, alignment } => {
                 let offset = self.ledger.definite(self.get(offset), "an address")?;
                 self.require_aligned(offset, alignment)?;
-                (dst, (self.object(resource)? as u64) << 32 | offset)
+                let object = self.object(resource)?;
+                // There may be as much as a 4x4 matrix at the offset.
+                let (words, overrun) = (self.case.objects[object].initial.len(), &mut self.uses[object].overrun[0]);
+                *overrun = overrun_of(*overrun, offset / 4 + 15, words as u32);
+                (dst, (object as u64) << 32 | offset)
             }
             Op::This { dst, address } => (dst, self.resolve(address)),
             Op::Pointer { dst, address } => (dst, self.pointer_to(self.resolve(address) as u32)),
@@ -83,13 +107,21 @@ impl Machine<'_> {
         Ok(index as u64)
     }
 
-    fn object(&self, resource: Slot) -> Result<usize, Stop> {
+    pub(super) fn object(&self, resource: Slot) -> Result<usize, Stop> {
         Ok(self.ledger.definite(self.get(resource), "which resource is used")? as usize)
     }
 
-    fn element(&self, resource: Slot, index: Slot, rank: u8, stride: u32) -> Result<u64, Stop> {
+    pub(super) fn out_of_bounds(&mut self) -> Cell {
+        self.ledger.unspecified(Undefined::OutOfBounds, "there is no such element")
+    }
+
+    fn element(&mut self, resource: Slot, index: Slot, rank: u8, stride: u32) -> Result<u64, Stop> {
         let object = self.object(resource)?;
         let sides = sides(self.case.objects[object].extent);
+        for (axis, &side) in sides.iter().enumerate().take(rank.into()) {
+            let (index, overrun) = (self.get(index + axis as u32).bits, &mut self.uses[object].overrun[axis]);
+            *overrun = overrun_of(*overrun, index, side);
+        }
         let mut element = 0;
         for axis in (0..rank).rev() {
             let side = sides[usize::from(axis)];
@@ -152,6 +184,11 @@ fn sides(extent: Extent) -> [u32; 3] {
     match extent {
         Extent::Single => [1; 3],
         Extent::Elements(count) => [count, 1, 1],
-        Extent::Texels(_, sides) => sides,
+        Extent::Texels(grid) => grid.sides,
     }
+}
+
+/// The greater of `known` and `index`, if that is past `length` and is no negative number.
+pub(super) fn overrun_of(known: u32, index: u64, length: u32) -> u32 {
+    if (u64::from(length)..1 << 31).contains(&index) { known.max(index as u32) } else { known }
 }

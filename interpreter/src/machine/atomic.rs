@@ -28,6 +28,7 @@ impl Machine<'_> {
             Err(_) => Some(Cell::UNSET),
         };
         let access = access(atomic, new.is_some());
+        self.open.sees_atomics |= !atomic.is_blind;
         match raw {
             Some((_, raw)) => drop(self.reach(address, &raw.scalars[0], raw.via, access)?),
             None => self.touch(address as u32, 1, access)?,

@@ -8,7 +8,7 @@ use hlslsmith_hlsl::program::{Barrier, BuiltIn};
 use super::race::Races;
 use super::{Machine, Pause, Thread};
 use crate::cell::Cell;
-use crate::{Stop, StopKind, Undefined};
+use crate::{Gap, Stop, StopKind, Undefined};
 
 /// How many threads an order that interleaves groups keeps under way.
 const RESIDENT_THREADS: u32 = 1024;
@@ -51,6 +51,8 @@ struct Batch {
     ready: VecDeque<u32>,
     /// For each group, its threads that wait or have ended, and the barrier at which the first waits.
     arrivals: Vec<(u32, Option<(u32, Barrier)>)>,
+    /// The threads that wait for others of their wave.
+    in_waves: Vec<u32>,
     order: Order,
 }
 
@@ -77,8 +79,14 @@ impl Machine<'_> {
         if self.case.program.options.stage == Stage::Compute { self.case.header.groups() } else { [1; 3] }
     }
 
+    /// A pixel's helpers count.
+    pub(super) fn group_size(&self) -> u32 {
+        let has_helpers = self.code.has_quads && self.case.program.options.stage == Stage::Pixel;
+        if has_helpers { 4 } else { self.case.program.entry.threads.iter().product() }
+    }
+
     pub(super) fn dispatch(&mut self, order: Order) -> Result<(), Stop> {
-        let size: u32 = self.case.program.entry.threads.iter().product();
+        let (size, is_compute) = (self.group_size(), self.case.program.options.stage == Stage::Compute);
         let groups = self.group_counts().iter().fold(1u64, |all, &count| all.saturating_mul(count.into()));
         let threads = groups.saturating_mul(size.into());
         if threads > self.limits.steps.min(u32::MAX.into()) {
@@ -86,11 +94,13 @@ impl Machine<'_> {
             return Err(self.ledger.stop(StopKind::StepLimit, detail));
         }
         let groups = groups as u32;
+        self.open.coverage.invocations = if is_compute { threads as u32 } else { 1 };
         let resident = if order.interleaves() { (RESIDENT_THREADS / size).clamp(1, groups) } else { 1 };
         // Threads that never pause can use one area, one after the other.
         let area_step = if self.code.waits || order.interleaves() { self.code.thread_cells } else { 0 };
-        self.allocate(resident, u64::from(resident * size - 1) * u64::from(area_step), threads > 1)?;
-        let mut batch = Batch { threads: Vec::new(), size, ready: VecDeque::new(), arrivals: Vec::new(), order };
+        self.allocate(resident, u64::from(resident * size - 1) * u64::from(area_step), is_compute && threads > 1)?;
+        let (threads, ready, arrivals, in_waves) = Default::default();
+        let mut batch = Batch { threads, size, ready, arrivals, in_waves, order };
         for first in (0..groups).step_by(resident as usize) {
             batch.threads.clear();
             batch.arrivals = vec![(0, None); resident.min(groups - first) as usize];
@@ -101,12 +111,16 @@ impl Machine<'_> {
                     let area = self.threads_start + (place * size + index) * area_step;
                     let mut thread = Thread { id: group * size + index, area, group_memory, ..Thread::default() };
                     (thread.next, thread.clock.group) = (UNSTARTED, group);
+                    if !is_compute && index > 0 {
+                        (thread.is_helper, thread.stage) = (true, self.stage_of(index));
+                    }
                     batch.threads.push(thread);
                 }
                 batch.wake(place);
             }
             self.run_batch(&mut batch)?;
         }
+        self.close();
         Ok(())
     }
 
@@ -141,9 +155,9 @@ impl Machine<'_> {
     }
 
     fn run_batch(&mut self, batch: &mut Batch) -> Result<(), Stop> {
-        while let Some(index) = batch.take_ready() {
+        while let Some(index) = self.next_thread(batch)? {
             std::mem::swap(&mut self.thread, &mut batch.threads[index as usize]);
-            let pause = self.take_turn(batch.order)?;
+            let pause = self.guarded_turn(batch.order)?;
             if matches!(pause, Pause::Done) {
                 self.thread = Thread { next: ENDED, ..Thread::default() };
             }
@@ -155,17 +169,53 @@ impl Machine<'_> {
                     batch.ready.push_back(index);
                     continue;
                 }
+                Pause::Wave => {
+                    batch.in_waves.push(index);
+                    continue;
+                }
                 Pause::Barrier(barrier) => *first = first.or(Some((index, barrier))),
                 Pause::Done => {}
             }
             *arrived += 1;
             if let (true, Some((first, barrier))) = (*arrived == batch.size, *first) {
                 let members = &mut batch.threads[(group * batch.size) as usize..][..batch.size as usize];
-                self.release(members, (first % batch.size) as usize, barrier)?;
-                batch.wake(group);
+                if self.release(members, (first % batch.size) as usize, barrier)? {
+                    batch.wake(group);
+                }
             }
         }
         Ok(())
+    }
+
+    /// Once no thread can go on by itself, those of each wave that are furthest behind act together.
+    fn next_thread(&mut self, batch: &mut Batch) -> Result<Option<u32>, Stop> {
+        if self.case.program.options.stage == Stage::Pixel && batch.threads[0].next == ENDED {
+            batch.in_waves.clear();
+            batch.ready.clear();
+        } else if batch.ready.is_empty() && !batch.in_waves.is_empty() {
+            let served = self.serve_waves(&batch.threads, &mut batch.in_waves)?;
+            batch.ready.extend(served);
+        }
+        Ok(batch.take_ready())
+    }
+
+    /// Ends a thread whose undefined behaviour is tolerated.
+    fn guarded_turn(&mut self, order: Order) -> Result<Pause, Stop> {
+        if self.thread.is_helper {
+            self.swap_stage();
+        }
+        let pause = self.take_turn(order).or_else(|stop| match stop.kind {
+            StopKind::Undefined(kind) if self.tolerates_undefined() => {
+                self.ledger.open(Gap::Undefined(kind));
+                Ok(Pause::Done)
+            }
+            _ => Err(stop),
+        });
+        if self.thread.is_helper {
+            self.swap_stage();
+        }
+        self.collect_opened([self.thread.id]);
+        pause
     }
 
     fn take_turn(&mut self, order: Order) -> Result<Pause, Stop> {
@@ -199,9 +249,7 @@ impl Machine<'_> {
                 BuiltIn::WorkgroupSize => sides,
                 BuiltIn::DeviceIndex => [0; 3],
                 _ => {
-                    let detail = "the driver chooses the values of the subgroup builtins";
-                    let cell = self.ledger.unspecified(StopKind::Unsupported, detail);
-                    self.fill(slot, count, cell);
+                    self.set_wave_builtin(builtin, slot, count);
                     continue;
                 }
             };
@@ -215,34 +263,43 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Lets a group go on, once none of its threads can. The thread at `first` waits at `barrier`.
-    fn release(&mut self, members: &mut [Thread], first: usize, barrier: Barrier) -> Result<(), Stop> {
+    /// Says whether a group goes on, once none of its threads can. The thread at `first` waits at `barrier`.
+    fn release(&mut self, members: &mut [Thread], first: usize, barrier: Barrier) -> Result<bool, Stop> {
+        let (size, group) = (members.len() as u32, members[first].clock.group);
+        let (threads, op) = (group * size..(group + 1) * size, members[first].next - 1);
+        let is_open = threads.clone().any(|thread| self.open.has(thread));
+        let divergence = self.divergence(members, first);
+        if let Some(detail) = divergence.filter(|_| !is_open && !self.case.header.allows_undefined) {
+            return Err(self.ledger.stop(Undefined::DivergentBarrier, detail));
+        } else if is_open || divergence.is_some() {
+            threads.for_each(|thread| self.open_thread(thread, Gap::Undefined(Undefined::DivergentBarrier), op));
+        }
+        self.open.pass_barrier(group);
+        let released = [0, 1].map(|memory| members.iter().all(|thread| !thread.clock.unreleased[memory]));
+        for thread in members {
+            thread.clock.epoch = [0, 1].map(|memory| thread.clock.epoch[memory] + u32::from(released[memory]));
+            thread.clock.fence(barrier);
+        }
+        Ok(divergence.is_none())
+    }
+
+    /// How a thread fails to wait where the one at `first` does.
+    fn divergence(&mut self, members: &[Thread], first: usize) -> Option<&'static str> {
         let first = &members[first];
         self.ledger.at = first.next - 1;
         let is_inside = |ops: &std::ops::Range<u32>| {
             first.returns.iter().chain([&first.next]).any(|next| ops.contains(&(next - 1)))
         };
         let counters: Vec<u32> =
-            self.code.barrier_loops.iter().filter(|(ops, _)| is_inside(ops)).map(|&(_, slot)| slot).collect();
-        self.steps += (self.code.barrier_loops.len() + counters.len() * members.len()) as u64;
+            self.code.waiting_loops.iter().filter(|(ops, _)| is_inside(ops)).map(|&(_, slot)| slot).collect();
+        self.steps += (self.code.waiting_loops.len() + counters.len() * members.len()) as u64;
         let rounds = |thread: &Thread, slot: u32| self.cells[(thread.area + slot) as usize].bits;
-        for other in members.iter() {
-            let detail = match other.next {
-                ENDED => "another thread of the group ends without reaching this barrier",
-                next if next != first.next => "another thread of the group waits at a different barrier",
-                _ if other.returns != first.returns => "threads reach this barrier through different calls",
-                _ if counters.iter().any(|&slot| rounds(first, slot) != rounds(other, slot)) => {
-                    "threads reach this barrier in different rounds of a loop"
-                }
-                _ => continue,
-            };
-            return Err(self.ledger.stop(Undefined::DivergentBarrier, detail));
-        }
-        let released = [0, 1].map(|memory| members.iter().all(|thread| !thread.clock.unreleased[memory]));
-        for thread in members {
-            thread.clock.epoch = [0, 1].map(|memory| thread.clock.epoch[memory] + u32::from(released[memory]));
-            thread.clock.fence(barrier);
-        }
-        Ok(())
+        members.iter().find_map(|other| match other.next {
+            ENDED => Some("another thread of the group ends without reaching this barrier"),
+            next if next != first.next => Some("another thread of the group waits at a different barrier"),
+            _ if other.returns != first.returns => Some("threads reach this barrier through different calls"),
+            _ => (counters.iter().any(|&slot| rounds(first, slot) != rounds(other, slot)))
+                .then_some("threads reach this barrier in different rounds of a loop"),
+        })
     }
 }

@@ -7,10 +7,14 @@ mod address;
 mod arithmetic;
 mod atomic;
 mod group;
+mod helper;
+mod open;
 mod race;
 mod raw;
 mod sequence;
 mod state;
+mod texture;
+mod wave;
 
 use std::ops::Range;
 
@@ -25,7 +29,7 @@ use crate::cell::{Cell, Ledger, Mark};
 use crate::code::{Code, Lanes, Op, Slot};
 use crate::map::Map;
 use crate::number::{self, mask};
-use crate::{Avoided, Limits, Observations, Outcome, Seen, Stop, StopKind, Undefined};
+use crate::{Avoided, Gap, Limits, Observations, Outcome, Seen, Stop, StopKind, Undefined, Use};
 
 /// What all the runs of a case share.
 #[derive(Clone, Copy)]
@@ -52,6 +56,10 @@ struct Thread {
     area: u32,
     group_memory: u32,
     next: u32,
+    /// It runs only for the sake of the real pixel's derivatives.
+    is_helper: bool,
+    /// For a pixel of a quad, its stage inputs and outputs while another has its turn.
+    stage: Vec<Cell>,
     returns: Vec<u32>,
     clock: race::Clock,
     sequence: sequence::Sequence,
@@ -65,6 +73,8 @@ struct Thread {
 enum Pause {
     Done,
     Barrier(Barrier),
+    /// At an [`Op::Collective`].
+    Wave,
     /// After an access whose effect the order of threads may change.
     Turn,
 }
@@ -92,6 +102,9 @@ struct Machine<'a> {
     /// The thread has made a plain access that may race, and others may have a turn before its next one.
     gives_way: bool,
     discarded: bool,
+    open: open::Openness,
+    uses: Vec<Use>,
+    depends_on_waves: bool,
     observations: &'a mut Observations,
 }
 
@@ -114,6 +127,9 @@ pub fn execute(plan: Plan, order: Order, observations: &mut Observations) -> Res
         steps: 0,
         gives_way: false,
         discarded: false,
+        open: open::Openness::new(map),
+        uses: vec![Use::default(); case.objects.len()],
+        depends_on_waves: false,
         observations,
     };
     machine.ledger.at = code.entry;
@@ -121,8 +137,10 @@ pub fn execute(plan: Plan, order: Order, observations: &mut Observations) -> Res
     machine.early_read.take().map_or(result, |(_, stop)| Err(stop))?;
     let objects = machine.finals()?;
     let contended = machine.races.contended.map(|op| machine.ledger.span_of(op));
-    let (discarded, avoided, steps) = (machine.discarded, machine.ledger.avoided, machine.steps);
-    Ok(Finished { outcome: Outcome { objects, discarded, avoided, steps }, contended, race: machine.races.allowed })
+    let Machine { discarded, steps, uses, depends_on_waves, .. } = machine;
+    let (avoided, coverage) = (machine.ledger.avoided, machine.open.coverage);
+    let outcome = Outcome { objects, discarded, avoided, steps, uses, depends_on_waves, coverage };
+    Ok(Finished { outcome, contended, race: machine.races.allowed })
 }
 
 impl Machine<'_> {
@@ -175,6 +193,8 @@ impl Machine<'_> {
                     self.thread.next -= 1;
                     return Ok(Pause::Turn);
                 }
+                op @ (Op::Load { .. } | Op::Store { .. } | Op::Atomic(_))
+                    if self.thread.is_helper && self.is_barred(op) => {}
                 Op::Load { dst, place } => self.load(*dst, place)?,
                 Op::Store { src, place } => self.store(*src, place)?,
                 &Op::Binary { op, scalar, dst, left, right, count } => {
@@ -198,6 +218,13 @@ impl Machine<'_> {
                     Some(next) => self.thread.next = next,
                     None => return Ok(Pause::Done),
                 },
+                Op::Collective(collective) if !self.alone(collective) => return Ok(Pause::Wave),
+                Op::Collective(_) => {}
+                // Whether it goes on to help depends on how the compiler says it.
+                Op::Discard if self.thread.is_helper => {
+                    self.ledger.open(Gap::Lanes);
+                    return Ok(Pause::Done);
+                }
                 Op::Discard => {
                     self.discarded = true;
                     return Ok(Pause::Done);
@@ -259,6 +286,8 @@ impl Machine<'_> {
                 self.check_race(self.resolve(address) as u32, count, race::Access::Write)?
             }
             Op::Writable(address) => self.writable(address)?,
+            Op::Texture(ref call) => self.texture(call)?,
+            Op::Keep { address, count } => self.keep(self.resolve(address) as u32, count),
             _ => self.compute_address(op)?,
         }
         Ok(())
@@ -292,7 +321,7 @@ impl Machine<'_> {
             let (low, mut result) = (lane * to.bits(), Cell::new(0));
             let (first, mut is_mixed) = (low / from.bits(), false);
             for piece in 0..to.bits().div_ceil(from.bits()) {
-                let cell = self.get(src + first + piece);
+                let cell = self.ledger.pinned(self.get(src + first + piece));
                 if from.is_float() && number::is_computed_zero(from, cell) {
                     self.ledger.avoid(Avoided::SignedZero);
                 }
@@ -309,7 +338,7 @@ impl Machine<'_> {
         self.steps += u64::from(count / 4);
         for lane in 0..count {
             let (now, stored) = (self.get(dst + lane), self.get(src + lane));
-            if (now.bits, now.mark) != (stored.bits, stored.mark) {
+            if (now.bits, now.mark, now.bounds) != (stored.bits, stored.mark, stored.bounds) {
                 let detail = "two `out` or `inout` arguments name one place and end with different values";
                 let cell = self.ledger.unspecified(Undefined::WriteBackOrder, detail);
                 self.set(dst + lane, cell);

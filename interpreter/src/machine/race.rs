@@ -159,8 +159,14 @@ impl Machine<'_> {
         self.steps += u64::from(count);
         self.gives_way = self.case.header.allows_races;
         for cell in start..(start + count).min(self.shared.end) {
+            self.beware_of_contested(cell, access);
             if let Some(other) = self.races.record((cell - self.shared.start) as usize, access.kind(), record, acquired)
             {
+                if self.tolerates_undefined() && !self.case.header.allows_races {
+                    let Record { thread, group, .. } = other.1;
+                    self.contest(cell, access, (other.0 != Access::Write.kind()).then_some((thread, group)));
+                    continue;
+                }
                 if self.early_read.take_if(|(early, _)| *early == cell).is_some() || !self.case.header.allows_races {
                     return Err(self.race(cell, access, other));
                 }

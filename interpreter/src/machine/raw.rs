@@ -7,7 +7,7 @@ use super::race::Access;
 use crate::cell::{Cell, Mark};
 use crate::code::{Raw, RawScalar, Slot, Via};
 use crate::map::RAW_BYTES;
-use crate::number::{self};
+use crate::number::{self, Bounds, Estimate, mask};
 use crate::{Avoided, Stop, Undefined};
 
 const CELL_BITS: u32 = RAW_BYTES * 8;
@@ -64,7 +64,24 @@ impl Machine<'_> {
             unset |= holes << (piece * CELL_BITS);
             marks = (marks.0.min(mark), marks.1.max(mark));
         }
+        let float = marks.1.float();
+        let is_one_float = |float: Scalar| {
+            let mut pieces = self.cells[spot.start as usize..][..spot.cells as usize].iter();
+            float.bits() == scalar.bits()
+                && pieces.all(|piece| (piece.mark, piece.bounds) == (first.mark, first.bounds))
+                && Estimate::of(float, Cell { bits, ..first }).bounds().contains(number::decode(float, bits))
+        };
         let cell = match marks {
+            _ if float.is_some_and(is_one_float) => Cell { bits, ..first },
+            // Parts of inexact floats are read as a float of which nothing is known.
+            _ if float.is_some() => {
+                let any = Estimate::new(Scalar::F64, 0.0, Bounds::ANY).cell();
+                Cell {
+                    bits,
+                    mark: Mark::inexact([Scalar::F16, Scalar::F32, Scalar::F64][scalar.bytes() as usize / 4]),
+                    ..any
+                }
+            }
             (Mark::CLEAN, Mark::ADDRESS) => self.ledger.derived(Mark::ADDRESS),
             (_, mark) => Cell { bits, mark, exponent: if scalar.is_float() { first.exponent } else { 0 }, ..first },
         };
@@ -72,7 +89,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn read_raw(&mut self, spot: Spot, scalar: &RawScalar) -> Result<Cell, Stop> {
-        let (cell, unset) = self.gather(spot, scalar.scalar);
+        let (mut cell, unset) = self.gather(spot, scalar.scalar);
+        if scalar.scalar == Scalar::Bool || scalar.used & mask(scalar.scalar) != mask(scalar.scalar) {
+            cell = self.ledger.pinned(cell);
+        }
         match unset & scalar.used {
             0 if scalar.scalar == Scalar::Bool && cell.mark.is_clean() => Ok(Cell::new((cell.bits != 0).into())),
             0 => Ok(Cell { bits: cell.bits & scalar.used, ..cell }),
@@ -84,6 +104,7 @@ impl Machine<'_> {
                 self.ledger.avoid(Avoided::SignedZero);
                 Ok(cell)
             }
+            _ if self.tolerates_undefined() => Ok(self.no_value()),
             _ => Err(self.unset(spot.start)),
         }
     }

@@ -1,10 +1,12 @@
-//! Floats. A result is specified only where no rounding mode, fusing, reassociation or distribution could change it.
+//! Exact floats. A result stays exact where no rounding mode, fusing, reassociation or distribution could change it.
 
 use half::f16;
 use hlslsmith_hlsl::program::BinaryOp;
 use hlslsmith_hlsl::types::Scalar;
 
-use super::{Binary, Unary, compare, integer};
+use super::bounds::Bounds;
+use super::estimate::Estimate;
+use super::{Binary, Unary, compare, inexact, integer};
 use crate::cell::{Cell, Ledger};
 use crate::{Avoided, Stop, Undefined};
 
@@ -44,6 +46,11 @@ pub fn is_computed_zero(scalar: Scalar, cell: Cell) -> bool {
 
 pub fn computed_zero(bits: u64) -> Cell {
     Terms { units: 0.0, exponent: 0 }.cell(bits)
+}
+
+/// Of a computed value; `None` for one that was given.
+pub fn magnitude_of_terms(cell: Cell) -> Option<f64> {
+    (cell.exponent != 0).then(|| Terms::of(cell, 0.0)).map(|terms| terms.units * 2f64.powi(terms.exponent))
 }
 
 /// A value multiplied out into a sum of products: each is a multiple of `2^exponent`, and their magnitudes add up to
@@ -101,19 +108,18 @@ fn noted(ledger: &mut Ledger, scalar: Scalar, number: f64) -> f64 {
     number
 }
 
-fn rounded(ledger: &mut Ledger) -> Cell {
-    ledger.unspecified(Undefined::InexactFloat, "the result must be rounded, in a direction that the driver chooses")
-}
-
-/// `number` as a result that starts a history of its own, if the type holds it exactly.
+/// `number` as a result that starts a history of its own. It is rounded unless the type holds it.
 fn exact(ledger: &mut Ledger, scalar: Scalar, number: f64) -> Cell {
-    let bits = encode(scalar, noted(ledger, scalar, number));
+    let bits = encode(scalar, number);
+    if decode(scalar, bits) == number || number.is_nan() {
+        noted(ledger, scalar, number);
+    }
     if number == 0.0 {
         computed_zero(bits)
     } else if decode(scalar, bits) == number || number.is_nan() {
         Cell::new(bits)
     } else {
-        rounded(ledger)
+        Estimate::exact(scalar, number).cell()
     }
 }
 
@@ -121,11 +127,21 @@ pub fn from_integer(ledger: &mut Ledger, number: i128, to: Scalar) -> Cell {
     match number {
         0 => Cell::new(0),
         _ if number as f64 as i128 == number => exact(ledger, to, number as f64),
-        _ => rounded(ledger),
+        _ => {
+            let near = Bounds::point(number as f64).widened(|end| end.abs() * f64::EPSILON);
+            let likely = if to == Scalar::F32 { (number as f32).into() } else { number as f64 };
+            Estimate::new(to, likely, near).cell()
+        }
     }
 }
 
 pub fn unary(ledger: &mut Ledger, op: Unary, scalar: Scalar, operand: Cell) -> Result<Cell, Stop> {
+    match op {
+        Unary::Function(_) => return inexact::unary(ledger, op, scalar, operand),
+        Unary::Settle if decode(scalar, operand.bits) != 0.0 => return Ok(Cell::new(operand.bits)),
+        Unary::Settle => return Ok(operand),
+        _ => {}
+    }
     let number = noted(ledger, scalar, decode(scalar, operand.bits));
     let sign = 1 << (scalar.bits() - 1);
     Ok(match op {
@@ -143,7 +159,7 @@ pub fn unary(ledger: &mut Ledger, op: Unary, scalar: Scalar, operand: Cell) -> R
         Unary::Exp2 if number.fract() == 0.0 && number.abs() < 1023.0 => {
             exact(ledger, scalar, f64::from_bits(((number as i64 + 1023) as u64) << 52))
         }
-        Unary::Fract | Unary::Exp2 => rounded(ledger),
+        Unary::Fract | Unary::Exp2 | Unary::Function(_) | Unary::Settle => inexact::unary(ledger, op, scalar, operand)?,
         Unary::IsNan => Cell::new(number.is_nan().into()),
         Unary::IsInf => Cell::new(number.is_infinite().into()),
         Unary::Convert(Scalar::Bool) => Cell::new((number != 0.0).into()),
@@ -159,7 +175,7 @@ pub fn unary(ledger: &mut Ledger, op: Unary, scalar: Scalar, operand: Cell) -> R
     })
 }
 
-fn to_integer(ledger: &Ledger, number: f64, to: Scalar) -> Result<Cell, Stop> {
+pub fn to_integer(ledger: &Ledger, number: f64, to: Scalar) -> Result<Cell, Stop> {
     let bits = number as i128 as u64 & integer::mask(to);
     if number.is_nan() || integer::value(to, bits) != number as i128 {
         return Err(ledger.stop(Undefined::BadFloatToInteger, format!("`{}` cannot hold {number:?}", to.name())));
@@ -168,6 +184,10 @@ fn to_integer(ledger: &Ledger, number: f64, to: Scalar) -> Result<Cell, Stop> {
 }
 
 pub fn binary(ledger: &mut Ledger, op: Binary, scalar: Scalar, left: Cell, right: Cell) -> Cell {
+    use BinaryOp::{Add, Divide, Multiply, Remainder, Subtract};
+    if matches!(op, Binary::Operator(Divide | Remainder) | Binary::Precise(_) | Binary::Power | Binary::Arctangent) {
+        return inexact::binary(ledger, op, scalar, left, right);
+    }
     let (a, b) = (noted(ledger, scalar, decode(scalar, left.bits)), noted(ledger, scalar, decode(scalar, right.bits)));
     match op {
         Binary::Min | Binary::Max if a == b && left.bits != right.bits => exact(ledger, scalar, 0.0),
@@ -176,20 +196,12 @@ pub fn binary(ledger: &mut Ledger, op: Binary, scalar: Scalar, left: Cell, right
         Binary::Min | Binary::Max => right,
         Binary::AtMost if a > b => ledger.unspecified(Undefined::BadOperand, "an operand is above its upper bound"),
         Binary::AtMost => left,
-        Binary::Operator(op @ (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)) => {
-            let b = if op == BinaryOp::Subtract { -b } else { b };
-            arithmetic(ledger, op == BinaryOp::Multiply, scalar, (left, a), (right, b))
+        Binary::Operator(operator @ (Add | Subtract | Multiply)) => {
+            let b = if operator == Subtract { -b } else { b };
+            arithmetic(ledger, operator == Multiply, scalar, (left, a), (right, b))
+                .unwrap_or_else(|| inexact::binary(ledger, op, scalar, left, right))
         }
-        Binary::Operator(op @ (BinaryOp::Divide | BinaryOp::Remainder)) => {
-            ledger.avoid(Avoided::FloatDivision);
-            let result = if op == BinaryOp::Divide { a / b } else { a % b };
-            let is_special = b == 0.0 || !a.is_finite() || !b.is_finite();
-            if op == BinaryOp::Remainder || is_special || result.mul_add(b, -a) == 0.0 {
-                exact(ledger, scalar, result)
-            } else {
-                rounded(ledger)
-            }
-        }
+        Binary::Precise(_) | Binary::Power | Binary::Arctangent => unreachable!("these are never taken for exact"),
         Binary::Operator(op) => match compare(op, a, b) {
             Some(holds) => Cell::new(holds.into()),
             None => ledger.unspecified(Undefined::BadOperand, "a bitwise operation on a float"),
@@ -198,17 +210,23 @@ pub fn binary(ledger: &mut Ledger, op: Binary, scalar: Scalar, left: Cell, right
 }
 
 /// Taking either operand back off an exact sum gives the other; of a rounded sum, taking off the larger does not.
-fn is_exact_sum(a: f64, b: f64) -> bool {
+pub fn is_exact_sum(a: f64, b: f64) -> bool {
     let sum = a + b;
     sum - a == b && sum - b == a
 }
 
-/// A sum or a product.
-fn arithmetic(ledger: &mut Ledger, multiply: bool, scalar: Scalar, left: (Cell, f64), right: (Cell, f64)) -> Cell {
+/// A sum or a product, if it is exact in every order.
+fn arithmetic(
+    ledger: &mut Ledger,
+    multiply: bool,
+    scalar: Scalar,
+    left: (Cell, f64),
+    right: (Cell, f64),
+) -> Option<Cell> {
     let (a, b) = (left.1, right.1);
     let result = if multiply { a * b } else { a + b };
     if !a.is_finite() || !b.is_finite() {
-        return exact(ledger, scalar, result);
+        return Some(exact(ledger, scalar, result));
     }
     let is_exact = match multiply {
         true => a.mul_add(b, -result) == 0.0 && (result != 0.0 || a == 0.0 || b == 0.0),
@@ -216,7 +234,7 @@ fn arithmetic(ledger: &mut Ledger, multiply: bool, scalar: Scalar, left: (Cell, 
     };
     let bits = encode(scalar, result);
     if !is_exact || decode(scalar, bits) != result {
-        return rounded(ledger);
+        return None;
     }
     noted(ledger, scalar, result);
     let (first, second) = (Terms::of(left.0, a), Terms::of(right.0, b));
@@ -224,11 +242,11 @@ fn arithmetic(ledger: &mut Ledger, multiply: bool, scalar: Scalar, left: (Cell, 
     // One operation has no other order; and scaling by a power of two, or adding zero, adds no terms to reorder.
     let is_alone = left.0.exponent == 0 && right.0.exponent == 0;
     if !(terms.fit(scalar) || is_alone || terms.units <= first.units.max(second.units)) {
-        return ledger.unspecified(Undefined::InexactFloat, "in another order, which drivers may choose, this rounds");
+        return None;
     }
     if scalar == Scalar::F64 && !terms.fit(Scalar::F32) {
         ledger.avoid(Avoided::DoublePrecision);
     }
     // A product of single terms is a single term.
-    if multiply && is_alone && result != 0.0 { Cell::new(bits) } else { terms.cell(bits) }
+    Some(if multiply && is_alone && result != 0.0 { Cell::new(bits) } else { terms.cell(bits) })
 }

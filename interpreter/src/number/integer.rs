@@ -54,6 +54,7 @@ pub fn unary(ledger: &mut Ledger, op: Unary, scalar: Scalar, bits: u64) -> u64 {
         Unary::Convert(to) => wrap(ledger, to, number, Avoided::WrappingConversion),
         Unary::IsNan | Unary::IsInf | Unary::Fract => 0,
         Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::RoundEven | Unary::Exp2 | Unary::Bitcast(_) => bits,
+        Unary::Settle | Unary::Function(_) => bits,
     }
 }
 
@@ -61,7 +62,8 @@ pub fn unary(ledger: &mut Ledger, op: Unary, scalar: Scalar, bits: u64) -> u64 {
 pub fn binary(ledger: &mut Ledger, op: Binary, scalar: Scalar, left: u64, right: u64) -> Result<Cell, Stop> {
     let (a, b) = (value(scalar, left), value(scalar, right));
     let op = match op {
-        Binary::Operator(op) => op,
+        Binary::Operator(op) | Binary::Precise(op) => op,
+        Binary::Power | Binary::Arctangent => unreachable!("these take floats"),
         Binary::Min => return Ok(Cell::new(if a < b { left } else { right })),
         Binary::Max => return Ok(Cell::new(if a > b { left } else { right })),
         Binary::AtMost if a <= b => return Ok(Cell::new(left)),

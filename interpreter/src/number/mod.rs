@@ -1,11 +1,18 @@
 //! What operators, intrinsics and conversions do to one scalar.
 
+mod bounds;
+mod estimate;
 mod float;
+mod function;
+mod inexact;
 mod integer;
 
-pub use float::{computed_zero, is_computed_zero};
-use hlslsmith_hlsl::program::BinaryOp;
+pub use bounds::{Bounds, Precision};
+pub use estimate::Estimate;
+pub use float::{computed_zero, decode, is_computed_zero};
+use hlslsmith_hlsl::program::{BinaryOp, Inexact};
 use hlslsmith_hlsl::types::Scalar;
+pub use inexact::kept;
 pub use integer::{mask, value as integer_value};
 
 use crate::cell::{Cell, Ledger, Mark};
@@ -27,7 +34,12 @@ pub enum Unary {
     Trunc,
     RoundEven,
     Fract,
+    /// Exact for a whole exponent.
     Exp2,
+    /// Of one float.
+    Function(Inexact),
+    /// The same float, which no later sum or product is regrouped with.
+    Settle,
     IsNan,
     IsInf,
     CountBits,
@@ -43,6 +55,11 @@ pub enum Unary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
     Operator(BinaryOp),
+    /// A sum, difference or product that is rounded once, in its place.
+    Precise(BinaryOp),
+    Power,
+    /// Of the left operand over the right one.
+    Arctangent,
     Min,
     Max,
     /// The left operand, where it is at most the right one; else unspecified. It guards the bounds of a clamp, and
@@ -51,7 +68,14 @@ pub enum Binary {
 }
 
 pub fn unary(ledger: &mut Ledger, op: Unary, scalar: Scalar, operand: Cell) -> Result<Cell, Stop> {
-    if !operand.mark.is_clean() {
+    if let Some(float) = operand.mark.float() {
+        return match op {
+            Unary::Bitcast(to) if to == float || !to.is_float() && to.bits() >= float.bits() => Ok(operand),
+            Unary::Convert(to) if scalar.is_integer() && to.is_integer() && to.bits() == scalar.bits() => Ok(operand),
+            _ if scalar == float && !matches!(op, Unary::Bitcast(_)) => inexact::unary(ledger, op, scalar, operand),
+            _ => unary(ledger, op, scalar, ledger.pinned(operand)),
+        };
+    } else if !operand.mark.is_clean() {
         return Ok(match op {
             Unary::Bitcast(to) if !to.is_float() => operand,
             Unary::Convert(to) if to.is_integer() && to.bits() == scalar.bits() => operand,
@@ -85,8 +109,19 @@ pub fn binary(ledger: &mut Ledger, op: Binary, scalar: Scalar, left: Cell, right
     }
 }
 
-#[cold]
 fn marked_binary(ledger: &mut Ledger, op: Binary, scalar: Scalar, left: Cell, right: Cell) -> Result<Cell, Stop> {
+    let is_float = |cell: Cell| cell.mark.is_clean() || cell.mark.float() == Some(scalar);
+    if is_float(left) && is_float(right) {
+        return Ok(inexact::binary(ledger, op, scalar, left, right));
+    } else if left.mark.float().or(right.mark.float()).is_some() {
+        // Beside a value that is unspecified, an inexact one decides nothing.
+        let exact = |cell: Cell, other: Cell| match ledger.reason(other.mark) {
+            Some(_) if cell.mark.is_number() => Cell::new(cell.bits),
+            _ => ledger.pinned(cell),
+        };
+        let (left, right) = (exact(left, right), exact(right, left));
+        return binary(ledger, op, scalar, left, right);
+    }
     let worst = left.mark.max(right.mark);
     if let (Binary::Operator(op), Mark::ADDRESS, 64) = (op, worst, scalar.bits())
         && let Some(result) = on_addresses(op, left, right)
@@ -134,6 +169,11 @@ fn compare<T: PartialOrd>(op: BinaryOp, left: T, right: T) -> Option<bool> {
 /// A float literal as the nearest float of another width, which is what every compiler folds it to.
 pub fn fold_literal(from: Scalar, to: Scalar, bits: u64) -> u64 {
     float::encode(to, float::decode(from, bits))
+}
+
+/// The same bits of a `scalar`, or if it is an inexact float of another type, its likely ones.
+pub fn read_as(ledger: &Ledger, scalar: Scalar, cell: Cell) -> Cell {
+    if cell.mark.float() == Some(scalar) { cell } else { ledger.pinned(cell) }
 }
 
 /// The bits of a small whole number.

@@ -50,33 +50,25 @@ fn float_to_integer() {
 }
 
 #[test]
-fn floats_must_be_exact() {
+fn floats_that_are_exact() {
     body("r[0] = (0.25f * n[3] + 1.5f) * 8;").gives(&[18]);
     body("float x = 0.1f * n[1]; r[0] = x + x == 0.2f; float unused = x * 3;").gives(&[1]);
-    body("r[0] = 0.1f * n[3];").stops(InexactFloat, "0.1f * n[3]");
-    body("r[0] = (float)(16777216 + n[1]);").stops(InexactFloat, "16777216");
     body("r[0] = (float)(16777216 + n[2]);").gives(&[16777218]);
-    shader(HALVES, "r[0] = (half)2048 + (half)n[1];").stops(InexactFloat, "+");
     body("r[0] = (double)16777216 + (double)n[1];").gives_by(DoublePrecision, &[16777217]);
 }
 
 #[test]
-fn floats_must_be_exact_in_every_order() {
+fn floats_that_are_exact_in_every_order() {
     body("float big = 1024.0f * n[1]; r[0] = big - big + 1.0f;").gives(&[1]);
-    body("float big = 33554432.0f * n[1]; r[0] = big - big + 1.0f;").stops(InexactFloat, "+ 1.0f");
     body("float sum = 0; for (int i = 0; i < 9999; i++) sum += i & 1 ? 1.5f : -0.5f; r[0] = sum * 2;").gives(&[9997]);
 }
 
 #[test]
 fn floats_that_vulkan_leaves_open() {
-    body("r[0] = 6.0f / n[3];").gives_by(FloatDivision, &[2]);
-    body("r[0] = 1.0f / n[3];").stops(InexactFloat, "/");
     body("float x = asfloat(0x7fc00000 + n[0]); r[0] = x != x; r[1] = isnan(x);").gives_by(NonFinite, &[1, 1]);
     body("r[0] = asfloat(n[1]) > 0;").gives_by(Denormal, &[1]);
     body("r[0] = asint(-1.0f * n[0]);").gives_by(SignedZero, &[i32::MIN]);
     body("r[0] = asint(1.0f * n[1]); r[1] = asint(asfloat(n[0]));").gives(&[0x3f80_0000, 0]);
-    body("r[0] = sin((float)n[1]);").stops(Unsupported, "sin");
-    body("float unused = sin((float)n[1]); r[0] = 1;").gives(&[1]);
 }
 
 #[test]

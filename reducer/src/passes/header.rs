@@ -36,11 +36,18 @@ pub(super) fn settings(draft: &Draft) -> Vec<Step> {
     for name in header.regions.iter().map(|region| region.name.clone()) {
         steps.push(step(name.clone(), move |header| header.regions.retain(|region| region.name != name)));
     }
-    for name in header.sizes.iter().map(|line| line.name.clone()) {
-        steps.push(step(name.clone(), move |header| header.sizes.retain(|line| line.name != name)));
+    steps.extend(header.allows_undefined.then(|| step("allow undefined", |header| header.allows_undefined = false)));
+    steps.extend(header.wave.map(|_| step("wave", |header| header.wave = None)));
+    for name in header.samplers.iter().map(|line| line.name.clone()) {
+        steps.push(step(name.clone(), move |header| header.samplers.retain(|line| line.name != name)));
     }
-    for name in header.inputs.iter().map(|line| line.name.clone()) {
-        steps.push(step(name.clone(), move |header| header.inputs.retain(|line| line.name != name)));
+    // `expect` lines are made anew for each candidate.
+    for (list, (_, lines)) in
+        header.lists().into_iter().enumerate().filter(|(_, (key, _))| !matches!(*key, "expect" | "tolerance"))
+    {
+        for name in lines.iter().map(|line| line.name.clone()) {
+            steps.push(step(name.clone(), move |header| header.lists_mut()[list].retain(|line| line.name != name)));
+        }
     }
     steps
 }

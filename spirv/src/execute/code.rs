@@ -8,7 +8,8 @@ use std::ops::Range;
 use rspirv::spirv::BuiltIn;
 
 use super::cell::{Cell, Lane, Widths};
-use crate::module::{Class, StagePart};
+use super::progress::Block;
+use crate::module::{Class, Image, Numeric, StagePart};
 use crate::{ExecutionError, Scalar, Slot};
 
 /// An index into an invocation's registers. Register 0 always holds zero.
@@ -143,13 +144,101 @@ pub(super) struct Atomic {
 /// One texel of an image, and the scalars that the module sees it as.
 pub(super) struct Texel {
     pub image: Register,
+    pub shape: Image,
     pub coordinate: Register,
-    pub coordinates: u32,
     pub coordinate_width: u32,
-    /// The level of detail or the sample, which must be 0.
+    /// The level of detail or the sample.
     pub level: Register,
     pub class: Class,
     pub width: u32,
+}
+
+/// A use of an image with a sampler. Its operands have 32 bits.
+pub(super) struct Lookup {
+    pub to: Register,
+    pub result: Numeric,
+    pub image: Register,
+    pub shape: Image,
+    pub filtering: Filtering,
+    pub coordinate: Register,
+    pub coordinates: u32,
+    pub reference: Option<Register>,
+    pub bias: Option<Register>,
+    pub level: Option<Register>,
+    pub least: Option<Register>,
+    pub gradients: Option<[Register; 2]>,
+    pub offset: Option<Register>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Filtering {
+    Sample,
+    /// Of this component.
+    Gather(Register),
+    Detail,
+}
+
+/// An operation of several lanes on `count` components of `value`, which gives each lane `results` components.
+#[derive(Clone, Copy)]
+pub(super) struct Collective {
+    pub action: Action,
+    pub is_of_quad: bool,
+    pub to: Register,
+    pub results: u32,
+    pub value: Register,
+    pub count: u32,
+    pub width: u32,
+    /// A lane, a distance, a cluster's size or a partition.
+    pub other: Register,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    Elect,
+    Ballot,
+    /// Like the next, with the test for equality.
+    AllEqual(Lane),
+    Partition(Lane),
+    Read(Target),
+    Combine {
+        lane: Lane,
+        identity: u64,
+        scan: Scan,
+        is_partitioned: bool,
+    },
+    Count(Count),
+    Derivative {
+        step: u32,
+        is_fine: bool,
+    },
+}
+
+/// The lane that is read.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    First,
+    Lane,
+    Xor,
+    Up,
+    Down,
+    InQuad,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Scan {
+    Reduce,
+    Inclusive,
+    Exclusive,
+}
+
+/// What is asked of a ballot.
+#[derive(Clone, Copy)]
+pub(super) enum Count {
+    Own,
+    Bit,
+    Ones(Scan),
+    Lowest,
+    Highest,
 }
 
 /// Which memory a barrier orders.
@@ -179,22 +268,33 @@ pub(super) enum Operation {
     ImageRead {
         to: Register,
         count: u32,
-        texel: Texel,
+        texel: Box<Texel>,
     },
     ImageWrite {
         from: Register,
         count: u32,
-        texel: Texel,
+        texel: Box<Texel>,
     },
     TexelPointer {
         to: Register,
-        texel: Texel,
+        texel: Box<Texel>,
     },
     ImageSize {
         to: Register,
         count: u32,
         image: Register,
+        shape: Image,
+        level: Register,
     },
+    ImageLevels {
+        to: Register,
+        image: Register,
+        shape: Image,
+    },
+    Lookup(Box<Lookup>),
+    Collective(Box<Collective>),
+    /// Starts a block, in a module that has collective operations.
+    Enter(Block),
     Jump(Address),
     Branch {
         condition: Register,
@@ -212,6 +312,7 @@ pub(super) enum Operation {
     Return,
     Barrier(Ordered),
     Kill,
+    Demote,
     IsHelper {
         to: Register,
     },
@@ -232,6 +333,8 @@ pub(super) struct Binding {
     pub slot: Slot,
     /// An index into the dispatch's resources, or their count for the push constants. `None` if it has none that fits.
     pub buffer: Option<usize>,
+    /// An index into the dispatch's resources.
+    pub sampler: Option<usize>,
     pub read_only: bool,
 }
 
@@ -251,9 +354,16 @@ pub(super) struct Program {
     /// What group memory holds at first, and each variable's part of it.
     pub shared: Vec<Cell>,
     pub shared_variables: Vec<Range<usize>>,
-    /// Variables that tell a compute invocation where it is, each with its number of components.
+    /// Variables that tell an invocation where it is, each with its number of components.
     pub builtins: Vec<(BuiltIn, Register, u32)>,
+    pub inputs: Vec<(Register, Vec<StagePart>)>,
     pub outputs: Vec<(Register, Vec<StagePart>)>,
+    pub is_fragment: bool,
+    pub has_collectives: bool,
+    /// Whether a fragment needs its helpers.
+    pub has_quads: bool,
+    /// Whether a quad is two rows of a compute group.
+    pub has_square_quads: bool,
     /// `None` outside the compute stage.
     pub local_size: Option<[u32; 3]>,
     /// By instruction: whether anything reads its result.

@@ -1,13 +1,15 @@
 //! Runs image instructions. The dispatch, not the module's format, says how texels are stored.
 
+use rspirv::spirv::Dim;
+
 use super::cell::{Cell, Lane, Widths};
 use super::code::{Register, Space, Texel};
 use super::machine::Machine;
 use super::memory::Place;
 use super::race::Touch;
 use super::{Halt, float, integer, trap};
-use crate::module::{Class, sign_extend};
-use crate::{Component, ExecutionError, Shape, Texels, TrapKind};
+use crate::module::{Class, Image, sign_extend};
+use crate::{Channel, Component, ExecutionError, Shape, Texels, TrapKind};
 
 fn mismatch(detail: String) -> Halt {
     ExecutionError::Mismatch(detail).into()
@@ -30,34 +32,43 @@ fn convert(lane: Lane, cell: Cell, from: u32, to: u32) -> Cell {
 }
 
 impl Machine<'_> {
-    fn texels(&self, image: Cell) -> Result<Texels, Halt> {
-        let shape = match self.storage.locate(image, Space::Bindings, false)? {
-            Place::Bytes { buffer, .. } => self.storage.dispatch.resources.get(buffer).map(|resource| resource.shape),
+    /// With the index of its buffer.
+    pub fn texels(&self, handle: Cell, image: Image) -> Result<(usize, Texels), Halt> {
+        let found = match self.storage.locate(handle, Space::Bindings, false)? {
+            Place::Bytes { buffer, .. } => {
+                self.storage.dispatch.resources.get(buffer).map(|it| (buffer, it.shape, it.bytes.len()))
+            }
             Place::Shared { .. } => None,
         };
-        match shape {
-            Some(Shape::Texels(texels)) if (1..=4).contains(&texels.components) => Ok(texels),
-            _ => Err(mismatch("an image needs texels of one to four components".into())),
+        match found {
+            Some((buffer, Shape::Texels(texels), length)) if texels.fills(image.shrinking(), length) => {
+                Ok((buffer, texels))
+            }
+            _ => Err(mismatch("the bytes of an image are not its texels".into())),
         }
     }
 
     /// Points to the first byte of a texel; the pointer has strayed if the texel does not exist.
     fn find_texel(&self, registers: &[Cell], texel: &Texel, instruction: u32) -> Result<(Cell, Texels), Halt> {
         let image = registers[texel.image as usize];
-        let texels = self.texels(image)?;
-        let mut number = 0_u64;
-        for axis in (0..=texel.coordinates).rev() {
-            let (cell, extent) = match axis == texel.coordinates {
-                true => (registers[texel.level as usize], 1),
-                false => (registers[(texel.coordinate + axis) as usize], texels.extent[axis as usize]),
-            };
-            let Some(bits) = cell.defined() else { return Ok((Cell::UNDEFINED, texels)) };
-            let index = sign_extend(bits, texel.coordinate_width);
-            if !(0..extent.into()).contains(&index) {
-                return Ok((Cell::strayed(instruction, index), texels));
-            }
-            number = number.saturating_mul(extent.into()).saturating_add(index as u64);
-        }
+        let ((_, texels), shrinking) = (self.texels(image, texel.shape)?, texel.shape.shrinking());
+        let within = |register: Register, extent: u32| {
+            let index =
+                sign_extend(registers[register as usize].defined().ok_or(Cell::UNDEFINED)?, texel.coordinate_width);
+            u32::try_from(index).ok().filter(|&index| index < extent).ok_or(Cell::strayed(instruction, index))
+        };
+        let number = within(texel.level, texels.levels).and_then(|level| {
+            let extent = texels.extent_at(shrinking, level);
+            let in_level = (0..texel.shape.coordinates()).rev().try_fold(0, |number, axis| {
+                let side = extent[axis as usize];
+                within(texel.coordinate + axis, side).map(|index| number * u64::from(side) + u64::from(index))
+            });
+            Ok(texels.before(shrinking, level) + in_level?)
+        });
+        let number = match number {
+            Ok(number) => number,
+            Err(pointer) => return Ok((pointer, texels)),
+        };
         let offset = number.saturating_mul(u64::from(texels.components) * texels.component.size() as u64);
         let offset = u32::try_from(offset).map_err(|_| trap(TrapKind::OutOfBounds, "the texel lies past 4 GiB"))?;
         Ok((Cell::new(image.bits | u64::from(offset)), texels))
@@ -106,15 +117,25 @@ impl Machine<'_> {
         let (lane, size) = (conversion(texel, texels.component)?, texels.component.size() as u32);
         for component in 0..texels.components {
             let value = if component < count { registers[(from + component) as usize] } else { Cell::UNDEFINED };
-            let stored = convert(lane, value, texel.width, size * 8);
+            let mut stored = convert(lane, value, texel.width, size * 8);
+            if texels.channel != Channel::Whole {
+                stored = stored
+                    .defined()
+                    .map_or(Cell::UNDEFINED, |bits| Cell::new(texels.channel.widen(texels.channel.narrow(bits))));
+            }
             self.storage.write(start.advanced(component * size), size as usize, stored, Touch::Write)?;
         }
         Ok(())
     }
 
-    pub fn image_size(&self, image: Cell, size: &mut [Cell]) -> Result<(), Halt> {
-        let extent = self.texels(image)?.extent;
-        size.iter_mut().zip(extent).for_each(|(cell, length)| *cell = Cell::new(length.into()));
+    pub fn image_size(&self, image: Cell, shape: Image, level: Cell, size: &mut [Cell]) -> Result<(), Halt> {
+        let (_, texels) = self.texels(image, shape)?;
+        size.fill(Cell::UNDEFINED);
+        if let Some(level) = level.defined().filter(|&level| level < texels.levels.into()) {
+            let mut extent = texels.extent_at(shape.shrinking(), level as u32);
+            extent[2] /= if shape.dim == Dim::DimCube { 6 } else { 1 };
+            size.iter_mut().zip(extent).for_each(|(cell, length)| *cell = Cell::new(length.into()));
+        }
         Ok(())
     }
 }

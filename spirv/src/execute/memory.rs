@@ -4,8 +4,9 @@ use super::cell::Cell;
 use super::code::{Ordered, Program, Space};
 use super::race::{Conflict, History, Moment, Touch};
 use super::{Halt, trap};
+use crate::dispatch::number;
 use crate::module::Module;
-use crate::{Dispatch, ExecutionError, Memory, Shape, TrapKind};
+use crate::{Dispatch, ExecutionError, Memory, Sampler, Shape, TrapKind};
 
 /// Races are tracked in this many units of memory in all, which bounds the cost; further buffers go unwatched.
 const MAX_WATCHED_UNITS: usize = 1 << 21;
@@ -55,6 +56,8 @@ pub(super) struct Storage<'a> {
     buffer_barriers: u32,
     /// Off for a lone invocation, and once atomics and fences may have ordered accesses in ways that are not tracked.
     pub watching: bool,
+    /// Whether two writes that race leave an undefined value, and do not end the run.
+    pub is_lenient: bool,
     /// The gravest conflict that did not end the run, since it was last taken.
     pub conflict: Conflict,
 }
@@ -82,6 +85,7 @@ impl<'a> Storage<'a> {
             shared_barriers: 0,
             buffer_barriers: 0,
             watching,
+            is_lenient: false,
             conflict: Conflict::None,
         }
     }
@@ -145,6 +149,17 @@ impl<'a> Storage<'a> {
         place.ok_or_else(|| trap(TrapKind::BadAddress, format!("no memory lies at {:#x}", pointer.bits)))
     }
 
+    /// The one that the handle of a sampled image names.
+    pub fn sampler(&self, handle: Cell) -> Result<Sampler, Halt> {
+        let (image, own) = self.follow(handle)?;
+        let binding = self.program.bindings.get(own.checked_sub(1).unwrap_or(image));
+        let binding = binding.ok_or_else(|| trap(TrapKind::BadAddress, "the handle has no sampler"))?;
+        match binding.sampler.map(|index| self.dispatch.resources[index].shape) {
+            Some(Shape::Sampler(sampler)) => Ok(sampler),
+            _ => Err(missing(binding.slot)),
+        }
+    }
+
     /// Reads a scalar of `size` bytes, which is undefined if another invocation may be writing it.
     #[inline]
     pub fn read(&mut self, place: Place, size: usize, touch: Touch) -> Result<Cell, Halt> {
@@ -164,9 +179,15 @@ impl<'a> Storage<'a> {
     }
 
     #[inline]
-    pub fn write(&mut self, place: Place, size: usize, value: Cell, touch: Touch) -> Result<(), Halt> {
+    pub fn write(&mut self, place: Place, size: usize, mut value: Cell, touch: Touch) -> Result<(), Halt> {
         if self.touch(place, size, touch)? == Conflict::TwoWrites {
-            return Err(trap(TrapKind::DataRace, "another invocation writes the same memory, and nothing orders them"));
+            if !self.is_lenient {
+                return Err(trap(
+                    TrapKind::DataRace,
+                    "another invocation writes the same memory, and nothing orders them",
+                ));
+            }
+            value = Cell::UNDEFINED;
         }
         match place {
             Place::Shared { cell, .. } => self.shared[cell] = value,
@@ -214,14 +235,6 @@ impl<'a> Storage<'a> {
             self.histories[buffer] = vec![History::EMPTY; units];
         }
         &mut self.histories[buffer]
-    }
-}
-
-#[inline]
-fn number(bytes: &[u8]) -> u64 {
-    match *bytes {
-        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-        _ => bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)),
     }
 }
 

@@ -7,14 +7,17 @@
 mod access;
 mod cell;
 mod code;
+mod collective;
 mod decode;
 mod float;
 mod image;
 mod integer;
 mod machine;
 mod memory;
+mod progress;
 mod pure;
 mod race;
+mod sample;
 mod schedule;
 mod stage;
 
@@ -44,6 +47,9 @@ fn trap(kind: TrapKind, detail: impl Into<String>) -> Halt {
 }
 
 pub(crate) fn execute(module: &Module, dispatch: &Dispatch, options: &Options) -> Result<Outcome, ExecutionError> {
+    if !(dispatch.wave_size.is_power_of_two() && (4..=128).contains(&dispatch.wave_size)) {
+        return Err(ExecutionError::Mismatch(format!("no subgroup has {} lanes", dispatch.wave_size)));
+    }
     let program = decode::decode(module, dispatch, options)?;
     let (mut outcome, suspect) = Scheduler::new(module, &program, dispatch, options).run()?;
     if suspect {

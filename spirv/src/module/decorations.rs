@@ -81,6 +81,13 @@ impl Module {
         self.decoration(target, kind).is_some()
     }
 
+    /// In bytes, of the specialisation constant with this id.
+    pub fn size_of_specialization(&self, id: u32) -> Option<usize> {
+        let constant = self.decorations.iter().find(|each| (each.kind, each.value) == (Decoration::SpecId, id))?;
+        let width = self.numeric(self.type_of(constant.target))?.width;
+        Some(if width == 1 { 4 } else { width as usize / 8 })
+    }
+
     /// Whether a struct is decorated `Block` or `BufferBlock`.
     pub fn is_block(&self, ty: Id) -> bool {
         self.is_decorated(ty, Decoration::Block) || self.is_decorated(ty, Decoration::BufferBlock)

@@ -22,7 +22,7 @@ pub(crate) use decorations::Decorated;
 pub(crate) use grammar::enumerants;
 pub(crate) use layout::{MatrixLayout, Stop};
 pub(crate) use read::InstructionSet;
-pub(crate) use stage::{Entry, StagePart};
+pub(crate) use stage::{Entry, StagePart, StageScalar};
 pub(crate) use types::{Class, Holds, Image, Numeric, Type};
 
 use crate::{Position, Rule, Violation};
@@ -145,7 +145,7 @@ impl Module {
     }
 
     /// Pays for one step of a walk over a type; `None` once there have been too many.
-    fn visit(&self) -> Option<()> {
+    pub fn visit(&self) -> Option<()> {
         self.visits_left.get().checked_sub(1).map(|left| self.visits_left.set(left))
     }
 
@@ -199,7 +199,7 @@ impl<'m> Instruction<'m> {
     /// What each word of `args` is.
     #[inline]
     pub fn kinds(&self) -> &'m [OperandKind] {
-        let end = self.module.spans[self.index].end as usize;
+        let end = self.end();
         &self.module.kinds[end - self.args.len()..end]
     }
 
@@ -214,6 +214,11 @@ impl<'m> Instruction<'m> {
     pub fn words(&self) -> &'m [u32] {
         let span = &self.module.spans[self.index];
         &self.module.words[span.start as usize..span.end as usize]
+    }
+
+    /// Where in the module's words it ends.
+    pub fn end(&self) -> usize {
+        self.module.spans[self.index].end as usize
     }
 
     /// The (value, label) pairs of an `OpSwitch`.

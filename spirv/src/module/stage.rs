@@ -27,6 +27,23 @@ pub(crate) struct StagePart {
     pub width: u32,
 }
 
+/// A scalar's slot, its index among that slot's scalars, and its width.
+pub(crate) type StageScalar = (Option<StageSlot>, usize, u32);
+
+impl StagePart {
+    pub fn scalars(parts: &[Self]) -> impl Iterator<Item = StageScalar> {
+        let mut previous = (None, 0);
+        parts.iter().flat_map(move |part| {
+            let first = match part.slot {
+                Some(StageSlot::BuiltIn(_)) if previous.0 == part.slot => previous.1,
+                _ => part.component / part.width.div_ceil(32).max(1),
+            };
+            previous = (part.slot, first + part.count);
+            (first..first + part.count).map(|index| (part.slot, index as usize, part.width))
+        })
+    }
+}
+
 impl Module {
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.globals().filter(|instruction| instruction.op == Op::EntryPoint).map(|instruction| {

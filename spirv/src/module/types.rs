@@ -76,6 +76,22 @@ impl Image {
             _ => 2 + u32::from(self.arrayed),
         }
     }
+
+    /// How many of its dimensions halve from one mip level to the next.
+    pub fn shrinking(&self) -> usize {
+        match self.dim {
+            _ if self.multisampled => 0,
+            Dim::Dim1D => 1,
+            Dim::Dim2D | Dim::DimCube => 2,
+            Dim::Dim3D => 3,
+            _ => 0,
+        }
+    }
+
+    /// How many coordinates a sample takes, apart from the layer.
+    pub fn directions(&self) -> u32 {
+        self.shrinking() as u32 + u32::from(self.dim == Dim::DimCube)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

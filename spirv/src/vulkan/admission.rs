@@ -3,33 +3,40 @@
 use std::collections::BTreeMap;
 
 use ash::vk::{self, DescriptorType as Kind};
-use rspirv::spirv::{ExecutionModel, Op, StorageClass};
+use rspirv::spirv::{Capability, Dim, ExecutionModel, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use super::Ran;
 use super::descriptors::{Declared, declared};
 use super::features::{Features, vulkan_name};
 use crate::module::{Id, Module, Type};
-use crate::{Dispatch, Shape, VulkanError};
+use crate::{AddressMode, Dispatch, Shape, VulkanError};
 
 #[derive(Clone, Default)]
 pub(super) struct Abilities {
     pub name: String,
     pub features: Features,
     pub limits: vk::PhysicalDeviceLimits,
+    pub wave_sizes: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
+    pub draws: bool,
 }
 
 /// A module and its inputs, which the device has all that it takes to run. Only this makes a pipeline.
-pub(super) struct Admitted<'a> {
-    module: &'a Module,
-    entry: String,
-    declared: BTreeMap<(u32, u32), Declared>,
+pub(super) struct Admitted<'a>(Plan<'a>);
+
+pub(super) struct Plan<'a> {
+    pub module: &'a Module,
+    pub entry: String,
+    pub stage: vk::ShaderStageFlags,
+    /// By set and binding.
+    pub declared: BTreeMap<(u32, u32), Declared>,
+    /// If the pipeline must ask for the dispatch's size of subgroup, its flags.
+    pub sized_waves: Option<vk::PipelineShaderStageCreateFlags>,
 }
 
 impl<'a> Admitted<'a> {
-    /// The module, its entry point, and its descriptors by set and binding.
-    pub fn into_parts(self) -> (&'a Module, String, BTreeMap<(u32, u32), Declared>) {
-        (self.module, self.entry, self.declared)
+    pub fn into_plan(self) -> Plan<'a> {
+        self.0
     }
 }
 
@@ -48,23 +55,50 @@ fn within(amount: u64, field: &str, most: u32) -> Within {
 
 impl Abilities {
     pub fn admit<'a>(&self, module: &'a Module, dispatch: &Dispatch) -> Ran<Admitted<'a>> {
-        let mut entries = module.entries().zip(crate::reflect::reflect(module).entry_points);
-        let found = entries.find(|(entry, _)| dispatch.entry.as_ref().is_none_or(|name| *name == entry.name));
-        let (entry, reflected) =
-            found.ok_or_else(|| VulkanError::Failed("the module has no such entry point".into()))?;
-        if entry.model != Some(ExecutionModel::GLCompute) {
-            return Err(VulkanError::Unsupported("stages other than compute".into()));
-        }
+        let entry = super::entry_of(module, dispatch)?;
+        let stage = match entry.model {
+            Some(ExecutionModel::GLCompute) => vk::ShaderStageFlags::COMPUTE,
+            Some(ExecutionModel::Vertex) if self.draws => vk::ShaderStageFlags::VERTEX,
+            Some(ExecutionModel::Fragment) if self.draws => vk::ShaderStageFlags::FRAGMENT,
+            _ => return Err(VulkanError::Unsupported(format!("this stage on {}", self.name))),
+        };
+        let mut reflected = crate::reflect::reflect(module).entry_points.into_iter();
+        let size = reflected.find(|it| it.name == entry.name).map_or([1; 3], |it| it.local_size);
         let declared = declared(module, dispatch)?;
         let check = || {
             self.features.suffice_for(module)?;
+            self.features.for_stage(module, stage)?;
             dispatch.device_memory.first().map_or(Ok(()), |_| self.features.for_addresses())?;
-            self.has_room_for_work(module, dispatch, reflected.local_size)?;
+            self.has_room_for_work(module, dispatch, size)?;
             self.has_room_for_descriptors(&declared)?;
             self.has_room_for_resources(module, dispatch, &declared)
         };
         check().map_err(|lack| VulkanError::Unsupported(format!("{lack} on {}", self.name)))?;
-        Ok(Admitted { module, entry: entry.name, declared })
+        let sized_waves = self.sized_waves(module, stage, size, dispatch.wave_size)?;
+        Ok(Admitted(Plan { module, entry: entry.name, stage, declared, sized_waves }))
+    }
+
+    fn sized_waves(
+        &self,
+        module: &Module,
+        stage: vk::ShaderStageFlags,
+        group: [u32; 3],
+        lanes: u32,
+    ) -> Ran<Option<vk::PipelineShaderStageCreateFlags>> {
+        let (sizes, Features { v13, waves, .. }) = (&self.wave_sizes, &self.features);
+        let can_choose = v13.subgroup_size_control != vk::FALSE
+            && sizes.required_subgroup_size_stages.contains(stage)
+            && lanes.is_power_of_two()
+            && (sizes.min_subgroup_size..=sizes.max_subgroup_size).contains(&lanes)
+            && group.iter().product::<u32>() <= lanes.saturating_mul(sizes.max_compute_workgroup_subgroups);
+        let are_full = v13.compute_full_subgroups != vk::FALSE && group[0].is_multiple_of(lanes);
+        let flags =
+            if are_full { vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS } else { Default::default() };
+        match module.has(Capability::GroupNonUniform) {
+            true if can_choose => Ok(Some(flags)),
+            true if lanes != waves.subgroup_size => Err(VulkanError::WaveSize(waves.subgroup_size)),
+            _ => Ok(None),
+        }
     }
 
     fn has_room_for_work(&self, module: &Module, dispatch: &Dispatch, size: [u32; 3]) -> Within {
@@ -87,7 +121,8 @@ impl Abilities {
             declared.values().filter(|it| kinds.contains(&it.kind)).map(|it| u64::from(it.count)).sum::<u64>()
         };
         let (uniform, storage) = (count(&[Kind::UNIFORM_BUFFER]), count(&[Kind::STORAGE_BUFFER]));
-        let sampled = count(&[Kind::SAMPLED_IMAGE, Kind::UNIFORM_TEXEL_BUFFER]);
+        let sampled = count(&[Kind::SAMPLED_IMAGE, Kind::COMBINED_IMAGE_SAMPLER, Kind::UNIFORM_TEXEL_BUFFER]);
+        let samplers = count(&[Kind::SAMPLER, Kind::COMBINED_IMAGE_SAMPLER]);
         let images = count(&[Kind::STORAGE_IMAGE, Kind::STORAGE_TEXEL_BUFFER]);
         within!(
             declared.keys().next_back().map_or(1, |place| u64::from(place.0) + 1),
@@ -99,6 +134,8 @@ impl Abilities {
         within!(storage, limits.max_descriptor_set_storage_buffers)?;
         within!(sampled, limits.max_per_stage_descriptor_sampled_images)?;
         within!(sampled, limits.max_descriptor_set_sampled_images)?;
+        within!(samplers, limits.max_per_stage_descriptor_samplers)?;
+        within!(samplers, limits.max_descriptor_set_samplers)?;
         within!(images, limits.max_per_stage_descriptor_storage_images)?;
         within!(images, limits.max_descriptor_set_storage_images)?;
         within!(uniform + storage + sampled + images, limits.max_per_stage_resources)
@@ -111,18 +148,29 @@ impl Abilities {
         declared: &BTreeMap<(u32, u32), Declared>,
     ) -> Within {
         let (limits, mut allocations) = (&self.limits, dispatch.device_memory.len());
-        for resource in &dispatch.resources {
-            let Some(place) = declared.get(&(resource.slot.set, resource.slot.binding)) else { continue };
+        let held = declared.values().flat_map(|place| {
+            place.held.values().flat_map(|held| [held.memory, held.sampler]).flatten().map(move |index| (place, index))
+        });
+        for (place, resource) in held.map(|(place, index)| (place, &dispatch.resources[index])) {
             allocations += 1;
             match (place.kind, resource.shape, module.ty(place.element)) {
                 (Kind::UNIFORM_BUFFER, ..) => within!(resource.bytes.len(), limits.max_uniform_buffer_range)?,
                 (Kind::STORAGE_BUFFER, ..) => within!(resource.bytes.len(), limits.max_storage_buffer_range)?,
-                (Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE, Shape::Texels(texels), Type::Image(image)) => {
+                (_, Shape::Sampler(sampler), _) => {
+                    if sampler.address == AddressMode::MirrorOnce {
+                        self.features.for_mirroring_once()?;
+                    }
+                    if !(sampler.bias.abs() <= limits.max_sampler_lod_bias && sampler.min_lod <= sampler.max_lod) {
+                        return Err("a sampler with such a bias or range of levels".into());
+                    }
+                }
+                (_, Shape::Texels(texels), Type::Image(image)) if image.shrinking() > 0 => {
                     allocations += 1;
-                    let rank = (image.coordinates() - u32::from(image.arrayed)).min(3) as usize;
+                    let rank = image.shrinking();
                     let (sides, layers) = texels.extent.split_at(rank);
                     let side = sides.iter().copied().max().unwrap_or(1);
                     match rank {
+                        _ if image.dim == Dim::DimCube => within!(side, limits.max_image_dimension_cube),
                         1 => within!(side, limits.max_image_dimension1_d),
                         2 => within!(side, limits.max_image_dimension2_d),
                         _ => within!(side, limits.max_image_dimension3_d),

@@ -60,15 +60,22 @@ impl Instance {
         Ok(Self { handle: handle.map_err(unavailable)?, _loader: loader })
     }
 
-    /// The first Vulkan 1.3 device that can compute, and the queue family for that.
-    fn choose(&self) -> Ran<(vk::PhysicalDevice, vk::PhysicalDeviceProperties, u32)> {
+    /// The first Vulkan 1.3 device that can compute, the queue family for that, and whether it can draw too.
+    fn choose(&self) -> Ran<(vk::PhysicalDevice, vk::PhysicalDeviceProperties, u32, bool)> {
         // SAFETY: these only query handles of this live instance.
         let found = unsafe {
             self.handle.enumerate_physical_devices().map_err(unavailable)?.into_iter().find_map(|physical| {
                 let properties = self.handle.get_physical_device_properties(physical);
                 let families = self.handle.get_physical_device_queue_family_properties(physical);
-                let family = families.iter().position(|each| each.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
-                (properties.api_version >= vk::API_VERSION_1_3).then_some((physical, properties, family as u32))
+                let with = |flags| families.iter().position(|each| each.queue_flags.contains(flags));
+                let drawing = with(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS);
+                let family = drawing.or(with(vk::QueueFlags::COMPUTE))?;
+                (properties.api_version >= vk::API_VERSION_1_3).then_some((
+                    physical,
+                    properties,
+                    family as u32,
+                    drawing.is_some(),
+                ))
             })
         };
         found.ok_or_else(|| unavailable("no device has Vulkan 1.3 and a compute queue"))
@@ -77,14 +84,19 @@ impl Instance {
     fn create_device(&self, physical: vk::PhysicalDevice, family: u32, features: &mut Features) -> Ran<ash::Device> {
         // SAFETY: this only queries a device of this live instance.
         let offered = unsafe { self.handle.enumerate_device_extension_properties(physical) }.map_err(unavailable)?;
-        let Features { core, v11, v12, v13, float, float2, image64, reconvergence, extensions } = features;
-        // A device that offers the subset must be told that we know of it. Nothing in it concerns compute shaders.
+        let Features {
+            core, v11, v12, v13, float, float2, image64, reconvergence, derivatives, quads, extensions, ..
+        } = features;
+        // A device that offers the subset must be told that we know of it.
         let wanted =
             BTreeSet::from_iter(EXTENSIONS.iter().map(|row| row.1).chain([ash::khr::portability_subset::NAME]));
         extensions.extend(wanted.into_iter().filter(|name| is_among(name, &offered)));
         let names = Vec::from_iter(extensions.iter().map(|name| name.as_ptr()));
         let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(v11).push_next(v12).push_next(v13);
-        let optional: [(&mut dyn vk::ExtendsPhysicalDeviceFeatures2, _); 4] = [
+        let derivatives_name = EXTENSIONS[usize::from(!extensions.contains(&EXTENSIONS[0].1))].1;
+        let optional: [(&mut dyn vk::ExtendsPhysicalDeviceFeatures2, _); 6] = [
+            (derivatives, derivatives_name),
+            (quads, ash::khr::shader_quad_control::NAME),
             (float, ash::ext::shader_atomic_float::NAME),
             (float2, ash::ext::shader_atomic_float2::NAME),
             (image64, ash::ext::shader_image_atomic_int64::NAME),
@@ -113,12 +125,17 @@ impl Drop for Instance {
 impl Gpu {
     pub fn open(loader: Option<&Path>) -> Ran<Self> {
         let instance = Instance::open(loader)?;
-        let (physical, properties, queue_family) = instance.choose()?;
-        let mut features = Features::default();
+        let (physical, properties, queue_family, draws) = instance.choose()?;
+        let (mut features, mut wave_sizes) =
+            (Features::default(), vk::PhysicalDeviceSubgroupSizeControlProperties::default());
+        let mut chain =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut features.waves).push_next(&mut wave_sizes);
+        // SAFETY: this only queries a Vulkan 1.3 device of a live instance.
+        unsafe { instance.handle.get_physical_device_properties2(physical, &mut chain) };
         let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self {
             device: instance.create_device(physical, queue_family, &mut features)?,
-            abilities: Abilities { name, features, limits: properties.limits },
+            abilities: Abilities { name, features, limits: properties.limits, wave_sizes, draws },
             queue_family,
             // SAFETY: this only queries a device of this live instance.
             memory: unsafe { instance.handle.get_physical_device_memory_properties(physical) },

@@ -31,7 +31,11 @@ const CORE_EXTENSIONS: [&str; 17] = [
 ];
 
 /// Other SPIR-V extensions, each with the device's extension that allows it. The runner enables those that it finds.
-pub(super) const EXTENSIONS: [(&str, &CStr); 8] = [
+pub(super) const EXTENSIONS: [(&str, &CStr); 12] = [
+    ("KHR_compute_shader_derivatives", c"VK_KHR_compute_shader_derivatives"),
+    ("NV_compute_shader_derivatives", ash::nv::compute_shader_derivatives::NAME),
+    ("NV_shader_subgroup_partitioned", ash::nv::shader_subgroup_partitioned::NAME),
+    ("KHR_quad_control", ash::khr::shader_quad_control::NAME),
     ("EXT_shader_atomic_float_add", ash::ext::shader_atomic_float::NAME),
     ("EXT_shader_atomic_float16_add", ash::ext::shader_atomic_float2::NAME),
     ("EXT_shader_atomic_float_min_max", ash::ext::shader_atomic_float2::NAME),
@@ -52,6 +56,10 @@ pub(super) struct Features {
     pub float2: vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'static>,
     pub image64: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
     pub reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
+    /// KHR's structure is the same.
+    pub derivatives: vk::PhysicalDeviceComputeShaderDerivativesFeaturesNV<'static>,
+    pub quads: vk::PhysicalDeviceShaderQuadControlFeaturesKHR<'static>,
+    pub waves: vk::PhysicalDeviceSubgroupProperties<'static>,
     /// Those that are enabled.
     pub extensions: Vec<&'static CStr>,
 }
@@ -85,6 +93,33 @@ impl Features {
         need!(v12.scalar_block_layout).or_else(|lack| crate::validate::validate(module, &relaxed).map_err(|_| lack))
     }
 
+    pub fn for_stage(&self, module: &Module, stage: vk::ShaderStageFlags) -> Needed {
+        let (Features { core, v12, v13, waves, .. }, has) = (self, |capability| module.has(capability));
+        let lacks_quads = stage == vk::ShaderStageFlags::VERTEX && waves.quad_operations_in_all_stages == vk::FALSE;
+        if has(Capability::GroupNonUniform) && !waves.supported_stages.contains(stage)
+            || has(Capability::GroupNonUniformQuad) && lacks_quads
+        {
+            return Err("subgroups in this stage".into());
+        }
+        if has(Capability::GroupNonUniform)
+            && [Capability::Int8, Capability::Int16, Capability::Int64, Capability::Float16].into_iter().any(has)
+        {
+            need!(v12.shader_subgroup_extended_types)?;
+        }
+        match stage {
+            vk::ShaderStageFlags::COMPUTE => Ok(()),
+            vk::ShaderStageFlags::VERTEX => {
+                need!(core.vertex_pipeline_stores_and_atomics).and(need!(v13.dynamic_rendering))
+            }
+            _ => need!(core.fragment_stores_and_atomics).and(need!(v13.dynamic_rendering)),
+        }
+    }
+
+    pub fn for_mirroring_once(&self) -> Needed {
+        let v12 = &self.v12;
+        need!(v12.sampler_mirror_clamp_to_edge)
+    }
+
     pub fn for_addresses(&self) -> Needed {
         self.for_capability(Capability::PhysicalStorageBufferAddresses)
     }
@@ -103,6 +138,7 @@ impl Features {
     fn for_instruction(&self, at: Instruction) -> Needed {
         let v13 = &self.v13;
         match at.op {
+            Op::TerminateInvocation => need!(v13.shader_terminate_invocation),
             Op::ExecutionModeId => need!(v13.maintenance4),
             Op::Variable if at.arg(0) == StorageClass::Workgroup as u32 && at.args.len() > 1 => {
                 need!(v13.shader_zero_initialize_workgroup_memory)
@@ -126,8 +162,12 @@ impl Features {
             Some(DescriptorKind::UniformTexelBuffer) => UniformTexelBufferArrayDynamicIndexing,
             Some(DescriptorKind::StorageTexelBuffer) => StorageTexelBufferArrayDynamicIndexing,
             Some(DescriptorKind::StorageImage) => StorageImageArrayDynamicIndexing,
-            Some(DescriptorKind::SampledImage) => SampledImageArrayDynamicIndexing,
-            Some(DescriptorKind::PushConstants | DescriptorKind::Other) | None => Shader,
+            Some(DescriptorKind::SampledImage | DescriptorKind::Sampler | DescriptorKind::CombinedImageSampler) => {
+                SampledImageArrayDynamicIndexing
+            }
+            Some(DescriptorKind::PushConstants | DescriptorKind::InputAttachment | DescriptorKind::Other) | None => {
+                Shader
+            }
         })
     }
 
@@ -192,10 +232,30 @@ impl Features {
 
     fn for_capability(&self, capability: Capability) -> Needed {
         use Capability::*;
-        let Features { core, v11, v12, v13, float, float2, image64, .. } = self;
+        use vk::SubgroupFeatureFlags as Waves;
+        let Features { core, v11, v12, v13, float, float2, image64, derivatives, quads, .. } = self;
+        let waves = |kind| match self.waves.supported_operations.contains(kind) {
+            true => Ok(()),
+            false => Err(format!("the capability {capability:?}")),
+        };
         match capability {
+            GroupNonUniformVote => waves(Waves::VOTE),
+            GroupNonUniformArithmetic => waves(Waves::ARITHMETIC),
+            GroupNonUniformBallot => waves(Waves::BALLOT),
+            GroupNonUniformShuffle => waves(Waves::SHUFFLE),
+            GroupNonUniformShuffleRelative => waves(Waves::SHUFFLE_RELATIVE),
+            GroupNonUniformClustered => waves(Waves::CLUSTERED),
+            GroupNonUniformQuad => waves(Waves::QUAD),
+            GroupNonUniformPartitionedEXT => waves(Waves::PARTITIONED_NV),
+            QuadControlKHR => need!(quads.shader_quad_control),
+            ComputeDerivativeGroupQuadsKHR => need!(derivatives.compute_derivative_group_quads),
+            ComputeDerivativeGroupLinearKHR => need!(derivatives.compute_derivative_group_linear),
+            DemoteToHelperInvocation => need!(v13.shader_demote_to_helper_invocation),
+            ImageGatherExtended => need!(core.shader_image_gather_extended),
+            MinLod => need!(core.shader_resource_min_lod),
+            SampledCubeArray | ImageCubeArray => need!(core.image_cube_array),
             Matrix | Shader | Sampled1D | Image1D | SampledBuffer | ImageBuffer | ImageQuery | DeviceGroup => Ok(()),
-            StorageImageExtendedFormats | ShaderNonUniform | GroupNonUniform => Ok(()),
+            StorageImageExtendedFormats | ShaderNonUniform | GroupNonUniform | DerivativeControl => Ok(()),
             // In Vulkan 1.3 these depend on the format.
             StorageImageReadWithoutFormat | StorageImageWriteWithoutFormat => Ok(()),
             Int8 => need!(v12.shader_int8),

@@ -1,15 +1,17 @@
-//! Runs a compute entry point on a Vulkan device, through a loader that is found at run time.
+//! Runs an entry point on a Vulkan device, through a loader that is found at run time.
 //!
 //! This is the crate's only foreign interface. Every call into it is `unsafe` because Vulkan trusts its caller; what
 //! each relies on is stated there. Objects belong to a [`Gpu`], which destroys them in reverse order.
 #![allow(unsafe_code)]
 
 mod admission;
+mod bind;
 mod descriptors;
 mod device;
 mod features;
 mod memory;
 mod pipeline;
+mod staging;
 #[cfg(test)]
 mod tests;
 mod texels;
@@ -17,12 +19,17 @@ mod texels;
 use std::path::Path;
 
 use ash::vk;
+use rspirv::spirv::ExecutionModel;
 
+use self::bind::Bound;
 use self::device::Gpu;
 use self::memory::Buffer;
-use self::pipeline::{Bound, Pipeline};
-use crate::module::Module;
-use crate::{BlockLayout, Dispatch, Environment, Memory, Outcome, Region, VulkanError, VulkanVersion, device_address};
+use self::pipeline::Pipeline;
+use self::staging::Staged;
+use crate::module::{Entry, Module};
+use crate::{
+    BlockLayout, Dispatch, Environment, Memory, Outcome, Region, Violation, VulkanError, VulkanVersion, device_address,
+};
 
 type Ran<T = ()> = Result<T, VulkanError>;
 
@@ -35,22 +42,46 @@ pub(crate) fn device_name(loader: Option<&Path>) -> Ran<String> {
     Ok(Gpu::open(loader)?.abilities.name.clone())
 }
 
+/// A driver may do anything with an invalid module.
+fn valid(bytes: &[u8]) -> Result<Module, Violation> {
+    let module = Module::read(bytes)?;
+    crate::validate::validate(&module, &Environment { vulkan: VulkanVersion::V1_3, layout: BlockLayout::Scalar })?;
+    Ok(module)
+}
+
+fn entry_of<'m>(module: &'m Module, dispatch: &Dispatch) -> Ran<Entry<'m>> {
+    let entry = module.entries().find(|entry| dispatch.entry.as_ref().is_none_or(|name| *name == entry.name));
+    entry.ok_or_else(|| VulkanError::Failed("the module has no such entry point".into()))
+}
+
 pub(crate) fn run(bytes: &[u8], dispatch: &Dispatch, loader: Option<&Path>) -> Ran<Outcome> {
-    // A driver may do anything with an invalid module.
-    let environment = Environment { vulkan: VulkanVersion::V1_3, layout: BlockLayout::Scalar };
     let module =
-        Module::read(bytes).and_then(|module| crate::validate::validate(&module, &environment).map(|()| module));
-    let module = module.map_err(|violation| VulkanError::Failed(format!("the module is invalid: {violation}")))?;
+        valid(bytes).map_err(|violation| VulkanError::Failed(format!("the module is invalid: {violation}")))?;
+    let entry = entry_of(&module, dispatch)?;
+    let Some(model @ (ExecutionModel::Vertex | ExecutionModel::Fragment)) = entry.model else {
+        return run_as_it_is(&module, dispatch, loader);
+    };
+    let staged = Staged::new(&module, &entry, model, dispatch)?;
+    let module = valid(&Vec::from_iter(staged.words.iter().flat_map(|word| word.to_le_bytes())));
+    let module = module
+        .map_err(|violation| VulkanError::Unsupported(format!("this use of a stage's variables ({violation})")))?;
+    Ok(staged.finish(run_as_it_is(&module, &staged.dispatch, loader)?))
+}
+
+fn run_as_it_is(module: &Module, dispatch: &Dispatch, loader: Option<&Path>) -> Ran<Outcome> {
     let gpu = Gpu::open(loader)?;
-    let admitted = gpu.abilities.admit(&module, dispatch)?;
+    let admitted = gpu.abilities.admit(module, dispatch)?;
     let regions = dispatch.device_memory.iter().map(|bytes| Buffer::addressed(&gpu, bytes.len()));
     let regions = regions.collect::<Ran<Vec<_>>>()?;
     let relocated = relocate(dispatch, &regions)?;
     regions.iter().zip(&relocated.device_memory).for_each(|(buffer, bytes)| buffer.write(bytes));
     let bound = Pipeline::new(&gpu, admitted, &relocated)?.run()?;
     let resources = relocated.resources.iter().enumerate().map(|(index, resource)| {
-        let written =
-            bound.iter().filter(|each| each.resource == index).map(Bound::read).find(|bytes| *bytes != resource.bytes);
+        let written = bound
+            .iter()
+            .filter(|each| each.resource == Some(index))
+            .map(Bound::read)
+            .find(|bytes| *bytes != resource.bytes);
         written.unwrap_or_else(|| resource.bytes.clone())
     });
     let finish = |bytes: Vec<u8>| Memory { undefined: vec![0; bytes.len()], bytes: restore_addresses(bytes, &regions) };

@@ -1,82 +1,127 @@
-//! Binds a dispatch's resources as the module declares them, and runs it.
+//! Makes the pipeline, and runs the dispatch or draws the one point that stands for it.
 
-use std::collections::BTreeMap;
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 
 use ash::vk;
 
 use super::admission::Admitted;
-use super::descriptors::Declared;
+use super::bind::{Bound, Sets};
 use super::device::Gpu;
-use super::memory::Buffer;
-use super::texels::{DeviceImage, Stored};
-use super::{Ran, called};
-use crate::module::{Module, Type};
-use crate::{Dispatch, Resource, Shape, Slot, VulkanError};
+use super::texels::DeviceImage;
+use super::{Ran, called, staging};
+use crate::{Dispatch, Slot, VulkanError};
 
-/// A resource on the device.
-pub(super) struct Bound<'g> {
-    /// An index into the dispatch's resources.
-    pub resource: usize,
-    buffer: Buffer<'g>,
-    stored: Option<Stored>,
-    image: Option<DeviceImage>,
-}
+type Made = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
-impl Bound<'_> {
-    pub fn read(&self) -> Vec<u8> {
-        self.stored.map_or_else(|| self.buffer.read(), |stored| stored.cut(&self.buffer.read()))
-    }
-}
+const ONE_PIXEL: vk::Rect2D =
+    vk::Rect2D { offset: vk::Offset2D { x: 0, y: 0 }, extent: vk::Extent2D { width: 1, height: 1 } };
 
 pub(super) struct Pipeline<'g> {
     gpu: &'g Gpu,
     dispatch: &'g Dispatch,
+    stage: vk::ShaderStageFlags,
     layout: vk::PipelineLayout,
     handle: vk::Pipeline,
-    sets: Vec<vk::DescriptorSet>,
-    bound: Vec<Bound<'g>>,
+    sets: Sets<'g>,
+}
+
+/// # Safety
+///
+/// The module is valid, and the device has its capabilities.
+unsafe fn shader<'a>(
+    gpu: &Gpu,
+    words: &[u32],
+    stage: vk::ShaderStageFlags,
+    name: &'a CStr,
+) -> Ran<vk::PipelineShaderStageCreateInfo<'a>> {
+    // SAFETY: the caller vouches for the module.
+    let made = unsafe { gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None) };
+    let module = gpu.own("vkCreateShaderModule", made, ash::Device::destroy_shader_module)?;
+    Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(name))
+}
+
+/// Draws points, into no attachment. Fragments are made only for a fragment shader.
+///
+/// # Safety
+///
+/// The layout holds all that the shader uses, and the shader has no inputs or outputs but builtins.
+unsafe fn graphics(gpu: &Gpu, own: vk::PipelineShaderStageCreateInfo, layout: vk::PipelineLayout) -> Ran<Made> {
+    let is_vertex = own.stage == vk::ShaderStageFlags::VERTEX;
+    let stages = match is_vertex {
+        true => vec![own],
+        // SAFETY: that module needs no optional capability.
+        false => vec![unsafe { shader(gpu, &staging::point()?, vk::ShaderStageFlags::VERTEX, c"main") }?, own],
+    };
+    let (viewports, scissors) = ([vk::Viewport::default().width(1.0).height(1.0).max_depth(1.0)], [ONE_PIXEL]);
+    let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::POINT_LIST);
+    let raster =
+        vk::PipelineRasterizationStateCreateInfo::default().rasterizer_discard_enable(is_vertex).line_width(1.0);
+    let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+    let (input, mut rendering) = (Default::default(), vk::PipelineRenderingCreateInfo::default());
+    let description = vk::GraphicsPipelineCreateInfo::default()
+        .stages(&stages)
+        .vertex_input_state(&input)
+        .input_assembly_state(&assembly)
+        .viewport_state(&viewport)
+        .rasterization_state(&raster)
+        .multisample_state(&samples)
+        .layout(layout)
+        .push_next(&mut rendering);
+    // SAFETY: the caller vouches for the shader, and every state that it needs is given.
+    Ok(unsafe { gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[description], None) })
 }
 
 impl<'g> Pipeline<'g> {
     pub fn new(gpu: &'g Gpu, admitted: Admitted, dispatch: &'g Dispatch) -> Ran<Self> {
-        let ((module, entry, declared), device) = (admitted.into_parts(), &gpu.device);
-        let name = CString::new(entry).map_err(|error| VulkanError::Failed(error.to_string()))?;
-        let (set_layouts, sets) = allocate_sets(gpu, &declared)?;
+        let (plan, device) = (admitted.into_plan(), &gpu.device);
+        let name = CString::new(plan.entry).map_err(|error| VulkanError::Failed(error.to_string()))?;
         // A format that the device lacks must show before it sees the module.
-        let mut bound = Vec::new();
-        for (&(set, binding), &declared) in &declared {
-            for slot in (0..declared.count).map(|index| Slot { set, binding, index }) {
-                bound.push(bind(gpu, module, &dispatch.resources, (sets[set as usize], slot), declared)?);
-            }
+        let (mut sets, mut words) = (Sets::new(gpu, &plan.declared, plan.stage)?, plan.module.words.clone());
+        for (&(set, binding), declared) in &plan.declared {
+            (0..declared.count)
+                .try_for_each(|index| sets.bind(plan.module, dispatch, Slot { set, binding, index }, declared))?;
+            declared.binding_word.into_iter().for_each(|word| words[word] = binding);
         }
         let pushed = [vk::PushConstantRange::default()
-            .stage_flags(vk::ShaderStageFlags::COMPUTE)
+            .stage_flags(plan.stage)
             .size(gpu.abilities.limits.max_push_constants_size)];
-        let layout = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(&pushed);
-        let code = vk::ShaderModuleCreateInfo::default().code(&module.words);
+        let layout = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets.layouts).push_constant_ranges(&pushed);
+        let data = Vec::from_iter(dispatch.specializations.iter().flat_map(|(_, bits)| bits.to_le_bytes()));
+        let entries = Vec::from_iter(dispatch.specializations.iter().zip((0..).step_by(8)).filter_map(
+            |(&(constant_id, _), offset)| {
+                Some(vk::SpecializationMapEntry {
+                    constant_id,
+                    offset,
+                    size: plan.module.size_of_specialization(constant_id)?,
+                })
+            },
+        ));
+        let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        let mut size =
+            vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(dispatch.wave_size);
         // SAFETY: the module is valid, the device has its capabilities, and the layout holds all that it uses.
-        let (layout, handle) = unsafe {
+        let (layout, made) = unsafe {
             let layout = gpu.own(
                 "vkCreatePipelineLayout",
                 device.create_pipeline_layout(&layout, None),
                 ash::Device::destroy_pipeline_layout,
             )?;
-            let shader = gpu.own(
-                "vkCreateShaderModule",
-                device.create_shader_module(&code, None),
-                ash::Device::destroy_shader_module,
-            )?;
-            let stage = vk::PipelineShaderStageCreateInfo::default()
-                .stage(vk::ShaderStageFlags::COMPUTE)
-                .module(shader)
-                .name(&name);
-            let description = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)];
-            let made = device.create_compute_pipelines(vk::PipelineCache::null(), &description, None);
-            let made = made.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
-            (layout, gpu.own("vkCreateComputePipelines", made, ash::Device::destroy_pipeline)?)
+            let mut own = shader(gpu, &words, plan.stage, &name)?.specialization_info(&specialization);
+            if let Some(flags) = plan.sized_waves {
+                own = own.flags(flags).push_next(&mut size);
+            }
+            let description = [vk::ComputePipelineCreateInfo::default().stage(own).layout(layout)];
+            match plan.stage {
+                vk::ShaderStageFlags::COMPUTE => {
+                    (layout, device.create_compute_pipelines(vk::PipelineCache::null(), &description, None))
+                }
+                _ => (layout, graphics(gpu, own, layout)?),
+            }
         };
-        Ok(Self { gpu, dispatch, layout, handle, sets, bound })
+        let made = made.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
+        let handle = gpu.own("making the pipeline", made, ash::Device::destroy_pipeline)?;
+        Ok(Self { gpu, dispatch, stage: plan.stage, layout, handle, sets })
     }
 
     /// Runs the dispatch and waits for it.
@@ -105,19 +150,21 @@ impl<'g> Pipeline<'g> {
             )?;
             called("vkQueueWaitIdle", device.queue_wait_idle(queue))?;
         }
-        Ok(self.bound)
+        Ok(self.sets.bound)
     }
 
     /// # Safety
     ///
     /// `commands` belongs to the pipeline's device and is recording.
     unsafe fn record(&self, commands: vk::CommandBuffer) {
-        let (device, general, compute) = (&self.gpu.device, vk::ImageLayout::GENERAL, vk::PipelineBindPoint::COMPUTE);
-        let images = || self.bound.iter().filter_map(|each| Some((each.buffer.handle, each.image?)));
+        let (device, general, is_compute) =
+            (&self.gpu.device, vk::ImageLayout::GENERAL, self.stage == vk::ShaderStageFlags::COMPUTE);
+        let point = if is_compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS };
+        let images = || self.sets.bound.iter().filter_map(|each| Some((each.buffer.handle, each.image.as_ref()?)));
         let access = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE | vk::AccessFlags::HOST_READ;
         let everything =
             [vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::MEMORY_WRITE).dst_access_mask(access)];
-        let to_general = |(_, image): (_, DeviceImage)| {
+        let to_general = |(_, image): (_, &DeviceImage)| {
             vk::ImageMemoryBarrier::default()
                 .image(image.handle)
                 .subresource_range(image.whole)
@@ -143,101 +190,25 @@ impl<'g> Pipeline<'g> {
             };
             barrier(&images().map(to_general).collect::<Vec<_>>());
             images().for_each(|(buffer, image)| {
-                device.cmd_copy_buffer_to_image(commands, buffer, image.handle, general, &[image.copy])
+                device.cmd_copy_buffer_to_image(commands, buffer, image.handle, general, &image.copies)
             });
             barrier(&[]);
-            device.cmd_bind_pipeline(commands, compute, self.handle);
-            device.cmd_bind_descriptor_sets(commands, compute, self.layout, 0, &self.sets, &[]);
-            device.cmd_push_constants(commands, self.layout, vk::ShaderStageFlags::COMPUTE, 0, &pushed);
-            device.cmd_dispatch(commands, x, y, z);
+            device.cmd_bind_pipeline(commands, point, self.handle);
+            device.cmd_bind_descriptor_sets(commands, point, self.layout, 0, &self.sets.handles, &[]);
+            device.cmd_push_constants(commands, self.layout, self.stage, 0, &pushed);
+            if is_compute {
+                device.cmd_dispatch(commands, x, y, z);
+            } else {
+                device
+                    .cmd_begin_rendering(commands, &vk::RenderingInfo::default().render_area(ONE_PIXEL).layer_count(1));
+                device.cmd_draw(commands, 1, 1, 0, 0);
+                device.cmd_end_rendering(commands);
+            }
             barrier(&[]);
             images().for_each(|(buffer, image)| {
-                device.cmd_copy_image_to_buffer(commands, image.handle, general, buffer, &[image.copy])
+                device.cmd_copy_image_to_buffer(commands, image.handle, general, buffer, &image.copies)
             });
             barrier(&[]);
         }
     }
-}
-
-fn bind<'g>(
-    gpu: &'g Gpu,
-    module: &Module,
-    resources: &[Resource],
-    (set, slot): (vk::DescriptorSet, Slot),
-    declared: Declared,
-) -> Ran<Bound<'g>> {
-    use vk::BufferUsageFlags as Usage;
-    let found =
-        resources.iter().enumerate().find_map(|(index, each)| match (each.shape, module.ty(declared.element)) {
-            _ if each.slot != slot => None,
-            (Shape::Buffer, Type::Struct(_)) => Some((index, None)),
-            (Shape::Texels(texels), Type::Image(image)) => Some((
-                index,
-                Some(Stored::choose(|format| gpu.format_features(format), (module, image), texels, each.bytes.len())),
-            )),
-            _ => None,
-        });
-    let (resource, stored) =
-        found.ok_or_else(|| VulkanError::Failed(format!("no resource of the right shape is at {slot:?}")))?;
-    let (stored, bytes) = (stored.transpose()?, &resources[resource].bytes);
-    let usage =
-        Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
-    let contents = stored.map_or_else(|| bytes.clone(), |stored| stored.pad(bytes));
-    let buffer = Buffer::holding(gpu, &contents, usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?;
-    let is_image = matches!(declared.kind, vk::DescriptorType::STORAGE_IMAGE | vk::DescriptorType::SAMPLED_IMAGE);
-    let image = stored.filter(|_| is_image).map(|stored| stored.image(gpu)).transpose()?;
-    let view = stored.filter(|_| !is_image).map(|stored| stored.buffer_view(gpu, &buffer)).transpose()?;
-    let whole = [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(buffer.length.max(1) as u64)];
-    let seen = image
-        .map(|image| vk::DescriptorImageInfo::default().image_view(image.view).image_layout(vk::ImageLayout::GENERAL));
-    let write = vk::WriteDescriptorSet::default()
-        .dst_set(set)
-        .dst_binding(slot.binding)
-        .dst_array_element(slot.index)
-        .descriptor_type(declared.kind);
-    let write = match (&seen, &view) {
-        (Some(_), _) => write.image_info(seen.as_slice()),
-        (_, Some(_)) => write.texel_buffer_view(view.as_slice()),
-        _ => write.buffer_info(&whole),
-    };
-    // SAFETY: the set's layout has this element, of this type, and the object lives as long as the device.
-    unsafe { gpu.device.update_descriptor_sets(&[write], &[]) };
-    Ok(Bound { resource, buffer, stored, image })
-}
-
-/// One set for every number up to the highest in use, and at least one.
-fn allocate_sets(
-    gpu: &Gpu,
-    declared: &BTreeMap<(u32, u32), Declared>,
-) -> Ran<(Vec<vk::DescriptorSetLayout>, Vec<vk::DescriptorSet>)> {
-    let (device, last) = (&gpu.device, declared.keys().next_back().map_or(0, |place| place.0));
-
-    let layout_of = |set| {
-        let bindings = declared.range((set, 0)..=(set, u32::MAX)).map(|(place, each)| {
-            let binding = vk::DescriptorSetLayoutBinding::default().binding(place.1).descriptor_type(each.kind);
-            binding.descriptor_count(each.count).stage_flags(vk::ShaderStageFlags::COMPUTE)
-        });
-        let bindings: Vec<_> = bindings.collect();
-        // SAFETY: the bindings have distinct numbers.
-        let made = unsafe {
-            device.create_descriptor_set_layout(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings), None)
-        };
-        gpu.own("vkCreateDescriptorSetLayout", made, ash::Device::destroy_descriptor_set_layout)
-    };
-    let layouts = (0..=last).map(layout_of).collect::<Ran<Vec<_>>>()?;
-    let sizes: Vec<_> =
-        declared.values().map(|each| vk::DescriptorPoolSize { ty: each.kind, descriptor_count: each.count }).collect();
-    let pool = vk::DescriptorPoolCreateInfo::default().max_sets(last + 1).pool_sizes(&sizes);
-    // SAFETY: the pool has room for exactly these sets.
-    let sets = unsafe {
-        let pool = gpu.own(
-            "vkCreateDescriptorPool",
-            device.create_descriptor_pool(&pool, None),
-            ash::Device::destroy_descriptor_pool,
-        )?;
-        device.allocate_descriptor_sets(
-            &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts),
-        )
-    };
-    Ok((layouts, called("vkAllocateDescriptorSets", sets)?))
 }

@@ -9,7 +9,7 @@ use super::admission::Abilities;
 use super::features::{EXTENSIONS, vulkan_name};
 use super::texels::Stored;
 use crate::module::{Module, Type};
-use crate::{Component, Dispatch, Resource, Shape, Slot, Texels, VulkanError};
+use crate::{Component, Dispatch, Resource, Shape, Slot, Texels, Usage, VulkanError};
 
 /// What a module has, beside an empty compute shader.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ enum Bound {
 
 const UNIFORM: Has = Has::Descriptors(Bound::Block(StorageClass::Uniform));
 const STORAGE: Has = Has::Descriptors(Bound::Block(StorageClass::StorageBuffer));
-const TEXELS: Texels = Texels { extent: [2, 1, 1], component: Component::U32, components: 1 };
+const TEXELS: Texels = Texels::plain([2, 1, 1], Component::U32, 1);
 
 const fn images(dim: Dim, sampled: u32) -> Has {
     Has::Descriptors(Bound::Image(dim, sampled))
@@ -142,6 +142,13 @@ fn features() -> Vec<Row> {
         features.core: shader_int64 => Cap(Int64),
         features.core: shader_float64 => Cap(Float64),
         features.v12: shader_int8 => Cap(Int8),
+        features.core: shader_image_gather_extended => Cap(ImageGatherExtended),
+        features.core: shader_resource_min_lod => Cap(MinLod),
+        features.core: image_cube_array => Cap(SampledCubeArray),
+        features.v13: shader_demote_to_helper_invocation => Cap(DemoteToHelperInvocation),
+        features.quads: shader_quad_control => Cap(QuadControlKHR),
+        features.derivatives: compute_derivative_group_quads => Cap(ComputeDerivativeGroupQuadsKHR),
+        features.derivatives: compute_derivative_group_linear => Cap(ComputeDerivativeGroupLinearKHR),
         features.v12: shader_float16 => Cap(Float16),
         features.v13: shader_integer_dot_product => Cap(DotProduct),
         features.v12: storage_buffer8_bit_access => Cap(StorageBuffer8BitAccess),
@@ -240,10 +247,9 @@ fn complete_device() -> Abilities {
 }
 
 fn lack(device: &Abilities, has: Has) -> Option<VulkanError> {
-    let resource = Resource { slot: Slot::default(), shape: Shape::Texels(TEXELS), bytes: vec![0; 8] };
-    device
-        .admit(&module(has), &Dispatch { resources: vec![resource], push_constants: vec![0; 4], ..Dispatch::default() })
-        .err()
+    let resource = |shape| Resource { slot: Slot::default(), shape, usage: Usage::Writable, bytes: vec![0; 8] };
+    let resources = [Shape::Buffer, Shape::Texels(TEXELS)].map(resource).into();
+    device.admit(&module(has), &Dispatch { resources, push_constants: vec![0; 4], ..Dispatch::default() }).err()
 }
 
 #[track_caller]

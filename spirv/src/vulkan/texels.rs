@@ -9,28 +9,59 @@ use rspirv::spirv::{Dim, ImageFormat, Op};
 use super::device::Gpu;
 use super::memory::{Buffer, allocate};
 use super::{Ran, called};
+use crate::dispatch::number;
 use crate::module::{Image, Instruction, Module, Type};
-use crate::{Component, Texels, VulkanError};
+use crate::{Channel, Component, Narrow, Texels, VulkanError};
 
-/// For each component type, the formats of one, two and four components.
-const FORMATS: [(Component, [(vk::Format, ImageFormat); 3]); 8] = {
-    use ImageFormat::*;
+/// The formats of one, two and four components.
+type Formats = [(vk::Format, ImageFormat); 3];
+
+const FORMATS: [(Component, Channel, Formats); 17] = {
     use vk::Format as F;
+    use {Channel::*, Component::*, ImageFormat::*, Narrow::*};
     const NONE: (F, ImageFormat) = (F::UNDEFINED, Unknown);
+    const SHORTS: Formats = [(F::R16_SINT, R16i), (F::R16G16_SINT, Rg16i), (F::R16G16B16A16_SINT, Rgba16i)];
+    const UNSIGNED_SHORTS: Formats = [(F::R16_UINT, R16ui), (F::R16G16_UINT, Rg16ui), (F::R16G16B16A16_UINT, Rgba16ui)];
+    const HALVES: Formats = [(F::R16_SFLOAT, R16f), (F::R16G16_SFLOAT, Rg16f), (F::R16G16B16A16_SFLOAT, Rgba16f)];
     [
-        (Component::I16, [(F::R16_SINT, R16i), (F::R16G16_SINT, Rg16i), (F::R16G16B16A16_SINT, Rgba16i)]),
-        (Component::U16, [(F::R16_UINT, R16ui), (F::R16G16_UINT, Rg16ui), (F::R16G16B16A16_UINT, Rgba16ui)]),
-        (Component::F16, [(F::R16_SFLOAT, R16f), (F::R16G16_SFLOAT, Rg16f), (F::R16G16B16A16_SFLOAT, Rgba16f)]),
-        (Component::I32, [(F::R32_SINT, R32i), (F::R32G32_SINT, Rg32i), (F::R32G32B32A32_SINT, Rgba32i)]),
-        (Component::U32, [(F::R32_UINT, R32ui), (F::R32G32_UINT, Rg32ui), (F::R32G32B32A32_UINT, Rgba32ui)]),
-        (Component::F32, [(F::R32_SFLOAT, R32f), (F::R32G32_SFLOAT, Rg32f), (F::R32G32B32A32_SFLOAT, Rgba32f)]),
-        (Component::I64, [(F::R64_SINT, R64i), NONE, NONE]),
-        (Component::U64, [(F::R64_UINT, R64ui), NONE, NONE]),
+        (I32, Whole, [(F::R32_SINT, R32i), (F::R32G32_SINT, Rg32i), (F::R32G32B32A32_SINT, Rgba32i)]),
+        (U32, Whole, [(F::R32_UINT, R32ui), (F::R32G32_UINT, Rg32ui), (F::R32G32B32A32_UINT, Rgba32ui)]),
+        (F32, Whole, [(F::R32_SFLOAT, R32f), (F::R32G32_SFLOAT, Rg32f), (F::R32G32B32A32_SFLOAT, Rgba32f)]),
+        (I64, Whole, [(F::R64_SINT, R64i), NONE, NONE]),
+        (U64, Whole, [(F::R64_UINT, R64ui), NONE, NONE]),
+        (I16, Whole, SHORTS),
+        (U16, Whole, UNSIGNED_SHORTS),
+        (F16, Whole, HALVES),
+        (I32, Signed(Short), SHORTS),
+        (U32, Unsigned(Short), UNSIGNED_SHORTS),
+        (F32, Half, HALVES),
+        (I32, Signed(Byte), [(F::R8_SINT, R8i), (F::R8G8_SINT, Rg8i), (F::R8G8B8A8_SINT, Rgba8i)]),
+        (U32, Unsigned(Byte), [(F::R8_UINT, R8ui), (F::R8G8_UINT, Rg8ui), (F::R8G8B8A8_UINT, Rgba8ui)]),
+        (F32, Unorm(Byte), [(F::R8_UNORM, R8), (F::R8G8_UNORM, Rg8), (F::R8G8B8A8_UNORM, Rgba8)]),
+        (F32, Snorm(Byte), [(F::R8_SNORM, R8Snorm), (F::R8G8_SNORM, Rg8Snorm), (F::R8G8B8A8_SNORM, Rgba8Snorm)]),
+        (F32, Unorm(Short), [(F::R16_UNORM, R16), (F::R16G16_UNORM, Rg16), (F::R16G16B16A16_UNORM, Rgba16)]),
+        (
+            F32,
+            Snorm(Short),
+            [(F::R16_SNORM, R16Snorm), (F::R16G16_SNORM, Rg16Snorm), (F::R16G16B16A16_SNORM, Rgba16Snorm)],
+        ),
     ]
 };
 
+/// One texel that an image of this type can hold.
+pub(super) fn of_format(module: &Module, image: Image) -> Texels {
+    let named =
+        FORMATS.iter().find(|row| image.format != ImageFormat::Unknown && row.2.iter().any(|it| it.1 == image.format));
+    let (component, channel) = match (named, module.ty(image.texel)) {
+        (Some(row), _) => (row.0, row.1),
+        (_, Type::Int { signed, .. }) => (if signed { Component::I32 } else { Component::U32 }, Channel::Whole),
+        _ => (Component::F32, Channel::Whole),
+    };
+    Texels { channel, ..Texels::plain([1; 3], component, 1) }
+}
+
 /// How a resource's texels are kept on the device.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Stored {
     texels: Texels,
     declared: Image,
@@ -38,13 +69,12 @@ pub(super) struct Stored {
     components: usize,
 }
 
-/// An image, and the copy between it and its buffer.
-#[derive(Clone, Copy)]
+/// An image, and the copies between its levels and its buffer.
 pub(super) struct DeviceImage {
     pub handle: vk::Image,
     pub view: vk::ImageView,
     pub whole: vk::ImageSubresourceRange,
-    pub copy: vk::BufferImageCopy,
+    pub copies: Vec<vk::BufferImageCopy>,
 }
 
 /// What the module does with images of this type.
@@ -62,6 +92,12 @@ fn uses(module: &Module, image: Image) -> Use {
         }
         Op::ImageRead if has_no_format && is_it(at.arg_type(0)) => Use::STORAGE_READ_WITHOUT_FORMAT,
         Op::ImageWrite if has_no_format && is_it(at.arg_type(0)) => Use::STORAGE_WRITE_WITHOUT_FORMAT,
+        Op::ImageSampleImplicitLod | Op::ImageSampleExplicitLod
+            if module.op_of(image.texel) == Op::TypeFloat
+                && module.definition(at.arg_type(0)).is_some_and(|ty| is_it(ty.arg(0))) =>
+        {
+            Use::SAMPLED_IMAGE_FILTER_LINEAR
+        }
         _ => Use::empty(),
     };
     let basic = match (is_buffer, image.sampled) {
@@ -81,17 +117,28 @@ impl Stored {
         texels: Texels,
         length: usize,
     ) -> Ran<Self> {
-        let count: u128 = texels.extent.into_iter().chain([texels.components]).map(u128::from).product();
-        if count == 0 || count * texels.component.size() as u128 != length as u128 {
+        if declared.multisampled {
+            return Err(VulkanError::Unsupported("multisampled images".into()));
+        }
+        let most_levels = texels.extent[..declared.shrinking()].iter().map(|side| 32 - side.leading_zeros()).max();
+        if !texels.fills(declared.shrinking(), length) || texels.levels > most_levels.unwrap_or(1) {
             return Err(VulkanError::Failed(format!("{length} bytes are not {texels:?}")));
         }
-        let formats =
-            FORMATS.iter().filter(|row| row.0 == texels.component).flat_map(|row| row.1.into_iter().zip([1, 2, 4]));
-        let mut fitting = formats.filter(|&((_, named), components)| {
-            components >= texels.components as usize && [named, ImageFormat::Unknown].contains(&declared.format)
-        });
-        let needed = uses(module, declared);
+        let rows = FORMATS.iter().filter(|row| (row.0, row.1) == (texels.component, texels.channel));
+        let mut fitting = Vec::from_iter(rows.flat_map(|row| row.2.into_iter().zip([1, 2, 4])).filter(
+            |&((_, named), components)| {
+                components >= texels.components as usize && [named, ImageFormat::Unknown].contains(&declared.format)
+            },
+        ));
+        let mut needed = uses(module, declared);
+        if texels.is_depth {
+            fitting = Vec::from_iter(
+                (texels.component == Component::F32).then_some(((vk::Format::D32_SFLOAT, ImageFormat::Unknown), 1)),
+            );
+            needed |= Use::SAMPLED_IMAGE_DEPTH_COMPARISON;
+        }
         let usable = fitting
+            .into_iter()
             .find(|&((format, _), _)| features(format)[usize::from(declared.dim != Dim::DimBuffer)].contains(needed));
         let lacking = || {
             VulkanError::Unsupported(format!(
@@ -102,25 +149,47 @@ impl Stored {
         usable.map(|((format, _), components)| Self { texels, declared, format, components }).ok_or_else(lacking)
     }
 
+    pub fn is_buffer(&self) -> bool {
+        self.declared.dim == Dim::DimBuffer
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.declared.sampled != 1
+    }
+
+    /// The bytes of a component in the dispatch, and on the device.
+    fn sizes(&self) -> (usize, usize) {
+        let given = self.texels.component.size();
+        (given, self.texels.channel.size().unwrap_or(given))
+    }
+
     /// Fills missing components as reading a narrower format would: with 0, and 1 for the fourth.
-    pub fn pad(&self, bytes: &[u8]) -> Vec<u8> {
-        let size = self.texels.component.size();
+    pub fn pad(&self, bytes: &[u8]) -> Ran<Vec<u8>> {
+        let ((given, kept), mut padded) = (self.sizes(), Vec::new());
         let one = match self.texels.component {
             Component::F16 => half::f16::ONE.to_bits().into(),
             Component::F32 => 1.0_f32.to_bits().into(),
             _ => 1_u64,
         };
-        let blank = [vec![0; 3 * size], one.to_le_bytes()[..size].to_vec()].concat();
-        let given = self.texels.components as usize * size;
-        bytes.chunks(given).flat_map(|texel| [texel, &blank[given..self.components * size]].concat()).collect()
+        for texel in bytes.chunks(self.texels.components as usize * given) {
+            let missing = [0, 0, 0, one].into_iter().skip(self.texels.components as usize);
+            for bits in texel.chunks(given).map(number).chain(missing).take(self.components) {
+                if self.texels.is_depth && !(0.0..=1.0).contains(&f32::from_bits(bits as u32)) {
+                    return Err(VulkanError::Unsupported("depths outside 0 to 1".into()));
+                }
+                padded.extend(&self.texels.channel.narrow(bits).to_le_bytes()[..kept]);
+            }
+        }
+        Ok(padded)
     }
 
     pub fn cut(&self, bytes: &[u8]) -> Vec<u8> {
-        let size = self.texels.component.size();
-        bytes
-            .chunks(self.components * size)
-            .flat_map(|texel| &texel[..self.texels.components as usize * size])
-            .copied()
+        let (given, kept) = self.sizes();
+        let components = bytes
+            .chunks(self.components * kept)
+            .flat_map(|texel| texel.chunks(kept).take(self.texels.components as usize));
+        components
+            .flat_map(|bytes| self.texels.channel.widen(number(bytes)).to_le_bytes().into_iter().take(given))
             .collect()
     }
 
@@ -139,7 +208,10 @@ impl Stored {
         use vk::{ImageType as Type, ImageViewType as View};
         let (ty, view_type, [width, height, depth], layers) =
             match (self.declared.dim, self.declared.arrayed, self.texels.extent) {
-                _ if self.declared.multisampled => return Err(VulkanError::Unsupported("multisampled images".into())),
+                (Dim::DimCube, false, [x, y, 6]) if x == y => (Type::TYPE_2D, View::CUBE, [x, y, 1], 6),
+                (Dim::DimCube, true, [x, y, faces]) if x == y && faces % 6 == 0 => {
+                    (Type::TYPE_2D, View::CUBE_ARRAY, [x, y, 1], faces)
+                }
                 (Dim::Dim1D, false, [x, 1, 1]) => (Type::TYPE_1D, View::TYPE_1D, [x, 1, 1], 1),
                 (Dim::Dim1D, true, [x, layers, 1]) => (Type::TYPE_1D, View::TYPE_1D_ARRAY, [x, 1, 1], layers),
                 (Dim::Dim2D, false, [x, y, 1]) => (Type::TYPE_2D, View::TYPE_2D, [x, y, 1], 1),
@@ -151,17 +223,32 @@ impl Stored {
             };
         let usage =
             if self.declared.sampled == 1 { vk::ImageUsageFlags::SAMPLED } else { vk::ImageUsageFlags::STORAGE };
-        let (extent, color) = (vk::Extent3D { width, height, depth }, vk::ImageAspectFlags::COLOR);
+        let aspect = if self.texels.is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        let flags =
+            if self.declared.dim == Dim::DimCube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() };
+        let extent = |level| {
+            let [width, height, depth] = [width, height, depth].map(|side: u32| side.unbounded_shr(level).max(1));
+            vk::Extent3D { width, height, depth }
+        };
         let description = vk::ImageCreateInfo::default()
             .image_type(ty)
             .format(self.format)
-            .extent(extent)
-            .mip_levels(1)
+            .flags(flags)
+            .extent(extent(0))
+            .mip_levels(self.texels.levels)
             .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
-        let whole = vk::ImageSubresourceRange::default().aspect_mask(color).level_count(1).layer_count(layers);
-        let level = vk::ImageSubresourceLayers::default().aspect_mask(color).layer_count(layers);
+        let whole = vk::ImageSubresourceRange::default()
+            .aspect_mask(aspect)
+            .level_count(self.texels.levels)
+            .layer_count(layers);
+        let copy = |level: u32| {
+            let part = vk::ImageSubresourceLayers::default().aspect_mask(aspect).mip_level(level).layer_count(layers);
+            let start =
+                self.texels.before(self.declared.shrinking(), level) * (self.components * self.sizes().1) as u64;
+            vk::BufferImageCopy::default().buffer_offset(start).image_subresource(part).image_extent(extent(level))
+        };
         let device = &gpu.device;
         // SAFETY: the device has the format for this use, and each call takes objects that the ones before it made.
         unsafe {
@@ -177,12 +264,7 @@ impl Stored {
                 .subresource_range(whole);
             let view =
                 gpu.own("vkCreateImageView", device.create_image_view(&view, None), ash::Device::destroy_image_view)?;
-            Ok(DeviceImage {
-                handle,
-                view,
-                whole,
-                copy: vk::BufferImageCopy::default().image_subresource(level).image_extent(extent),
-            })
+            Ok(DeviceImage { handle, view, whole, copies: (0..self.texels.levels).map(copy).collect() })
         }
     }
 }

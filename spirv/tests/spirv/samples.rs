@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use hlslsmith_spirv::{
-    AddressSite, Component, Dispatch, Environment, Memory, Region, Resource, Shape, Slot, Texels, VulkanVersion,
+    AddressSite, Component, Dispatch, Environment, Memory, Region, Resource, Shape, Slot, Texels, Usage, VulkanVersion,
     device_address,
 };
 use rand_chacha::ChaCha8Rng;
@@ -65,7 +65,12 @@ pub fn words(memory: &Memory) -> Vec<u32> {
 }
 
 pub fn buffer(binding: u32, words: &[u32]) -> Resource {
-    Resource { slot: Slot { binding, ..Slot::default() }, shape: Shape::Buffer, bytes: bytes(words) }
+    Resource {
+        slot: Slot { binding, ..Slot::default() },
+        shape: Shape::Buffer,
+        usage: Usage::Writable,
+        bytes: bytes(words),
+    }
 }
 
 /// Random words that are also ordinary floats, which a driver copies unchanged.
@@ -83,7 +88,7 @@ fn image(binding: u32, index: u32, extent: [u32; 3], component: Component, compo
     } else {
         noise(binding, index, count as usize)
     };
-    Resource { shape: Shape::Texels(Texels { extent, component, components }), ..contents }
+    Resource { shape: Shape::Texels(Texels::plain(extent, component, components)), ..contents }
 }
 
 fn dispatch_for(name: &str) -> Dispatch {

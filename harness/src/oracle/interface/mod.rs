@@ -10,18 +10,26 @@ use hlslsmith_spirv::Binary;
 use hlslsmith_spirv::interface::Variable;
 use hlslsmith_spirv::words::Decoration;
 
-use crate::model::{Evaluation, Failure, Lapse};
+use crate::model::{Evaluation, Failure, Lapse, Outcome};
 use crate::target::dialect::Dialect;
 
 /// `Err` with the first fault.
 type Checked = Result<(), Box<Evaluation>>;
 
-/// `wrong-interface`, if the module has such a fault.
+/// `wrong-interface`, if the module has such a fault; or `valid`, if our inputs would not fit it.
 pub(crate) fn interface_fault(module: &Binary, program: &Program, dialect: &Dialect) -> Option<Evaluation> {
     let interface = module.interface().ok()?;
-    let checked =
-        resources::check(&interface, program, dialect).and_then(|()| stage::check(&interface, program, dialect));
-    checked.err().map(|fault| *fault)
+    // Values are compared by DXC's locations. In the core language every target is held to those.
+    let follows_rule = !dialect.own_bindings || program.extended.is_none();
+    let checked = resources::check(&interface, program, dialect)
+        .and_then(|()| stage::check(&interface, program, dialect, follows_rule));
+    let has_own_locations =
+        || !follows_rule && program.unrun.is_none() && stage::check(&interface, program, dialect, true).is_err();
+    let reason = "the target numbers locations in its own way";
+    checked
+        .err()
+        .map(|fault| *fault)
+        .or_else(|| has_own_locations().then(|| Evaluation::new(Outcome::Valid { reason: reason.into() }, reason)))
 }
 
 fn fault(lapse: Lapse, instruction: Option<usize>, detail: String) -> Checked {

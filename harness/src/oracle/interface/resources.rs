@@ -59,8 +59,8 @@ pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect)
     }
     for variable in interface.specialized() {
         let name = variable.name();
-        let declared = program.specialized.iter().filter(|(known, _)| *known == name);
-        fits_any(declared, |&(_, id)| Named { variable, name: &name }.has_number(Decoration::SpecId, "SpecId", id))?;
+        let declared = program.specialized.iter().filter(|known| known.name == name);
+        fits_any(declared, |known| Named { variable, name: &name }.has_number(Decoration::SpecId, "SpecId", known.id))?;
     }
     Ok(())
 }

@@ -10,14 +10,13 @@ use super::{Checked, Named, fault, fits_any};
 use crate::model::Lapse;
 use crate::target::dialect::Dialect;
 
-pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect) -> Checked {
+pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect, follows_rule: bool) -> Checked {
     for entry in interface.entries() {
         // A flag can rename the only entry point.
         let is_meant = |point: &&EntryPoint| point.name == entry.name || !program.options.stage.is_in_library();
         fits_any(program.entry_points.iter().filter(is_meant), |point| {
             check_modes(&entry, point, program)?;
-            // The values of a shader that is run are compared by DXC's locations, so every target is held to those.
-            let follows_rule = !dialect.own_bindings || program.unrun.is_none();
+
             let mut variables = entry.variables.iter().filter(|variable| !variable.is_struct());
             variables.try_for_each(|&variable| check_variable(variable, point, follows_rule, dialect))
         })?;

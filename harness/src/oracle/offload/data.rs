@@ -94,6 +94,21 @@ impl Format {
         }
     }
 
+    /// As the suite's runner prints the value with these bytes.
+    pub fn print(self, bytes: &[u8]) -> String {
+        use Format::*;
+        let (bits, spare) = (number(bytes), 64 - 8 * bytes.len());
+        // As `%g` does.
+        let rounded = |real: f64| format!("{real:.5e}").parse().unwrap_or(real).to_string().to_lowercase();
+        match self {
+            Hex8 | Hex16 | Hex32 | Hex64 | Float16 => format!("0x{bits:X}"),
+            UInt16 | UInt32 | UInt64 | Bool => bits.to_string(),
+            Int16 | Int32 | Int64 => ((bits << spare) as i64 >> spare).to_string(),
+            Float32 | Depth32 => rounded(Scalar::F32.real(bits)),
+            Float64 => rounded(f64::from_bits(bits)),
+        }
+    }
+
     pub fn encode(self, values: &[Value]) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         for value in values {
@@ -105,6 +120,10 @@ impl Format {
         }
         Ok(bytes)
     }
+}
+
+pub fn number(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 fn integer(text: &str) -> Option<i128> {
@@ -139,7 +158,7 @@ fn float(text: &str) -> Option<f64> {
 impl Buffer {
     /// The bytes of each resource in the array; of the one resource, if it is no array.
     pub fn contents(&self) -> Result<Vec<Vec<u8>>, Error> {
-        let count = self.array_size.unwrap_or(1);
+        let count = self.array_size.unwrap_or(1).max(1);
         match (&self.data, self.fill_size) {
             (Some(data), _) if data.first().is_some_and(Value::is_sequence) => {
                 let values = |list: &Value| self.format.encode(list.as_sequence().map_or(&[], Vec::as_slice));

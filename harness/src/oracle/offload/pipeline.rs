@@ -1,5 +1,6 @@
-//! The pipeline section of a test, as far as a compute shader with exact results needs it.
+//! The pipeline section of a test.
 
+use hlslsmith_hlsl::case::{self, Sampler};
 use serde::Deserialize;
 use serde_yaml_ng::Value;
 
@@ -9,10 +10,13 @@ use super::data::Format;
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Pipeline {
-    shaders: Vec<Shader>,
+    pub shaders: Vec<Shader>,
+    pub bindings: Option<Graphics>,
+    #[serde(default)]
+    samplers: Vec<SamplerState>,
     dispatch_parameters: Option<DispatchParameters>,
     #[serde(default)]
-    buffers: Vec<Buffer>,
+    pub buffers: Vec<Buffer>,
     #[serde(default)]
     pub results: Vec<Comparison>,
     #[serde(default)]
@@ -23,12 +27,65 @@ pub struct Pipeline {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Shader {
-    stage: String,
-    entry: Option<String>,
+pub struct Shader {
+    pub stage: String,
+    pub entry: Option<String>,
     dispatch_size: Option<[u32; 3]>,
-    specialization_constants: Option<Value>,
+    #[serde(default)]
+    pub specialization_constants: Vec<Constant>,
 }
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Constant {
+    #[serde(rename = "ConstantID")]
+    pub id: u32,
+    #[serde(rename = "Type")]
+    pub format: Format,
+    pub value: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Graphics {
+    pub vertex_buffer: Option<String>,
+    #[serde(default)]
+    pub vertex_attributes: Vec<Attribute>,
+    #[serde(default)]
+    pub render_target: String,
+    pub topology: Option<String>,
+    pub index_buffer: Option<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Attribute {
+    pub name: String,
+    pub format: Format,
+    pub channels: u8,
+    #[serde(default)]
+    pub offset: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct SamplerState {
+    name: String,
+    min_filter: Option<String>,
+    mag_filter: Option<String>,
+    mip_filter: Option<String>,
+    address: Option<String>,
+    comparison_op: Option<String>,
+    #[serde(rename = "MinLOD")]
+    min_lod: Option<f32>,
+    #[serde(rename = "MaxLOD")]
+    max_lod: Option<f32>,
+    #[serde(rename = "MipLODBias")]
+    bias: Option<f32>,
+}
+
+/// What a buffer must hold in the end, and the values of a `tolerance` line if its floats need not be exact.
+pub type Expected = (Vec<Vec<u8>>, Option<Vec<case::Value>>);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -59,14 +116,21 @@ pub struct Sides {
     pub width: u32,
     pub height: Option<u32>,
     pub depth: Option<u32>,
+    pub mip_levels: Option<u32>,
+    pub array_slices: Option<u32>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Comparison {
-    pub rule: String,
+    rule: String,
     pub actual: String,
-    pub expected: String,
+    #[serde(default)]
+    expected: String,
+    #[serde(default, rename = "ULPT")]
+    last_places: u32,
+    #[serde(default, alias = "ZeroTolerance")]
+    epsilon: f64,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +148,7 @@ pub struct Binding {
     #[serde(rename = "DirectXBinding")]
     pub register: Option<Register>,
     pub vulkan_binding: Option<VulkanBinding>,
+    pub heap_index: Option<u32>,
     /// Present for a partly mapped resource.
     pub tiles_mapped: Option<Value>,
 }
@@ -132,15 +197,49 @@ impl Pipeline {
             .map_err(|error| Error::Malformed(format!("the pipeline is malformed: {error}")))
     }
 
-    /// The entry point's name, if the pipeline is one compute shader.
-    pub fn entry(&self) -> Result<Option<&str>, Error> {
-        match self.shaders.as_slice() {
-            [Shader { specialization_constants: Some(_), .. }] => {
-                Err(Error::Unsupported("the test sets specialisation constants".into()))
+    pub fn result(&self, buffer: &Buffer) -> Result<Option<Expected>, Error> {
+        let mut all = self.results.iter().filter(|comparison| comparison.actual == buffer.name).map(|comparison| {
+            let tolerance = match comparison.rule.as_str() {
+                "BufferExact" => None,
+                "BufferFloatULP" | "BufferFloatEpsilon" => Some(vec![
+                    case::Value::Integer(comparison.last_places.into()),
+                    case::Value::Float(comparison.epsilon),
+                ]),
+                rule => return Err(Error::Unsupported(format!("the rule {rule} is not read"))),
+            };
+            let contents = self.buffer(&comparison.expected)?.contents()?;
+            if !contents.iter().map(Vec::len).eq(buffer.contents()?.iter().map(Vec::len)) {
+                return Err(Error::Malformed(format!(
+                    "`{}` and `{}` differ in size",
+                    buffer.name, comparison.expected
+                )));
             }
-            [shader] if shader.stage == "Compute" => Ok(shader.entry.as_deref()),
-            _ => Err(Error::Unsupported("the pipeline is not one compute shader".into())),
+            Ok((contents, tolerance))
+        });
+        let first = all.next().transpose()?;
+        match all.any(|other| other.ok().map(|it| it.0).as_ref() != first.as_ref().map(|it| &it.0)) {
+            true => Err(Error::Malformed(format!("`{}` has two different results", buffer.name))),
+            false => Ok(first),
         }
+    }
+
+    pub fn sampler(&self, name: &str) -> Result<Sampler, Error> {
+        let given = self.samplers.iter().find(|sampler| sampler.name == name);
+        let given = given.ok_or_else(|| Error::Malformed(format!("the pipeline has no sampler `{name}`")))?;
+        let mut sampler = Sampler::default();
+        (sampler.min_lod, sampler.max_lod, sampler.bias) =
+            (given.min_lod.unwrap_or(0.0), given.max_lod.unwrap_or(sampler.max_lod), given.bias.unwrap_or(0.0));
+        let filters = [
+            ("min", &given.min_filter, "Linear"),
+            ("mag", &given.mag_filter, "Linear"),
+            ("mip", &given.mip_filter, "Nearest"),
+        ];
+        let filters = filters.map(|(key, filter, usual)| format!("{key} {}", filter.as_deref().unwrap_or(usual)));
+        for word in filters.iter().chain(&given.address).chain(&given.comparison_op) {
+            let known = sampler.apply(&pattern!("([a-z])([A-Z])").replace_all(word, "$1-$2").to_lowercase());
+            known.ok_or_else(|| Error::Unsupported(format!("`{word}` is no state of a sampler that we know")))?;
+        }
+        Ok(sampler)
     }
 
     pub fn groups(&self) -> Option<[u32; 3]> {

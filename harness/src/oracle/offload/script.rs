@@ -6,30 +6,62 @@ use hlslsmith_hlsl::options::Options;
 
 use super::Error;
 
-pub struct Script {
-    /// After as many empty lines as come before it in the test, as is the pipeline.
-    pub shader: String,
+/// One use of `%offloader`.
+pub struct Run {
+    /// After as many empty lines as come before it in the test, as is each shader.
     pub pipeline: String,
+    pub shaders: Vec<Shader>,
+    /// What follows the word `CHECK` in each line that its output is held to.
+    pub checks: Vec<String>,
+}
+
+pub struct Shader {
+    pub text: String,
     /// Those of the compiler's flags that change the meaning.
     pub flags: Vec<String>,
     /// The rules by which the buffers are written down.
     pub layout: LayoutRules,
 }
 
-impl Script {
-    pub fn parse(text: &str) -> Result<Script, Error> {
-        let commands = commands(text);
-        let (compile, run) = (only(&commands, "%dxc_target")?, only(&commands, "%offloader")?);
-        let shader = section(text, &compile, ".hlsl")?;
-        let flags = meaningful_flags(&compile[1..])?;
-        // A test that also runs on DirectX must have its data in DirectX's layout, whatever DXC would do for Vulkan.
-        let has = |key: &str, word: &str| directives(text, key).any(|line| line.split([',', ' ']).any(|w| w == word));
-        let is_vulkan_only = has("REQUIRES:", "Vulkan") || has("UNSUPPORTED:", "DirectX");
-        let layout = if is_vulkan_only { LayoutRules::Relaxed } else { LayoutRules::DirectX };
-        let mut options = Options { layout, ..Options::default() };
-        options.apply_flags(&flags).map_err(|error| Error::Unsupported(error.to_string()))?;
-        Ok(Script { shader, pipeline: section(text, &run, ".yaml")?, flags, layout: options.layout })
+/// There is at least one.
+pub fn runs(text: &str) -> Result<Vec<Run>, Error> {
+    let (commands, mut compiles, mut runs) = (commands(text), Vec::new(), Vec::new());
+    for command in &commands {
+        compiles.extend(words_from(command, "%dxc_target"));
+        let Some(run) = words_from(command, "%offloader") else { continue };
+        if command.split_whitespace().any(|word| word == "not") {
+            return Err(Error::Unsupported("the test is of the suite's own runner, which it expects to fail".into()));
+        }
+        let makes = |object| compiles.iter().rfind(|compile: &&Vec<&str>| compile.contains(object));
+        let mut used = Vec::from_iter(run[1..].iter().filter(|word| word.starts_with("%t")).filter_map(makes));
+        if used.is_empty() {
+            used.push(compiles.last().ok_or_else(|| Error::Malformed("no `RUN:` line runs `%dxc_target`".into()))?);
+        }
+        let prefixes = pattern!(r"check-prefix(?:es)?[= ](\S+)")
+            .captures(command)
+            .map_or("CHECK".into(), |found| found[1].to_owned());
+        let check = |line| {
+            prefixes.split(',').find_map(|prefix| {
+                directives(line, prefix).find(|rest| pattern!("^(-[A-Z]+)?:").is_match(rest)).map(String::from)
+            })
+        };
+        let checks = text.lines().filter(|_| command.contains("FileCheck")).filter_map(check).collect();
+        let shaders = used.into_iter().map(|compile| shader(text, compile)).collect::<Result<_, _>>()?;
+        runs.push(Run { pipeline: section(text, &run, ".yaml")?, shaders, checks });
     }
+    let missing = if compiles.is_empty() { "%dxc_target" } else { "%offloader" };
+    if runs.is_empty() { Err(Error::Malformed(format!("no `RUN:` line runs `{missing}`"))) } else { Ok(runs) }
+}
+
+fn shader(text: &str, compile: &[&str]) -> Result<Shader, Error> {
+    let (source, flags) = (section(text, compile, ".hlsl")?, meaningful_flags(&compile[1..])?);
+    // A test that also runs on DirectX must have its data in DirectX's layout, whatever DXC would do for Vulkan.
+    let has = |key: &str, word: &str| directives(text, key).any(|line| line.split([',', ' ']).any(|w| w == word));
+    let is_vulkan_only = has("REQUIRES:", "Vulkan") || has("UNSUPPORTED:", "DirectX");
+    let layout = if is_vulkan_only { LayoutRules::Relaxed } else { LayoutRules::DirectX };
+    let mut options = Options { layout, ..Options::default() };
+    options.apply_flags(&flags).map_err(|error| Error::Unsupported(error.to_string()))?;
+    Ok(Shader { text: source, flags, layout: options.layout })
 }
 
 fn directives<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
@@ -49,19 +81,11 @@ fn commands(text: &str) -> Vec<String> {
     commands
 }
 
-/// The words of the one command that runs `tool`, from the tool on.
-fn only<'a>(commands: &'a [String], tool: &str) -> Result<Vec<&'a str>, Error> {
-    let words = |command: &'a String| {
-        let words = command.split_whitespace().skip_while(|word| !word.starts_with(tool));
-        words.take_while(|word| !["|", ">", "2>&1", "&&", "%}"].contains(word)).collect::<Vec<_>>()
-    };
-    let mut found: Vec<_> = commands.iter().map(words).filter(|words| !words.is_empty()).collect();
-    found.dedup();
-    match found.len() {
-        0 => Err(Error::Malformed(format!("no `RUN:` line runs `{tool}`"))),
-        1 => Ok(found.remove(0)),
-        _ => Err(Error::Unsupported(format!("several `RUN:` lines run `{tool}`"))),
-    }
+/// The words of a command from `tool` on, if it runs that.
+fn words_from<'a>(command: &'a str, tool: &str) -> Option<Vec<&'a str>> {
+    let words = command.split_whitespace().skip_while(|word| !word.starts_with(tool));
+    Some(Vec::from_iter(words.take_while(|word| !["|", ">", "2>&1", "&&", "%}"].contains(word))))
+        .filter(|words| !words.is_empty())
 }
 
 fn marker(line: &str) -> Option<&str> {
@@ -99,6 +123,7 @@ fn meaningful_flags(words: &[&str]) -> Result<Vec<String>, Error> {
         match argument.role() {
             Some(Role::Modelled) if argument.name == "-T" || argument.name.starts_with("-W") => {}
             Some(Role::Modelled) => kept.extend(argument.written),
+            _ if argument.name == Options::RECONVERGE => kept.extend(argument.written),
             Some(Role::Level | Role::Neutral | Role::WarningsAsErrors | Role::Module) => {}
             // A file, or Clang's way to ask for its header.
             None if argument.name.starts_with('%') || argument.name.starts_with("-finclude") => {}

@@ -1,6 +1,6 @@
 //! Writes a case as a test of the suite.
 
-use hlslsmith_hlsl::case::{Case, Extent, Header, Home, Object, Stored};
+use hlslsmith_hlsl::case::{Case, Extent, Grid, Header, Home, Object, Stored};
 use hlslsmith_hlsl::layout::{LayoutRules, Slot};
 use hlslsmith_hlsl::options::{Language, Options, Stage};
 use hlslsmith_hlsl::program::{Count, Descriptor, DescriptorId};
@@ -8,8 +8,9 @@ use hlslsmith_hlsl::types::{Orientation, Resource, Scalar};
 use hlslsmith_interpreter::Outcome;
 
 use super::Error;
-use super::bind::{element_slots, kind};
+use super::bind::kind;
 use super::data::Format;
+use super::shape::element_slots;
 use crate::model::Level;
 
 /// The test that runs `case` on Vulkan and expects `outcome` of every writable resource.
@@ -19,6 +20,12 @@ pub fn write(case: &Case, outcome: &Outcome, level: Option<Level>) -> Result<Str
     match () {
         _ if options.stage != Stage::Compute => return lacks("a vertex or pixel shader on its own"),
         _ if !case.header.regions.is_empty() => return lacks("device memory"),
+        _ if case.program.extended.is_some() || !case.specialized.is_empty() => {
+            return lacks("waves, sampled textures and the like, as we write it");
+        }
+        _ if outcome.coverage.gap.is_some() || outcome.objects.iter().flatten().any(|last| last.interval.is_some()) => {
+            return lacks("results that are not exact");
+        }
         _ if case.sources.has_includes() => return lacks("included files"),
         _ => {}
     }
@@ -184,7 +191,7 @@ impl Writer<'_> {
             Resource::Structured { .. } => lines.push(format!("Stride: {}", form.stride)),
             _ => {}
         }
-        if let Extent::Texels(_, [width, height, depth]) = extent {
+        if let Extent::Texels(Grid { sides: [width, height, depth], .. }) = extent {
             lines.push(format!("OutputProps:\n      Height: {height}\n      Width: {width}\n      Depth: {depth}"));
         }
         if descriptor.count != Count::One {

@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::case::Stored;
 use hlslsmith_hlsl::types::Scalar;
-use hlslsmith_interpreter::{Final, Mismatch, Outcome};
+use hlslsmith_interpreter::{Final, Mismatch, Outcome, Promise};
 use hlslsmith_spirv::{self as spirv, Memory, Region, StageSlot};
 
 use super::{Packed, Placement};
@@ -11,6 +11,8 @@ use crate::model::Symptom;
 pub(crate) struct Difference {
     pub mismatch: Mismatch,
     pub symptom: Symptom,
+    /// Only an `expect` line vouches for the value.
+    pub is_unpromised: bool,
 }
 
 /// One scalar after a run.
@@ -28,7 +30,9 @@ impl Got {
         // Any word but zero reads as true.
         let bits = if stored.scalar == Scalar::Bool { (self.bits != 0).into() } else { self.bits };
         let matters = expected.meaningful & stored.fields.unwrap_or(u64::MAX);
-        matters == 0 || self.undefined & matters == 0 && expected.accepts(stored, bits)
+        matters == 0
+            || expected.promise == Promise::Nobody
+            || self.undefined & matters == 0 && expected.accepts(stored, bits)
     }
 }
 
@@ -68,32 +72,38 @@ impl Packed<'_> {
         run: &spirv::Outcome,
         skips_addresses: bool,
     ) -> Option<Difference> {
-        if expected.discarded != run.discarded {
+        if expected.discarded != run.discarded && !expected.coverage.leaves_discard_open {
             let fate = |discarded| if discarded { "a discard" } else { "no discard" }.to_owned();
             let mismatch =
                 Mismatch { place: "the pixel".into(), expected: fate(expected.discarded), got: fate(run.discarded) };
-            return Some(Difference { mismatch, symptom: Symptom::WrongValue });
+            return Some(Difference { mismatch, symptom: Symptom::WrongValue, is_unpromised: false });
         }
         let types = &self.case.program.types;
-        self.case.objects.iter().zip(&expected.objects).enumerate().find_map(|(index, (object, finals))| {
-            let got = self.unpack(index, run)?;
-            let is_wrong = |((got, expected), stored): ((&Got, &Final), Stored)| {
-                !(got.is_right(*expected, stored) || skips_addresses && expected.is_address)
-            };
-            let at = got.iter().zip(finals).zip(object.stored(types)).position(is_wrong)?;
-            let is_undefined = got[at].undefined & finals[at].meaningful != 0;
-            let mismatch = Mismatch {
-                place: object.place(types, at),
-                expected: object.show(types, at, finals[at].bits),
-                got: if is_undefined { "an undefined value".into() } else { object.show(types, at, got[at].bits) },
-            };
-            let symptom = match (is_undefined, finals[at].bits) {
-                (false, _) => Symptom::WrongValue,
-                (true, 0) => Symptom::UndefinedZero,
-                (true, _) => Symptom::Undefined,
-            };
-            Some(Difference { mismatch, symptom })
-        })
+        let objects = self.case.objects.iter().zip(&expected.objects).enumerate();
+        let first = |promise| {
+            objects.clone().find_map(|(index, (object, finals))| {
+                let got = self.unpack(index, run)?;
+                let is_wrong = |((got, expected), stored): ((&Got, &Final), Stored)| {
+                    expected.promise == promise
+                        && !(got.is_right(*expected, stored) || skips_addresses && expected.is_address)
+                };
+                let at = got.iter().zip(finals).zip(object.stored(types)).position(is_wrong)?;
+                let is_undefined = got[at].undefined & finals[at].meaningful != 0;
+                let mismatch = Mismatch {
+                    place: object.place(types, at),
+                    expected: finals[at].show(object.stored(types).nth(at)?),
+                    got: if is_undefined { "an undefined value".into() } else { object.show(types, at, got[at].bits) },
+                };
+                let symptom = match (is_undefined, finals[at].bits) {
+                    (false, _) => Symptom::WrongValue,
+                    (true, 0) => Symptom::UndefinedZero,
+                    (true, _) => Symptom::Undefined,
+                };
+                Some(Difference { mismatch, symptom, is_unpromised: promise == Promise::Expectation })
+            })
+        };
+        first(Promise::Specification)
+            .or_else(|| (!self.case.header.expects.is_empty()).then(|| first(Promise::Expectation))?)
     }
 }
 

@@ -1,17 +1,19 @@
 //! Packs a case's objects into bytes as an application would: from their HLSL types, by the target's layout rule.
 //! Nothing about a buffer's shape is ever read off the module.
 
+mod bindings;
 mod compare;
 mod reflected;
 
+pub(super) use bindings::{in_member_array, may_move};
 pub(crate) use compare::Difference;
-use hlslsmith_hlsl::case::{Case, Extent, Home, Object};
+use hlslsmith_hlsl::case::{Case, Home, Object};
 use hlslsmith_hlsl::layout::{Layout, Memory, Slot};
-use hlslsmith_hlsl::library;
-use hlslsmith_hlsl::options::Options;
-use hlslsmith_hlsl::program::{Descriptor, Interface};
-use hlslsmith_hlsl::types::{Resource, Scalar, Space};
-use hlslsmith_spirv::{self as spirv, AddressSite, Component, Dispatch, Reflection, Region, StageSlot, StageValue};
+use hlslsmith_hlsl::library::{self, ClassId};
+use hlslsmith_hlsl::program::{DescriptorId, Interface, Source};
+use hlslsmith_hlsl::types::{Resource, Space};
+use hlslsmith_interpreter::Use;
+use hlslsmith_spirv::{self as spirv, AddressSite, Binary, Dispatch, Reflection, Region, StageSlot, StageValue};
 
 /// Bytes in all the buffers of a case. Explicit offsets can ask for far more than its scalars need.
 const MAX_BYTES: usize = 256 << 20;
@@ -22,10 +24,13 @@ pub(crate) struct Packed<'a> {
     pub dispatch: Dispatch,
     /// For each of the case's objects.
     placements: Vec<Placement>,
+    /// For each resource of the dispatch.
+    owners: Vec<DescriptorId>,
 }
 
 enum Placement {
     Bytes(Region, Shape),
+    /// Nothing of it comes back.
     Input,
     /// Each slot with its number of scalars.
     Output(Vec<(StageSlot, usize)>),
@@ -42,7 +47,7 @@ impl Shape {
     fn of(case: &Case, object: &Object) -> Shape {
         let (types, options) = (&case.program.types, &case.program.options);
         let resource = match object.home {
-            Home::Descriptor(id, _) => Some(case.program.descriptors[id].resource),
+            Home::Descriptor(id, _) => Some(case.program.descriptors[id].resource.as_stored()),
             _ => None,
         };
         // A block may be read a whole row at a time.
@@ -52,7 +57,7 @@ impl Shape {
         };
         let (layout, stride) = match (resource, object.home) {
             (Some(Resource::Constant(_)), _) => block(Layout::of(types, object.ty, Memory::Constant, options)),
-            (Some(Resource::ByteAddress { .. } | Resource::Image(_)), _) => {
+            (Some(Resource::ByteAddress { .. } | Resource::Image(_) | Resource::Object { .. }), _) => {
                 let layout = Layout::of(types, object.ty, Memory::ByteAddress, options);
                 let size = layout.size;
                 (layout, size)
@@ -90,12 +95,17 @@ impl Shape {
 
 impl<'a> Packed<'a> {
     /// `by_name` is for a target that numbers bindings in its own way. The error says why no application could do this.
-    pub fn new(case: &'a Case, by_name: Option<&Reflection>) -> Result<Packed<'a>, String> {
-        let dispatch = Dispatch { groups: case.header.groups(), ..Dispatch::default() };
-        let mut packed = Packed { case, dispatch, placements: Vec::new() };
-        let mut total = 0;
-        for object in &case.objects {
+    pub fn new(case: &'a Case, uses: &[Use], by_name: Option<&Reflection>) -> Result<Packed<'a>, String> {
+        let (groups, wave_size, specializations) = (case.header.groups(), case.wave_size(), case.specialized.clone());
+        let dispatch = Dispatch { groups, wave_size, specializations, ..Dispatch::default() };
+        let (mut packed, mut total) = (Packed { case, dispatch, placements: Vec::new(), owners: Vec::new() }, 0);
+        for (object, used) in case.objects.iter().zip(uses) {
+            let is_bound = match object.home {
+                Home::Descriptor(id, index) => packed.add_sampler(object, (id, index), used, by_name),
+                _ => true,
+            };
             let placement = match object.home {
+                _ if !is_bound => Placement::Input,
                 Home::Global(id) if case.program.globals[id].space != Space::PushConstant => {
                     packed.add_stage_variable(object, case.program.globals[id].interface)
                 }
@@ -105,12 +115,46 @@ impl<'a> Packed<'a> {
                     if total > MAX_BYTES {
                         return Err(format!("the case's buffers are past the limit of {MAX_BYTES} bytes"));
                     }
-                    Placement::Bytes(packed.add_memory(object, &shape, by_name), shape)
+                    Placement::Bytes(packed.add_memory(object, &shape, used, by_name), shape)
                 }
             };
             packed.placements.push(placement);
         }
-        packed.shared_binding().map_or(Ok(packed), Err)
+        Ok(packed)
+    }
+
+    /// Binds the sampler that a descriptor is or has. Says whether there is memory to bind too.
+    fn add_sampler(
+        &mut self,
+        object: &Object,
+        at: (DescriptorId, u32),
+        used: &Use,
+        by_name: Option<&Reflection>,
+    ) -> bool {
+        let descriptor = &self.case.program.descriptors[at.0];
+        // An entry of a heap has the one type that it is read as.
+        if matches!(descriptor.source, Source::Heap(_)) && !used.is_picked {
+            return false;
+        }
+        if let Some(sampler) = object.sampler {
+            let compares = used.is_compared || ClassId::of(descriptor.resource).name == "SamplerComparisonState";
+            self.add_resource(at, bindings::sampler(sampler, compares), Vec::new(), by_name);
+        }
+        !descriptor.resource.is_sampler()
+    }
+
+    fn add_resource(
+        &mut self,
+        at: (DescriptorId, u32),
+        shape: spirv::Shape,
+        bytes: Vec<u8>,
+        by_name: Option<&Reflection>,
+    ) -> Region {
+        let (slot, usage) =
+            (bindings::slot(&self.case.program, at, by_name), bindings::usage(&self.case.program.descriptors[at.0]));
+        self.dispatch.resources.push(spirv::Resource { slot, shape, usage, bytes });
+        self.owners.push(at.0);
+        Region::Resource(self.owners.len() - 1)
     }
 
     fn add_stage_variable(&mut self, object: &Object, interface: Option<Interface>) -> Placement {
@@ -127,27 +171,25 @@ impl<'a> Packed<'a> {
         if object.writable {
             return Placement::Output(slots);
         }
-        let mut scalars = object.initial.iter().copied();
-        let inputs =
-            slots.into_iter().map(|(slot, count)| StageValue { slot, scalars: scalars.by_ref().take(count).collect() });
-        self.dispatch.inputs.extend(inputs);
+        let lanes = [&mut self.dispatch.inputs].into_iter().chain(&mut self.dispatch.neighbours);
+        for (inputs, bits) in lanes.zip([&object.initial].into_iter().chain(&object.neighbours)) {
+            let mut scalars = bits.iter().copied();
+            inputs.extend(
+                slots.iter().map(|&(slot, count)| StageValue { slot, scalars: scalars.by_ref().take(count).collect() }),
+            );
+        }
         Placement::Input
     }
 
-    fn add_memory(&mut self, object: &Object, shape: &Shape, by_name: Option<&Reflection>) -> Region {
-        let (bytes, dispatch) = (shape.pack(object), &mut self.dispatch);
+    fn add_memory(&mut self, object: &Object, shape: &Shape, used: &Use, by_name: Option<&Reflection>) -> Region {
+        let (bytes, program, dispatch) = (shape.pack(object), &self.case.program, &mut self.dispatch);
         let region = match object.home {
-            Home::Descriptor(id, index) => {
-                let descriptor = &self.case.program.descriptors[id];
-                let unused = (u32::MAX, id.index() as u32);
-                let found = by_name
-                    .filter(|_| may_move(&self.case.program.options, descriptor))
-                    .map(|module| binding_in(module, descriptor));
-                let (set, binding) = found.map_or((descriptor.set, descriptor.binding), |at| at.unwrap_or(unused));
-                let slot = spirv::Slot { set, binding, index };
-                dispatch.resources.push(spirv::Resource { slot, shape: texels(descriptor, object.extent), bytes });
-                Region::Resource(dispatch.resources.len() - 1)
-            }
+            Home::Descriptor(id, index) => self.add_resource(
+                (id, index),
+                bindings::shape(program, &program.descriptors[id], object, used.is_compared),
+                bytes,
+                by_name,
+            ),
             Home::Global(_) => {
                 dispatch.push_constants = bytes;
                 Region::PushConstants
@@ -159,54 +201,34 @@ impl<'a> Packed<'a> {
         };
         let ranges = shape.ranges().take(object.addresses.last().map_or(0, |last| last + 1)).enumerate();
         let sites = ranges.filter(|(index, _)| object.addresses.binary_search(index).is_ok());
-        dispatch.addresses.extend(sites.map(|(_, range)| AddressSite { region, offset: range.start }));
+        self.dispatch.addresses.extend(sites.map(|(_, range)| AddressSite { region, offset: range.start }));
         region
     }
 
-    /// Descriptors come first among the objects, so a resource's position is its object's.
-    fn shared_binding(&self) -> Option<String> {
-        let mut slots: Vec<_> =
-            self.dispatch.resources.iter().map(|resource| resource.slot).zip(&self.case.objects).collect();
-        slots.sort_by_key(|&(slot, _)| slot);
-        let [(slot, first), (_, second)] = slots.windows(2).find(|pair| pair[0].0 == pair[1].0)? else { return None };
-        Some(format!("`{}` and `{}` share binding {} of set {}", first.name, second.name, slot.binding, slot.set))
+    /// Fails if two resources of one shape share a slot, unless `module` tells them apart by what it may do with each.
+    pub fn check_slots(&self, module: &Binary) -> Result<(), String> {
+        let (program, resources) = (&self.case.program, &self.dispatch.resources);
+        let class = |shape| match shape {
+            spirv::Shape::Buffer => 0,
+            spirv::Shape::Texels(_) => 1,
+            spirv::Shape::Sampler(_) => 2,
+        };
+        let mut all = Vec::from_iter(
+            resources.iter().zip(&self.owners).map(|(it, &id)| ((it.slot, class(it.shape)), it.usage, id)),
+        );
+        all.sort();
+        let reflection = std::cell::LazyCell::new(|| spirv::reflect(module.bytes()).unwrap_or_default());
+        for pair in all.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+            let is_misread = |&(_, usage, id): &(_, _, DescriptorId)| {
+                let has_names = reflection.descriptors.iter().any(|found| !found.name.is_empty());
+                bindings::named(&reflection, program, &program.descriptors[id])
+                    .map_or(!has_names, |found| found.usage != usage)
+            };
+            if pair[0].1 == pair[1].1 || pair.iter().any(is_misread) {
+                let ([first, second], (slot, _)) = ([0, 1].map(|at| &program.descriptors[pair[at].2].name), pair[0].0);
+                return Err(format!("`{first}` and `{second}` share binding {} of set {}", slot.binding, slot.set));
+            }
+        }
+        Ok(())
     }
-}
-
-/// Whether a target that numbers bindings in its own way may put it elsewhere than DXC does. Such a target may also
-/// let a shift override `[[vk::binding]]`.
-pub(super) fn may_move(options: &Options, descriptor: &Descriptor) -> bool {
-    !descriptor.is_explicit || !options.binding_shifts.is_empty()
-}
-
-/// The set and binding that `module` gave a descriptor. A block may be known only by its type's name.
-fn binding_in(module: &Reflection, descriptor: &Descriptor) -> Option<(u32, u32)> {
-    let aliases: &[&str] = if descriptor.name == "$Globals" { &["$Global", "globalParams"] } else { &[] };
-    let is_named = |name: &str| {
-        let name = name.strip_suffix(".cb").unwrap_or(name);
-        name == descriptor.name || aliases.contains(&name)
-    };
-    let by_type = || module.descriptors.iter().find(|found| found.name.is_empty() && is_named(&found.type_name));
-    let found = module.descriptors.iter().find(|found| is_named(&found.name)).or_else(by_type)?;
-    Some((found.set, found.binding))
-}
-
-fn texels(descriptor: &Descriptor, extent: Extent) -> spirv::Shape {
-    let Resource::Image(image) = descriptor.resource else { return spirv::Shape::Buffer };
-    let extent = match extent {
-        Extent::Texels(_, sides) => sides,
-        other => [other.count() as u32, 1, 1],
-    };
-    let component = match image.scalar {
-        Scalar::I16 => Component::I16,
-        Scalar::U16 => Component::U16,
-        Scalar::F16 => Component::F16,
-        Scalar::I32 => Component::I32,
-        Scalar::U32 | Scalar::Bool => Component::U32,
-        Scalar::F32 => Component::F32,
-        Scalar::I64 => Component::I64,
-        Scalar::U64 => Component::U64,
-        Scalar::F64 => Component::F64,
-    };
-    spirv::Shape::Texels(spirv::Texels { extent, component, components: image.components.into() })
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use hlslsmith_hlsl::case::{Extent, Home, Object};
+use hlslsmith_hlsl::program::Source;
 use hlslsmith_hlsl::types::{Resource, Shape as Dimensions, Type, Types};
 use hlslsmith_spirv::{DescriptorKind, Layout, Reflection, Region};
 
@@ -31,11 +32,15 @@ impl Packed<'_> {
         let is_pushed = |kind| kind == DescriptorKind::PushConstants;
         let descriptor = match (region, object.home) {
             (Region::Resource(index), Home::Descriptor(id, _)) => {
-                let resource = self.case.program.descriptors[id].resource;
-                let slot = self.dispatch.resources[index].slot;
+                let resource = self.case.program.descriptors[id].resource.as_stored();
+                let hlslsmith_spirv::Resource { slot, usage, .. } = self.dispatch.resources[index];
                 let is_typed = matches!(resource, Resource::Constant(_) | Resource::Structured { .. });
-                let mut bound = module.descriptors.iter().filter(|found| is_typed && !is_pushed(found.kind));
-                bound.find(|found| (found.set, found.binding) == (slot.set, slot.binding))
+                let is_block = |kind| matches!(kind, DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer);
+                let is_alone = !matches!(self.case.program.descriptors[id].source, Source::Heap(_));
+                let blocks = module.descriptors.iter().filter(|found| is_typed && is_alone && is_block(found.kind));
+                blocks
+                    .filter(|found| (found.set, found.binding) == (slot.set, slot.binding))
+                    .min_by_key(|found| found.usage != usage)
             }
             (Region::PushConstants, _) => module.descriptors.iter().find(|found| is_pushed(found.kind)),
             _ => {

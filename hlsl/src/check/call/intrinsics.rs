@@ -249,6 +249,7 @@ impl Checker<'_> {
         domain: Domain,
         yields: Yields,
     ) -> Result<Expr> {
+        use Inexact::{Distance, Length, Normalize, Reflect};
         let Call { name, arguments, span, .. } = call;
         if arguments.len() != count {
             return error(span, format!("`{name}` takes {count} argument(s), not {}", arguments.len()));
@@ -262,7 +263,10 @@ impl Checker<'_> {
             }
             (Intrinsic::Dot, Shape::Scalar) => ty = ty.with_shape(Shape::Vector(1)),
             (Intrinsic::Dot, Shape::Matrix(..)) => return error(span, "`dot` needs vectors"),
-            (Intrinsic::Inexact(_), Shape::Matrix(..)) => self.only_checks(Feature::OtherIntrinsic, span),
+            (Intrinsic::Inexact(Length | Distance | Normalize | Reflect), Shape::Matrix(..)) => {
+                self.only_checks(Feature::OtherIntrinsic, span)
+            }
+            (Intrinsic::Inexact(_), Shape::Matrix(..)) => self.uses_at(Feature::OtherIntrinsic, span),
             (Intrinsic::Determinant, shape) if !matches!(shape, Shape::Matrix(rows, columns) if rows == columns) => {
                 return error(span, "`determinant` needs a square matrix");
             }

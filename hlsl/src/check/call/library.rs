@@ -1,6 +1,7 @@
-//! Calls of the functions and methods in the library's table. They are typed, and never run.
+//! Types the calls of the functions and methods in the library's table.
 
 use super::Call;
+use super::meaning::Typed;
 use crate::check::expr::{Cost, Term, common_scalar, common_shape};
 use crate::check::{Checker, Result, error};
 use crate::features::{Feature, FeatureSet};
@@ -79,7 +80,7 @@ impl Checker<'_> {
             let is_parameter = |place: &Place| matches!(place.root().kind, PlaceKind::Local(local) if local.index() < self.body.parameters);
             self.doubts_if(!matches!(arguments.first(), Some(Term::Place(place)) if is_parameter(place)), span);
         }
-        self.only_checks(signature.feature, span);
+        self.uses_at(signature.feature, span);
         if self.options.stage.is_in_library() {
             self.require_stage(signature.stages, span, || format!("this stage has no `{name}`"));
         }
@@ -98,7 +99,9 @@ impl Checker<'_> {
                 }
             });
             let is_status = parameter.is_optional && parameter.direction == Direction::Out;
-            self.uses_if(is_status, Feature::Residency);
+            if is_status {
+                self.only_checks(Feature::Residency, span);
+            }
             self.doubts_if(
                 parameter.form == Form::Record && self.types.contains(ty, &|ty| matches!(ty, Type::Enum(..))),
                 span,
@@ -106,7 +109,13 @@ impl Checker<'_> {
             let is_computed = matches!(checked.last(), Some(Argument::Value(it)) if !self.is_constant(it));
             self.doubts_if(parameter.is_constant && is_computed, span);
         }
-        Ok(Expr { kind: ExprKind::Unrun(checked), ty: result, span })
+        let call = Typed { name: signature.name, arguments: checked, ty: result, span };
+        // What only some stages or shader models have is run where it is sure to mean something.
+        if lacks_stage || lacks_texel || self.unrun.is_some() {
+            Ok(self.unrun_call(call, signature.feature))
+        } else {
+            self.meaning(call, signature.feature)
+        }
     }
 
     /// For an argument of the library's, or the index of a resource, where DXC seldom truncates.
@@ -185,7 +194,7 @@ impl Checker<'_> {
         Ok(Expr { kind: ExprKind::Unrun(arguments.collect::<Result<_>>()?), ty: Type::Void, span })
     }
 
-    /// `object[index]`, for a class that the reference does not run.
+    /// `object[index]`, for a class of the library's.
     pub(in crate::check) fn index_object(&mut self, object: Term, index: Term, span: Span) -> Result<Term> {
         let Type::Resource(Resource::Object { class, element }) = object.ty() else { unreachable!("it is an object") };
         if class == ClassId::HEAP {

@@ -5,8 +5,10 @@ mod composed;
 mod inline;
 mod intrinsics;
 mod library;
+mod meaning;
 mod overload;
 mod resources;
+mod textures;
 mod vk;
 
 pub(super) use self::vk::VkFunction;

@@ -11,7 +11,7 @@ use crate::check::{Checker, Result, attributes, error, past_limit, unsupported};
 use crate::features::Feature;
 use crate::library::FORMATS;
 use crate::options::Options;
-use crate::program::{Count, Descriptor, DescriptorId, Expr, ExprKind, Place, PlaceKind};
+use crate::program::{Count, Descriptor, DescriptorId, Expr, ExprKind, Place, PlaceKind, Source};
 use crate::source::Span;
 use crate::syntax::ast::{self, Item, Modifier};
 use crate::types::{Resource, Space, StructId, Type, Types};
@@ -19,10 +19,14 @@ use crate::types::{Resource, Space, StructId, Type, Types};
 /// The descriptors, before those without a written binding have been given one.
 #[derive(Default)]
 pub(in crate::check) struct Interface {
-    descriptors: Arena<Descriptor>,
+    pub(super) descriptors: Arena<Descriptor>,
     /// `$Globals`, once there is a loose uniform variable.
     loose: Option<(DescriptorId, StructId)>,
     has_resource_in_block: bool,
+    /// The types of the buffers whose counters are used.
+    pub(in crate::check) counted: Vec<Resource>,
+    /// By the place of each declaration, its `[[vk::counter_binding]]`.
+    pub(super) counter_bindings: FxHashMap<Span, u32>,
 }
 
 impl ops::Index<DescriptorId> for Interface {
@@ -36,6 +40,7 @@ impl Interface {
     /// Numbers the bindings as DXC does: written ones and registers first, then the lowest free number in each set.
     pub fn bind(mut self, options: &Options) -> Arena<Descriptor> {
         let has_spread = self.descriptors.values().any(|descriptor| descriptor.is_spread);
+        let has_counters = self.descriptors.values().any(|descriptor| descriptor.counter.is_some());
         let mut taken = FxHashSet::default();
         let mut unbound = Vec::new();
         for descriptor in self.descriptors.values_mut() {
@@ -56,14 +61,26 @@ impl Interface {
             taken.insert((descriptor.set, descriptor.binding));
         }
         let mut next = FxHashMap::<u32, u32>::default();
-        // DXC documents no order for a resource in a cbuffer, nor for the arrays beside a struct that it takes apart.
+        let mut heaps = FxHashMap::default();
+        unbound.sort_by_key(|descriptor| if let Source::Heap(name) = descriptor.source { name } else { "" });
+        // DXC documents no order for a resource in a cbuffer, for the arrays beside a struct that it takes apart, or
+        // for counters.
         for descriptor in unbound {
-            descriptor.is_unsettled = self.has_resource_in_block || has_spread;
+            descriptor.is_unsettled |= self.has_resource_in_block || has_spread || has_counters;
+            if let Source::Heap(name) = descriptor.source
+                && let Some(&shared) = heaps.get(name)
+            {
+                descriptor.binding = shared;
+                continue;
+            }
             let binding = next.entry(descriptor.set).or_default();
             while !taken.insert((descriptor.set, *binding)) {
                 *binding += 1;
             }
             descriptor.binding = *binding;
+            if let Source::Heap(name) = descriptor.source {
+                heaps.insert(name, *binding);
+            }
         }
         self.descriptors
     }
@@ -103,23 +120,18 @@ impl<'a> Checker<'a> {
         // A written binding overrides the whole register, its space included.
         let space = register.filter(|_| written.is_none()).map(|register| register.space);
         let default_set = space.filter(|&space| space != 0).unwrap_or(self.options.default_set);
+        let counter = self.number_of(attributes, "vk::counter_binding")?;
+        self.interface.counter_bindings.extend(counter.map(|binding| (name.span, binding)));
         Ok(Descriptor {
-            name: self.qualified(&name.text),
-            resource: Resource::ByteAddress { writable: false },
-            count: Count::One,
             set: written.as_ref().and_then(|numbers| numbers.get(1).copied()).unwrap_or(default_set),
             binding: written.as_ref().map_or(0, |numbers| numbers[0]),
             is_explicit: written.is_some(),
             register,
-            is_block: false,
-            is_spread: false,
-            is_unsettled: false,
-            is_coherent: false,
-            format: None,
+
             attachment: self.number_of(attributes, "vk::input_attachment_index")?,
             is_record,
             decorations: self.apply_attributes(attributes)?,
-            span: name.span,
+            ..Descriptor::plain(self.qualified(&name.text), Resource::ByteAddress { writable: false }, name.span)
         })
     }
 
@@ -192,7 +204,7 @@ impl<'a> Checker<'a> {
         if variable.register.is_some() {
             self.only_checks(Feature::LooseUniform, span);
             // `cN` is an offset, which may overlap another.
-            self.doubts.push(Span::default());
+            self.doubts.push(span);
         }
         self.refuse_binding(variable)?;
         self.uses(Feature::LooseUniform);
@@ -266,23 +278,26 @@ impl<'a> Checker<'a> {
         self.define(&variable.name, Symbol::Term(term))
     }
 
-    /// `None` for `unknown`. A format is run only if it holds the texel as it is.
+    /// `None` for `unknown`. A format is run only if it has the texel's components, and they are all of one width.
     fn image_format(&mut self, attribute: &ast::Attribute, ty: Type) -> Result<Option<spirv::ImageFormat>> {
         let (name, span) = (attributes::string(attribute, 0)?, attribute.name.span);
         let format = FORMATS.iter().find(|format| format.name == name);
         if format.is_none() && name != "unknown" {
             return error(span, format!("there is no image format `{name}`"));
         }
-        let is_run = matches!((format, ty), (Some(format), Type::Resource(Resource::Image(image)))
-            if format.is_exact() && (format.scalar, format.components) == (image.scalar, image.components));
-        let texel = match ty {
-            Type::Resource(Resource::Image(image)) => Some(image.scalar),
-            Type::Resource(Resource::Object { element, .. }) => self.types[element].numeric().map(|(scalar, _)| scalar),
-            _ => None,
-        };
+        let texture = if let Type::Resource(resource) = ty { self.types.texture(resource) } else { None };
+        let is_run = format.zip(texture).is_some_and(|(format, texture)| {
+            let takes_format = texture.is_writable() || texture.shape.dim == spirv::Dim::DimBuffer;
+            takes_format
+                && format.channel().is_some()
+                && (format.scalar, format.components) == (texture.scalar, texture.components)
+        });
+        let texel = texture.map(|texture| texture.scalar);
         self.doubts_if(format.is_some_and(|format| Some(format.scalar) != texel), span);
         if !is_run {
             self.only_checks(Feature::ImageFormat, span);
+        } else if format.is_some_and(|format| !format.is_exact()) {
+            self.uses_at(Feature::ImageFormat, span);
         }
         Ok(format.map(|format| format.spirv))
     }

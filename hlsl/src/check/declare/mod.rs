@@ -3,6 +3,7 @@
 mod descriptors;
 mod enums;
 mod functions;
+mod hidden;
 mod objects;
 mod offsets;
 mod placement;

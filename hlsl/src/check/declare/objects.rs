@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
         let Some(class) = ClassId::named(if name == "sampler" { "SamplerState" } else { name }) else {
             return self.built_in_struct(name);
         };
-        self.only_checks(class.feature, span);
+        self.uses_at(class.feature, span);
         let is_multisampled = class.image.is_some_and(|image| image.is_multisampled);
         let element = match (class.content, &self.template_values(arguments)?[..]) {
             (Content::Nothing, []) | (Content::Flags, [TemplateValue::Integer(_), ..]) => Type::Void,
@@ -48,6 +48,9 @@ impl<'a> Checker<'a> {
         };
         if class.content == Content::Texel && !matches!(element, Type::Numeric(_, Shape::Scalar | Shape::Vector(_))) {
             return unsupported(span, format!("{} as a texel", self.quote(element)));
+        }
+        if class.content == Content::Texel && matches!(element, Type::Numeric(Scalar::Bool | Scalar::F64, _)) {
+            self.only_checks(class.feature, span);
         }
         let is_unsaid = class.is_writable && arguments.is_empty();
         self.doubts_if(class.content == Content::Texel && (is_unsaid || super::type_names::is_too_wide(element)), span);
@@ -99,7 +102,7 @@ impl<'a> Checker<'a> {
             return Some(Term::Value(Expr::uint(value, span)));
         }
         matches!(name, "ResourceDescriptorHeap" | "SamplerDescriptorHeap").then_some(())?;
-        self.only_checks(Feature::DescriptorHeap, span);
+        self.uses_at(Feature::DescriptorHeap, span);
         let ty = Type::Resource(Resource::Object { class: ClassId::HEAP, element: self.types.intern(Type::Void) });
         Some(Term::Value(Expr { kind: ExprKind::Unrun(Vec::new()), ty, span }))
     }
@@ -123,7 +126,12 @@ impl<'a> Checker<'a> {
             }
         };
         let ty = super::numeric_type(&plain, self.options)?;
-        self.only_checks(feature, span);
+        // `unorm` and `snorm` say nothing in SPIR-V, where the view has the format.
+        if feature == Feature::ImageFormat {
+            self.uses_at(feature, span)
+        } else {
+            self.only_checks(feature, span)
+        }
         Some(ty)
     }
 

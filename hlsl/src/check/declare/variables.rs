@@ -8,10 +8,12 @@ use crate::check::scope::Symbol;
 use crate::check::{Checker, Result, attributes, error, unsupported};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::features::Feature;
-use crate::program::{BuiltIn, Decoration, Expr, Global, GlobalId, Intrinsic, Place, PlaceKind, Stmt, UnaryOp};
+use crate::program::{
+    BuiltIn, Decoration, Expr, Global, GlobalId, Intrinsic, Place, PlaceKind, Specialized, Stmt, UnaryOp,
+};
 use crate::source::Span;
 use crate::syntax::ast::{self, Modifier};
-use crate::types::{Resource, Shape, Space, Type};
+use crate::types::{Resource, Scalar, Shape, Space, Type};
 
 impl Global {
     pub(in crate::check) fn plain(name: String, ty: Type, space: Space, span: Span) -> Global {
@@ -238,7 +240,8 @@ impl<'a> Checker<'a> {
         let operands = vec![Expr::constant(default, declared.ty, value.span)];
         let value = Expr::intrinsic(Intrinsic::Specialized(id), operands, declared.ty);
         let global = self.add_static(variable, Declared { is_const: false, ..declared }, Some(value))?;
-        self.specialized.push((name.text.to_string(), id));
+        let scalar = self.globals[global].ty.numeric().map_or(Scalar::U32, |(scalar, _)| scalar);
+        self.specialized.push(Specialized { name: name.text.to_string(), id, scalar, default });
         self.declarations.read_only_statics.insert(global);
         Ok(global)
     }

@@ -33,6 +33,10 @@ impl<'a> Checker<'a> {
         let span = written.first().map_or(Span::default(), |entry| entry.syntax.name.span());
         let mut statements = std::mem::take(&mut self.initializers);
         let mut roots = Vec::new();
+        let sizes = written.first().and_then(|entry| attributes::find(&entry.syntax.attributes, "WaveSize"));
+        let sizes = sizes.map(|sizes| self.attribute_numbers(sizes)).transpose()?.unwrap_or_default();
+        // A range may be followed by the size that is preferred.
+        let wave_size = sizes.get(2).or(sizes.first()).copied().filter(|size| crate::limits::WAVE_SIZES.contains(size));
         for entry in written {
             roots.push((entry.function, entry.stage));
             if entry.stage == Stage::Library {
@@ -58,7 +62,7 @@ impl<'a> Checker<'a> {
         let function = self.add_function(body, self.options.entry.clone(), Vec::new(), statements, span);
         roots.insert(0, (function, self.options.stage));
         let threads = self.entry_points.first().and_then(|point| point.threads).unwrap_or([1; 3]);
-        Ok((Entry { function, threads }, roots))
+        Ok((Entry { function, threads, wave_size, takes_derivatives: self.needs_quads }, roots))
     }
 
     fn named_entry(&mut self, name: &str) -> Result<Written<'a>> {

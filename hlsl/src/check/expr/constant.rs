@@ -70,6 +70,12 @@ impl<'a> Checker<'a> {
             ExprKind::Unary(UnaryOp::Negate, operand) if scalar.is_float() => {
                 Some(self.bits_of(operand)? ^ 1 << (scalar.bits() - 1))
             }
+            ExprKind::Convert(operand)
+                if let Some((from, _)) = operand.ty.numeric()
+                    && from.is_float() =>
+            {
+                Some(scalar.nearest(from.real(self.bits_of(operand)?)))
+            }
             ExprKind::Convert(operand) => Some(scalar.wrap(self.evaluate(operand)?)),
             _ => Some(scalar.wrap(self.evaluate(expr)?)),
         }

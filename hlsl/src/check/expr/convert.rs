@@ -253,6 +253,12 @@ impl Checker<'_> {
         if from == to {
             return self.value(term);
         }
+        if let (Type::Resource(Resource::Object { class: ClassId::HEAP_ENTRY, .. }), Type::Resource(resource)) =
+            (from, to)
+        {
+            let entry = self.value(term)?;
+            return Ok(self.heap_entry(entry, resource));
+        }
         if let (Type::Struct(derived) | Type::Resource(Resource::Constant(derived)), Type::Struct(base)) = (from, to)
             && self.steps_to_base(derived, base).is_some()
         {

@@ -86,8 +86,17 @@ impl Scalar {
         if self.is_signed() { ((bits << unused) as i64 >> unused).into() } else { bits.into() }
     }
 
+    /// The number that these bits are, for a float type.
+    pub fn real(self, bits: u64) -> f64 {
+        match self {
+            Scalar::F16 => half::f16::from_bits(bits as u16).into(),
+            Scalar::F32 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
+        }
+    }
+
     /// The bits of a real number converted to this type.
-    pub(in crate::check) fn nearest(self, value: f64) -> u64 {
+    pub fn nearest(self, value: f64) -> u64 {
         match self {
             Scalar::F16 => half::f16::from_f64(value).to_bits().into(),
             Scalar::F32 => (value as f32).to_bits().into(),

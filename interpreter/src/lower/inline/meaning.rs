@@ -1,7 +1,7 @@
 //! The tables that say what each instruction on numbers does.
 
 use hlslsmith_hlsl::program::BinaryOp::{self, *};
-use hlslsmith_hlsl::program::Intrinsic;
+use hlslsmith_hlsl::program::{Inexact, Intrinsic};
 use hlslsmith_hlsl::types::{Scalar, Type};
 use spirv::{GlslStd450Op as Glsl, Op as Spv};
 
@@ -156,6 +156,12 @@ pub(super) fn glsl_meaning(op: Glsl) -> Option<(Reads, Meaning)> {
         Glsl::FindILsb => (Unsigned, Counting(Unary::FirstBitLow, Scalar::I32)),
         Glsl::FindUMsb => (Unsigned, Counting(Unary::FirstBitHigh, Scalar::I32)),
         Glsl::FindSMsb => (Signed, Counting(Unary::FirstBitHigh, Scalar::I32)),
+        Glsl::Sqrt => (Float, Like(Intrinsic::Inexact(Inexact::Sqrt), 1)),
+        Glsl::InverseSqrt => (Float, Like(Intrinsic::Inexact(Inexact::InverseSqrt), 1)),
+        Glsl::Sin => (Float, Like(Intrinsic::Inexact(Inexact::Sin), 1)),
+        Glsl::Cos => (Float, Like(Intrinsic::Inexact(Inexact::Cos), 1)),
+        Glsl::Exp2 => (Float, Like(Intrinsic::Inexact(Inexact::Exp2), 1)),
+        Glsl::Log2 => (Float, Like(Intrinsic::Inexact(Inexact::Log2), 1)),
         _ => return None,
     })
 }

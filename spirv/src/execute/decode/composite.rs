@@ -1,6 +1,6 @@
 //! Decodes constants and the instructions that only move cells about.
 
-use rspirv::spirv::Op;
+use rspirv::spirv::{Decoration, Op};
 
 use super::{Decoded, Decoder, Meaning, Value, unsupported};
 use crate::execute::cell::{Cell, Widths};
@@ -15,7 +15,12 @@ const NO_COMPONENT: u32 = u32::MAX;
 impl Decoder<'_> {
     pub(super) fn constant(&mut self, instruction: Instruction) -> Decoded {
         self.folding = true;
+        let id = || self.module.decoration(instruction.id, Decoration::SpecId);
+        let given = self.dispatch.specializations.iter().find(|given| Some(given.0) == id());
         let fill = match instruction.op {
+            Op::SpecConstant | Op::SpecConstantFalse | Op::SpecConstantTrue if let Some(&(_, bits)) = given => {
+                Some(Cell::new(bits).cut_to(self.numeric(instruction.ty)?.width))
+            }
             Op::Undef => Some(Cell::UNDEFINED),
             Op::ConstantNull | Op::ConstantFalse | Op::SpecConstantFalse => Some(Cell::ZERO),
             Op::ConstantTrue | Op::SpecConstantTrue => Some(Cell::new(1)),

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Decoded, Decoder, Meaning, Value, unsupported};
 use crate::ExecutionError;
 use crate::execute::code::{Address, Failure, Operation, Ordered};
+use crate::execute::progress::Block;
 use crate::module::{Id, Instruction, mask};
 
 /// Where the operation lies that every jump to no label leads to.
@@ -27,6 +28,8 @@ pub(super) struct Flow {
     leaving: FxHashMap<Id, Vec<(Id, Value)>>,
     /// What the module's memory barriers order. A control barrier next to one orders that too.
     fenced: Ordered,
+    /// Empty unless the module has collective operations.
+    pub blocks: FxHashMap<Id, Block>,
 }
 
 struct Signature {
@@ -78,7 +81,7 @@ impl Decoder<'_> {
                 self.flow.fenced = self.ordered_by(instruction.arg(1));
                 self.program.has_fences = true;
             }
-            _ => {}
+            op => self.program.has_collectives |= super::group::is_collective(op),
         }
         Ok(())
     }
@@ -95,7 +98,8 @@ impl Decoder<'_> {
             Op::Label => {
                 self.flow.block = instruction.id;
                 self.meanings[instruction.index] = here;
-                return Ok(());
+                let Some(&block) = self.flow.blocks.get(&instruction.id) else { return Ok(()) };
+                Operation::Enter(block)
             }
             Op::FunctionParameter => return self.meaning(instruction.id).map(drop),
             Op::Phi => {
@@ -113,9 +117,8 @@ impl Decoder<'_> {
                 Operation::Return
             }
             Op::Return => Operation::Return,
-            // A helper goes on only for its neighbours' derivatives. It can change nothing, and its atomics give undefined
-            // values, so following it would only trap on what no source promised.
-            Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation => Operation::Kill,
+            Op::Kill | Op::TerminateInvocation => Operation::Kill,
+            Op::DemoteToHelperInvocation => Operation::Demote,
             Op::IsHelperInvocationEXT => {
                 let to = self.allocate(1)?;
                 self.define_registers(instruction, to, 1)?;

@@ -7,12 +7,13 @@ mod arithmetic;
 mod composite;
 mod control;
 mod extended;
+mod group;
 mod image;
 mod pointer;
 mod registers;
 mod variable;
 
-use rspirv::spirv::{ExecutionModel, Op};
+use rspirv::spirv::{ExecutionMode, ExecutionModel, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cell::Cell;
@@ -144,6 +145,9 @@ impl Decoder<'_> {
         self.program.operations.reserve(module.len());
         self.program.origins.reserve(module.len());
         self.start_code();
+        self.program.is_fragment = self.entry.model == Some(ExecutionModel::Fragment);
+        let in_squares = (self.entry.function, ExecutionMode::DerivativeGroupQuadsKHR);
+        self.program.has_square_quads = module.modes().any(|(function, mode, _)| (function, mode) == in_squares);
         let globals = module.first_function;
         for index in 0..globals {
             self.attempt(module.at(index), Self::global)?;
@@ -155,6 +159,9 @@ impl Decoder<'_> {
         self.call_entry_point();
         for index in globals..module.len() {
             self.attempt(module.at(index), Self::declare)?;
+        }
+        if self.program.has_collectives {
+            self.flow.blocks = super::progress::rank_blocks(module);
         }
         for index in globals..module.len() {
             self.attempt(module.at(index), Self::instruction)?;
@@ -234,8 +241,25 @@ impl Decoder<'_> {
             | CopyLogical
             | ExpectKHR
             | Select => self.composite_instruction(instruction),
-            ImageRead | ImageFetch | ImageWrite | ImageTexelPointer | ImageQuerySize | ImageQuerySizeLod
-            | ImageQueryLevels | Image | SampledImage => self.image_instruction(instruction),
+            ImageRead
+            | ImageFetch
+            | ImageWrite
+            | ImageTexelPointer
+            | ImageQuerySize
+            | ImageQuerySizeLod
+            | ImageQueryLevels
+            | ImageQuerySamples
+            | ImageQueryLod
+            | Image
+            | SampledImage
+            | ImageSampleImplicitLod
+            | ImageSampleExplicitLod
+            | ImageSampleDrefImplicitLod
+            | ImageSampleDrefExplicitLod
+            | ImageGather
+            | ImageDrefGather => self.image_instruction(instruction),
+            op if group::is_group(op) => self.group_instruction(instruction),
+            op if group::is_derivative(op) => self.derivative_instruction(instruction),
             AtomicLoad
             | AtomicStore
             | AtomicExchange

@@ -5,12 +5,12 @@ use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionModel, StorageClas
 use super::{Decoded, Decoder, Meaning, Value, View, unsupported};
 use crate::execute::cell::Cell;
 use crate::execute::code::{Binding, Pure};
-use crate::execute::pure::span;
+
+use crate::bound::{self, Held};
 use crate::execute::race::History;
-use crate::execute::stage;
 use crate::module::{Id, Instruction, StagePart, Type};
 use crate::reflect::descriptor_kind;
-use crate::{DescriptorKind, Shape, Slot, StageSlot};
+use crate::{DescriptorKind, Slot, StageSlot, Usage};
 
 impl Decoder<'_> {
     pub(super) fn global_variable(&mut self, variable: Instruction) -> Decoded {
@@ -85,7 +85,6 @@ impl Decoder<'_> {
                 builtin @ (GlobalInvocationId | LocalInvocationId | LocalInvocationIndex | WorkgroupId | NumWorkgroups
                 | WorkgroupSize),
             ) if compute => self.program.builtins.push((builtin, contents.first, contents.count)),
-            // What these hold is the device's choice.
             Some(
                 builtin @ (SubgroupSize
                 | SubgroupId
@@ -96,14 +95,15 @@ impl Decoder<'_> {
                 | SubgroupGtMask
                 | SubgroupLeMask
                 | SubgroupLtMask),
-            ) if !given => return unsupported(format!("the {builtin:?} builtin")),
+            ) if !given => self.program.builtins.push((builtin, contents.first, contents.count)),
             Some(builtin) if compute && !given && builtin != DeviceIndex => {
                 return unsupported(format!("the {builtin:?} builtin"));
             }
             _ => {
                 let parts = self.stage_parts(variable)?;
-                let cells = &mut self.program.registers[span(contents.first, contents.count)];
-                stage::fill_input(cells, &parts, &self.dispatch.inputs);
+                let count = StagePart::scalars(&parts).count();
+                self.expect(count == contents.count as usize, "the variable does not fit its slots")?;
+                self.program.inputs.push((contents.first, parts));
             }
         }
         self.point_to(variable, Cell::pointer(0, contents.first), View { read_only: true, ..View::default() })
@@ -118,18 +118,14 @@ impl Decoder<'_> {
     }
 
     fn descriptor(&mut self, variable: Instruction, pointee: Id, kind: DescriptorKind) -> Decoded {
-        use DescriptorKind::*;
         let (module, resources) = (self.module, &self.dispatch.resources);
         self.cells(pointee)?;
         let decoration = |kind| module.decoration(variable.id, kind).unwrap_or(0);
         let (set, binding) = (decoration(Decoration::DescriptorSet), decoration(Decoration::Binding));
-        let bound = resources.iter().enumerate().filter(|(_, each)| {
-            (each.slot.set, each.slot.binding) == (set, binding)
-                && (each.shape == Shape::Buffer) == matches!(kind, UniformBuffer | StorageBuffer)
-        });
+        let held = bound::held(variable, kind, self.dispatch);
         let (count, length) = match module.ty(pointee) {
             Type::RuntimeArray { element } => {
-                let given = bound.clone().map(|(_, each)| u64::from(each.slot.index) + 1).max().unwrap_or(1);
+                let given = held.keys().next_back().map_or(1, |&index| u64::from(index) + 1);
                 let each = self.descriptors_in(element).max(1);
                 (given.div_ceil(each).saturating_mul(each), given.div_ceil(each))
             }
@@ -137,22 +133,12 @@ impl Decoder<'_> {
         };
         let members = module.definition(module.innermost(pointee)).map_or(0, |block| block.args.len() as u64);
         self.charge(count.saturating_add(members), size_of::<Binding>())?;
-        let read_only = !matches!(kind, StorageBuffer | StorageTexelBuffer | StorageImage)
-            || module.is_decorated(variable.id, Decoration::NonWritable)
-            || self.all_members_read_only(module.innermost(pointee));
-        let first = self.program.bindings.len();
-        let buffer = (kind == PushConstants).then_some(resources.len());
-        let bindings = (0..count as u32).map(|index| Binding { slot: Slot { set, binding, index }, buffer, read_only });
-        self.program.bindings.extend(bindings);
-        for (number, resource) in bound.filter(|(_, each)| kind != PushConstants && u64::from(each.slot.index) < count)
-        {
-            self.program.bindings[first + resource.slot.index as usize].buffer = Some(number);
-        }
+        let (first, read_only) = (self.program.bindings.len(), bound::usage(variable, kind) != Usage::Writable);
+        self.program.bindings.extend((0..count as u32).map(|index| {
+            let Held { memory, sampler } = held.get(&index).copied().unwrap_or_default();
+            let buffer = if kind == DescriptorKind::PushConstants { Some(resources.len()) } else { memory };
+            Binding { slot: Slot { set, binding, index }, buffer, sampler, read_only }
+        }));
         self.point_to(variable, Cell::pointer(first, 0), View { descriptors: length as u32, ..View::default() })
-    }
-
-    fn all_members_read_only(&self, block: Id) -> bool {
-        let Type::Struct(members) = self.module.ty(block) else { return false };
-        (0..members.len()).all(|member| self.module.member_decoration(block, member, Decoration::NonWritable).is_some())
     }
 }

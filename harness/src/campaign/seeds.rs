@@ -1,14 +1,11 @@
 //! The user's shaders, each made one self-contained case. The files are only read.
 
-mod entry_points;
-mod run_lines;
-
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hlslsmith_hlsl::case::Header;
-use hlslsmith_hlsl::flags::{self, DXC, Role};
+use hlslsmith_hlsl::flags::{self, DXC};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::{self, Sources};
 use hlslsmith_hlsl::syntax::{self, TokenKind};
@@ -17,12 +14,10 @@ use walkdir::WalkDir;
 
 use crate::model::{Error, FINDING, Lineage, SHADER};
 use crate::oracle::offload;
+use crate::oracle::project::{self, entry_points, run_lines};
 use crate::store::{Finding, SeedCounts};
 use crate::system::digest;
 use crate::system::files::{folder_of, is_same_file};
-
-/// Of the files in a folder that are taken for shaders. Those of [`entry_points::EXTENSIONS`] are too.
-const EXTENSIONS: [&str; 6] = ["hlsl", "fx", "usf", "shader", "compute", "test"];
 
 #[derive(Debug, PartialEq)]
 pub struct Seed {
@@ -122,10 +117,9 @@ impl Seeds {
 
 /// A finding's other files are the same shader again.
 fn is_shader(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match path.with_file_name(FINDING).exists() {
         true => path.ends_with(SHADER),
-        false => EXTENSIONS.contains(&extension.as_str()) || entry_points::stage_of_extension(&extension).is_some(),
+        false => project::is_shader(path),
     }
 }
 
@@ -203,13 +197,7 @@ impl Found<'_> {
 /// Whether the flag bears on the module, can be written in a header, and is neither folded into the text nor the
 /// campaign's to choose.
 fn belongs_in_header(argument: &flags::Argument) -> bool {
-    let is_about_module = match argument.role() {
-        Some(Role::Modelled) => !["-D", "-I"].contains(&argument.name.as_str()),
-        Some(Role::Unmodelled | Role::Neutral | Role::Tuning) => {
-            !["-spirv", "-Vd", "-W", "-Vi", "-fdiagnostics-", "-fspv-max-id"].contains(&argument.name.as_str())
-        }
-        _ => false,
-    };
+    let is_about_module = project::bears_on_module(argument) && !["-D", "-I"].contains(&argument.name.as_str());
     is_about_module && !argument.values.iter().any(|value| value.contains(char::is_whitespace))
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::system::files::folder_of;
 
 /// For each command that compiles the test at `path`, its arguments in DXC's spelling.
-pub(super) fn commands(text: &str, path: &Path) -> Vec<Vec<String>> {
+pub(crate) fn commands(text: &str, path: &Path) -> Vec<Vec<String>> {
     let lines = pattern!(r"(?m)\bRUN:(.*)$").captures_iter(text).map(|found| found[1].trim().to_owned());
     let script = Vec::from_iter(lines).join("\n").replace("\\\n", " ");
     script.lines().flat_map(|line| pattern!(r"\||&&|;").split(line)).filter_map(|one| command(one, path)).collect()

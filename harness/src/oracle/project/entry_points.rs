@@ -8,7 +8,7 @@ use hlslsmith_hlsl::source::Sources;
 use hlslsmith_hlsl::syntax;
 use hlslsmith_hlsl::syntax::ast::{File, Function, Item, Modifier, Name, TypeName};
 
-pub(super) const EXTENSIONS: [(Stage, &[&str]); 9] = [
+pub(crate) const EXTENSIONS: [(Stage, &[&str]); 9] = [
     (Stage::Compute, &["comp", "csh"]),
     (Stage::Vertex, &["vert", "vsh"]),
     (Stage::Pixel, &["frag", "psh"]),
@@ -29,12 +29,12 @@ const ATTRIBUTES: [(&str, Stage); 5] = [
     ("numthreads", Stage::Compute),
 ];
 
-pub(super) fn stage_of_extension(extension: &str) -> Option<Stage> {
+pub(crate) fn stage_of_extension(extension: &str) -> Option<Stage> {
     EXTENSIONS.iter().find(|(_, names)| names.contains(&extension)).map(|&(stage, _)| stage)
 }
 
 /// `header`, completed for each entry point of `code`.
-pub(super) fn headers(path: &Path, code: &str, header: &Header, options: &Options) -> Vec<Header> {
+pub(crate) fn headers(path: &Path, code: &str, header: &Header, options: &Options) -> Vec<Header> {
     let file_name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let named_stage = file_name.split('.').skip(1).find_map(stage_of_extension);
     let mut entries = match syntax::parse_foreign(&mut Sources::new("", code), options) {
