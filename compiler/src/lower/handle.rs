@@ -65,8 +65,9 @@ impl Lowerer<'_> {
     /// The handle, of type `ty`, of the counter of a buffer.
     pub(super) fn counter(&mut self, buffer: &Location, ty: Type) -> Value {
         self.with_known_root(buffer, ty, &mut |this, buffer| {
-            let counter = this.counter_of(buffer, ty).expect("each buffer of a type that is counted has a counter");
-            this.handle(&counter, ty)
+            // The handles of a `RWStructuredBuffer<int>` can name a counter too, which has none.
+            let counter = this.counter_of(buffer, ty);
+            this.handle(counter.as_ref().unwrap_or(buffer), ty)
         })
     }
 

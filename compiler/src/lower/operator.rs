@@ -37,6 +37,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Value, result: Type) -> Value {
+        // A texel offset must be a constant of the module at every level.
+        if let (UnaryOp::Negate, Type::INT, Some(bits)) = (op, result, self.module.values.bits(operand)) {
+            return self.module.scalar(Scalar::I32, bits.wrapping_neg());
+        }
         self.by_rows(&[operand], result, |this, operands| {
             let op = match op {
                 UnaryOp::Negate => by_kind(this.lanes(operands[0]).0, Op::FNegate, Op::SNegate, Op::SNegate),

@@ -181,7 +181,7 @@ impl Generator {
             .filter(|_| self.wants(Feature::ImageFormat, 60))?;
         Some(build::attribute(
             "vk::image_format",
-            vec![build::string(if self.dice.chance(15) { "unknown" } else { format.name })],
+            vec![build::string(if self.dice.chance(15) && !is_tame { "unknown" } else { format.name })],
         ))
     }
 

@@ -64,6 +64,7 @@ impl Generator {
         let plan = self.plan_call(choice, None)?;
         // Which integers a gather reads could turn on a rounding.
         (plan.instance.texel.is_float() || signature.feature != Feature::Gather).then_some(())?;
+        (!Num::full(plan.instance.scalar, plan.instance.shape).is_thin()).then_some(())?;
         self.tame.counted += u32::from(is_counted);
         self.tame.is_in_quad = needs_quad(signature);
         let may_diverge = is_of_wave(signature) && !needs_quad(signature) && signature.name != "WaveReadLaneAt";

@@ -103,8 +103,12 @@ impl Row {
         assert!(run.status.success(), "{}\n{run:?}", self.shader());
 
         let marked: Vec<u8> = (0..512u16).flat_map(|word| (word * 2).to_le_bytes()).collect();
-        let buffer =
-            |(binding, bytes)| Resource { slot: Slot { set: 0, binding, index: 0 }, shape: Shape::Buffer, usage: hlslsmith_spirv::Usage::Writable, bytes };
+        let buffer = |(binding, bytes)| Resource {
+            slot: Slot { set: 0, binding, index: 0 },
+            shape: Shape::Buffer,
+            usage: hlslsmith_spirv::Usage::Writable,
+            bytes,
+        };
         let resources = [(0, vec![0; 1024]), (2, vec![0; 1024]), (1, marked.clone())].map(buffer).into();
         let dispatch = Dispatch { resources, push_constants: marked, ..Dispatch::default() };
         let module = std::fs::read(folder.path().join("a.spv")).unwrap();

@@ -57,7 +57,7 @@ fn sizes() {
     let extents = ["sink", "result", "bytes", "many[5]", "image"].map(|name| object(&case, name).extent);
     let elements = [16, 20, 3, 16].map(Extent::Elements);
     assert_eq!(extents[..4], elements);
-assert!(matches!(extents[4], Extent::Texels(grid) if grid.sides == [4, 4, 1]));
+    assert!(matches!(extents[4], Extent::Texels(grid) if grid.sides == [4, 4, 1]));
     let count = |case: &Case| case.objects.iter().filter(|object| object.name.starts_with("many")).count();
     assert_eq!((count(&case), count(&with(&[]).well_formed().unwrap())), (6, 4));
 }

@@ -38,7 +38,8 @@ fn an_interval_holds_the_true_value_and_is_no_wider_than_vulkan_allows() {
 #[test]
 fn a_sum_may_be_taken_in_any_order_unless_it_is_precise() {
     let sum = |modifier| {
-        let code = format!("float big = 33554432.0f * n[1]; {modifier} float sum = big - big + 1.0f; r[0] = asint(sum);");
+        let code =
+            format!("float big = 33554432.0f * n[1]; {modifier} float sum = big - big + 1.0f; r[0] = asint(sum);");
         body(&code).outcome(&[1f32.to_bits() as i32]).objects[0][0].interval
     };
     assert!(sum("").is_some_and(|interval| interval.low <= 0.0));

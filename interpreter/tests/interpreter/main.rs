@@ -1,12 +1,14 @@
 //! HLSL in, result out. Each kind of undefined behaviour stands beside its nearest defined neighbour.
 
 mod calls;
-mod intervals; mod limits;
+mod intervals;
+mod limits;
 mod memory;
 mod numbers;
 mod observer;
 mod pointers;
-mod threads; mod waves;
+mod threads;
+mod waves;
 
 use hlslsmith_hlsl::case::{self, Case, Loaded};
 use hlslsmith_hlsl::options::Options;

@@ -12,7 +12,9 @@ fn gap(shader: &Shader, results: &[i32]) -> Option<Gap> {
 
 #[test]
 fn a_group_is_cut_into_waves_of_the_headers_size() {
-    let sums = |lanes| group(8, &format!("// hlslsmith: wave {lanes}"), "r[t] = WavePrefixSum(n[t]) + 100 * WaveActiveMax(n[t]);");
+    let sums = |lanes| {
+        group(8, &format!("// hlslsmith: wave {lanes}"), "r[t] = WavePrefixSum(n[t]) + 100 * WaveActiveMax(n[t]);")
+    };
     assert_eq!(gap(&sums(4), &[300, 300, 301, 303, 700, 704, 709, 715]), None);
     assert_eq!(gap(&sums(128), &[700, 700, 701, 703, 706, 710, 715, 721]), None);
 }
@@ -27,7 +29,8 @@ fn divergent_lanes_are_compared_only_under_maximal_reconvergence() {
 #[test]
 fn a_lane_that_takes_no_part_gives_no_value() {
     group(4, RECONVERGING, "if (t > 0) r[t] = WaveReadLaneAt(n[t], 1);").gives(&[0, 1, 1, 1]);
-    group(4, RECONVERGING, "if (t > 0) r[t] = WaveReadLaneAt(n[t], 0);").stops(Undefined::InactiveLane, "WaveReadLaneAt");
+    group(4, RECONVERGING, "if (t > 0) r[t] = WaveReadLaneAt(n[t], 0);")
+        .stops(Undefined::InactiveLane, "WaveReadLaneAt");
 }
 
 #[test]

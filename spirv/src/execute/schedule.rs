@@ -180,7 +180,8 @@ impl<'a> Scheduler<'a> {
 
     fn start(&mut self, index: u32) -> Result<Invocation, ExecutionError> {
         let program = self.machine.program;
-        let mut registers = match self.idle.pop() {
+        // A fragment keeps its registers, which hold its outputs.
+        let mut registers = match self.idle.pop_if(|_| !program.is_fragment) {
             Some(finished) => finished.registers,
             None => {
                 let bytes = size_of_val(program.registers.as_slice()) + size_of::<Invocation>();

@@ -17,7 +17,7 @@ use hlslsmith_hlsl::case::{self, Case, Header};
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::{Options, Stage};
 use hlslsmith_hlsl::source::Sources;
-use hlslsmith_interpreter::Outcome;
+use hlslsmith_interpreter::{Outcome, Undefined};
 use pipeline::Pipeline;
 pub(crate) use script::first_shader;
 pub use write::write;
@@ -116,7 +116,10 @@ pub(super) fn read_all(name: &str, text: &str, base: &Options) -> Result<Vec<Par
         let stages = Vec::from_iter(shaders.iter().map(|shader| shader.case.program.options.stage));
         match (&shaders[..], &stages[..]) {
             ([shader], [Stage::Compute]) => {
-                let bound = bind::bind(shader, &pipeline)?;
+                let mut bound = bind::bind(shader, &pipeline)?;
+                // The suite's devices make an access out of bounds harmless, and some tests count on that.
+                let stop = hlslsmith_interpreter::run(&shader.with(&bound.header)?).err();
+                bound.header.allows_undefined = stop.is_some_and(|stop| stop.kind == Undefined::OutOfBounds.into());
                 bound.has_results(&pipeline, None)?;
                 if pipeline.results.is_empty() {
                     printed::check(&run.checks, &bound.printed(&pipeline, &shader.run(&bound.header)?)?)?;

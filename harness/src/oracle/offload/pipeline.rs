@@ -191,6 +191,8 @@ impl Pipeline {
             _ => token.to_owned(),
         };
         let yaml: String = tokens.map(keep_sign).collect();
+        // LLVM's reader passes over a comma too many.
+        let yaml = yaml.replace(",,", ",");
         // What follows the end of the document is the script's, where the test has no closing section.
         let document = yaml.split("\n...").next().unwrap_or_default();
         serde_yaml_ng::from_str(document)

@@ -75,10 +75,21 @@ fn commands(text: &str) -> Vec<String> {
     for line in directives(text, "RUN:").map(str::trim_end) {
         command += line.trim_end_matches('\\');
         if !line.ends_with('\\') {
-            commands.push(std::mem::take(&mut command));
+            commands.push(for_vulkan(&std::mem::take(&mut command)));
         }
     }
     commands
+}
+
+/// With each `%if` decided for DXC on Vulkan.
+fn for_vulkan(command: &str) -> String {
+    let holds = |term: &str| ["Vulkan", "DXC"].contains(&term.trim_matches(['!', '(', ')', ' '])) != term.contains('!');
+    let choice =
+        pattern!(r"%if (.*?)%\{(.*?)%\}(?:\s*%else\s*%\{(.*?)%\})?").replace_all(command, |found: &regex::Captures| {
+            let is_true = found[1].split("||").any(|all| all.split("&&").all(holds));
+            found.get(if is_true { 2 } else { 3 }).map_or("", |text| text.as_str()).to_owned()
+        });
+    choice.into_owned()
 }
 
 /// The words of a command from `tool` on, if it runs that.

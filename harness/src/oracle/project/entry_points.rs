@@ -72,6 +72,7 @@ fn stage_of(function: &Function, file: &File, code: &str) -> Option<Stage> {
     let is_called = code.matches(&format!("{}(", function.name)).count() > 1;
     match ATTRIBUTES.iter().find(|(name, _)| has(name)) {
         _ if has("shader") => Some(Stage::Library),
+        Some((_, Stage::Compute)) if function.result.path.last().name.text != "void" => None,
         Some((_, Stage::Compute)) if code.contains("DispatchMesh") => Some(Stage::Amplification),
         Some(&(_, stage)) => Some(stage),
         None => stage_of_text(&semantics).filter(|_| !is_called),
