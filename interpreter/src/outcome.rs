@@ -32,6 +32,8 @@ pub struct Use {
     pub is_picked: bool,
     /// A sampler compared its texels.
     pub is_compared: bool,
+    /// A texel of it was read, other than for that.
+    pub is_read: bool,
     /// The greatest index past the end on each axis, or 0.
     pub overrun: [u32; 3],
     /// For the first of an array of resources, the same of that array.

@@ -41,7 +41,7 @@ pub use reflection::{Descriptor, DescriptorKind, EntryPoint, Layout, Reflection,
 /// SPIR-V's enumerants.
 pub use rspirv::spirv as words;
 pub use rule::{Rule, Violation};
-pub use texels::{AddressMode, Channel, Component, Narrow, Sampler, Texels};
+pub use texels::{AddressMode, Channel, Compared, Component, Narrow, Sampler, Texels};
 
 use std::path::Path;
 

@@ -237,12 +237,8 @@ impl<'m> Maker<'m> {
             let slot =
                 Slot { set: decoration(Decoration::DescriptorSet), binding: decoration(Decoration::Binding), index };
             if matches!(kind, DescriptorKind::Sampler | DescriptorKind::CombinedImageSampler) {
-                let sampler = Sampler {
-                    magnifies_linearly: true,
-                    minifies_linearly: true,
-                    comparison: Some(1),
-                    ..Sampler::default()
-                };
+                let sampler =
+                    Sampler { magnifies_linearly: true, minifies_linearly: true, comparison: 1, ..Sampler::default() };
                 self.dispatch.resources.push(Resource {
                     slot,
                     shape: Shape::Sampler(sampler),

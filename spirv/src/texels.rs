@@ -15,14 +15,21 @@ pub struct Texels {
     pub components: u32,
     /// What a device keeps of a component. The bytes hold what a shader reads.
     pub channel: Channel,
-    /// Whether a sampler compares its texels, for which a device wants a depth format.
-    pub is_depth: bool,
+    pub compared: Compared,
+}
+
+/// How often a sampler compares an image's texels. For that a device wants a depth format, and a sampler that does nothing else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Compared {
+    Never,
+    Sometimes,
+    Always,
 }
 
 impl Texels {
     /// One level, with every bit of each component.
     pub const fn plain(extent: [u32; 3], component: Component, components: u32) -> Self {
-        Self { extent, levels: 1, component, components, channel: Channel::Whole, is_depth: false }
+        Self { extent, levels: 1, component, components, channel: Channel::Whole, compared: Compared::Never }
     }
 
     /// The first `shrinking` dimensions halve from level to level.
@@ -146,8 +153,10 @@ pub struct Sampler {
     pub blends_levels: bool,
     /// Along every axis.
     pub address: AddressMode,
-    /// A `VkCompareOp`, if it compares.
-    pub comparison: Option<u8>,
+    /// A `VkCompareOp`.
+    pub comparison: u8,
+    /// Whether a device is to compare. The executor does as the instruction says.
+    pub compares: bool,
     pub bias: f32,
     pub min_lod: f32,
     pub max_lod: f32,

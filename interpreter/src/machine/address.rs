@@ -118,6 +118,7 @@ impl Machine<'_> {
     fn element(&mut self, resource: Slot, index: Slot, rank: u8, stride: u32) -> Result<u64, Stop> {
         let object = self.object(resource)?;
         let sides = sides(self.case.objects[object].extent);
+        self.uses[object].is_read = true;
         for (axis, &side) in sides.iter().enumerate().take(rank.into()) {
             let (index, overrun) = (self.get(index + axis as u32).bits, &mut self.uses[object].overrun[axis]);
             *overrun = overrun_of(*overrun, index, side);

@@ -25,6 +25,10 @@ impl Machine<'_> {
         let Extent::Texels(grid) = self.case.objects[object].extent else {
             unreachable!("a typed buffer has no such method")
         };
+        let reads =
+            matches!(call.op.action, TextureAction::Fetch | TextureAction::Sample(_) | TextureAction::Gather(_));
+        self.uses[object].is_compared |= call.op.compares;
+        self.uses[object].is_read |= reads && !call.op.compares;
         let results = match call.op.action {
             TextureAction::Levels => Ok([Cell::new(grid.levels.into()); 4]),
             TextureAction::Size => self.texture_size(call, grid)?,
@@ -127,7 +131,7 @@ impl Machine<'_> {
             None => None,
         };
         let (offset, case) = (self.offset(call, grid)?, self.case);
-        self.uses[object].is_compared |= op.compares;
+
         self.steps += STEPS;
         let (scalar, components, texels) =
             (texture.scalar, usize::from(texture.components), &case.objects[object].initial);

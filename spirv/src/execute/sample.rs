@@ -7,7 +7,7 @@ use super::code::{Filtering, Lookup, Register};
 use super::machine::Machine;
 use super::{Halt, float};
 use crate::module::{Class, Image, sign_extend};
-use crate::{AddressMode, Component, ExecutionError, Sampler, Texels};
+use crate::{AddressMode, Component, Sampler, Texels};
 
 type Vector = [f64; 4];
 
@@ -33,9 +33,7 @@ impl Machine<'_> {
         let handle = registers[lookup.image as usize];
         let (buffer, texels) = self.texels(handle, lookup.shape)?;
         let sampler = self.storage.sampler(handle)?;
-        if lookup.reference.is_some() && sampler.comparison.is_none() {
-            return Err(ExecutionError::Mismatch("the module compares through a sampler that does not".into()).into());
-        }
+
         let bytes = &self.storage.buffers[buffer].bytes;
         let view = View { image: lookup.shape, texels, bytes, sampler, reference: None, offset: [0; 3] };
         let results = view.answer(registers, lookup);
@@ -187,9 +185,9 @@ impl View<'_> {
             let start = |number| (number * components as usize + index) * component.size();
             *value = number.map_or(0.0, |number| stored(component, &self.bytes[start(number)..][..component.size()]));
         }
-        let Some((reference, comparison)) = self.reference.zip(self.sampler.comparison) else { return vector };
+        let Some(reference) = self.reference else { return vector };
         let bit = reference.partial_cmp(&vector[0]).map_or(0, |order| 1 << (order as i8 + 1));
-        [(comparison & bit != 0).into(); 4]
+        [(self.sampler.comparison & bit != 0).into(); 4]
     }
 
     /// The texel that stands for `at`, with its layer as the next coordinate. `None` for the border.

@@ -115,7 +115,7 @@ impl<'a> Scheduler<'a> {
     /// Fails, unless the run goes on without the invocation. What a helper runs into is no fault: it follows undefined values.
     fn abandon(&mut self, halt: Halt, invocation: &Invocation) -> Result<(), ExecutionError> {
         match self.error(halt, invocation) {
-            ExecutionError::Trap(_) if invocation.is_helper => {}
+            ExecutionError::Trap(_) | ExecutionError::Mismatch(_) if invocation.is_helper => {}
             ExecutionError::Trap(trap) if self.machine.options.is_lenient => _ = self.first_trap.get_or_insert(trap),
             error => return Err(error),
         }

@@ -162,8 +162,8 @@ fn sampler(gpu: &Gpu, sampler: Sampler) -> Ran<vk::Sampler> {
         .address_mode_u(address)
         .address_mode_v(address)
         .address_mode_w(address)
-        .compare_enable(sampler.comparison.is_some())
-        .compare_op(vk::CompareOp::from_raw((sampler.comparison.unwrap_or(0) % 8).into()))
+        .compare_enable(sampler.compares)
+        .compare_op(vk::CompareOp::from_raw((sampler.comparison % 8).into()))
         .mip_lod_bias(sampler.bias)
         .min_lod(sampler.min_lod)
         .max_lod(sampler.max_lod);

@@ -11,7 +11,7 @@ use super::memory::{Buffer, allocate};
 use super::{Ran, called};
 use crate::dispatch::number;
 use crate::module::{Image, Instruction, Module, Type};
-use crate::{Channel, Component, Narrow, Texels, VulkanError};
+use crate::{Channel, Compared, Component, Narrow, Texels, VulkanError};
 
 /// The formats of one, two and four components.
 type Formats = [(vk::Format, ImageFormat); 3];
@@ -131,7 +131,9 @@ impl Stored {
             },
         ));
         let mut needed = uses(module, declared);
-        if texels.is_depth {
+        if texels.compared == Compared::Sometimes {
+            return Err(VulkanError::Unsupported("an image that is both compared and read".into()));
+        } else if texels.compared == Compared::Always {
             fitting = Vec::from_iter(
                 (texels.component == Component::F32).then_some(((vk::Format::D32_SFLOAT, ImageFormat::Unknown), 1)),
             );
@@ -174,7 +176,7 @@ impl Stored {
         for texel in bytes.chunks(self.texels.components as usize * given) {
             let missing = [0, 0, 0, one].into_iter().skip(self.texels.components as usize);
             for bits in texel.chunks(given).map(number).chain(missing).take(self.components) {
-                if self.texels.is_depth && !(0.0..=1.0).contains(&f32::from_bits(bits as u32)) {
+                if self.texels.compared != Compared::Never && !(0.0..=1.0).contains(&f32::from_bits(bits as u32)) {
                     return Err(VulkanError::Unsupported("depths outside 0 to 1".into()));
                 }
                 padded.extend(&self.texels.channel.narrow(bits).to_le_bytes()[..kept]);
@@ -223,7 +225,11 @@ impl Stored {
             };
         let usage =
             if self.declared.sampled == 1 { vk::ImageUsageFlags::SAMPLED } else { vk::ImageUsageFlags::STORAGE };
-        let aspect = if self.texels.is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        let aspect = if self.texels.compared != Compared::Never {
+            vk::ImageAspectFlags::DEPTH
+        } else {
+            vk::ImageAspectFlags::COLOR
+        };
         let flags =
             if self.declared.dim == Dim::DimCube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() };
         let extent = |level| {

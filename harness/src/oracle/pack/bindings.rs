@@ -6,7 +6,8 @@ use hlslsmith_hlsl::library::{Binding, Channel, ClassId};
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::{Descriptor, DescriptorId, Program, Source};
 use hlslsmith_hlsl::types::Scalar;
-use hlslsmith_spirv::{self as spirv, AddressMode, Component, Narrow, Reflection, Slot, Usage};
+use hlslsmith_interpreter::Use;
+use hlslsmith_spirv::{self as spirv, AddressMode, Compared, Component, Narrow, Reflection, Slot, Usage};
 
 /// Whether a target that numbers bindings in its own way may put it elsewhere than DXC does. Such a target may also
 /// let a shift override `[[vk::binding]]`.
@@ -83,14 +84,15 @@ pub(super) fn sampler(sampler: Sampler, compares: bool) -> spirv::Shape {
             Address::Border => AddressMode::Border,
             Address::MirrorOnce => AddressMode::MirrorOnce,
         },
-        comparison: compares.then(|| sampler.comparison.number()),
+        comparison: sampler.comparison.number(),
+        compares,
         bias: sampler.bias,
         min_lod: sampler.min_lod,
         max_lod: sampler.max_lod,
     })
 }
 
-pub(super) fn shape(program: &Program, descriptor: &Descriptor, object: &Object, is_depth: bool) -> spirv::Shape {
+pub(super) fn shape(program: &Program, descriptor: &Descriptor, object: &Object, used: &Use) -> spirv::Shape {
     let Some(texture) = program.types.texture(descriptor.resource) else { return spirv::Shape::Buffer };
     let (extent, levels) = match object.extent {
         Extent::Texels(grid) => (grid.sides, grid.levels),
@@ -107,6 +109,11 @@ pub(super) fn shape(program: &Program, descriptor: &Descriptor, object: &Object,
         Scalar::U64 => Component::U64,
         Scalar::F64 => Component::F64,
     };
+    let compared = match (used.is_compared, used.is_read) {
+        (false, _) => Compared::Never,
+        (true, true) => Compared::Sometimes,
+        (true, false) => Compared::Always,
+    };
     let narrow = |bits| if bits == 8 { Narrow::Byte } else { Narrow::Short };
     let channel = match object.channel {
         Channel::Whole => spirv::Channel::Whole,
@@ -122,6 +129,6 @@ pub(super) fn shape(program: &Program, descriptor: &Descriptor, object: &Object,
         component,
         components: texture.components.into(),
         channel,
-        is_depth,
+        compared,
     })
 }

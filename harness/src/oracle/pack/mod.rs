@@ -186,7 +186,7 @@ impl<'a> Packed<'a> {
         let region = match object.home {
             Home::Descriptor(id, index) => self.add_resource(
                 (id, index),
-                bindings::shape(program, &program.descriptors[id], object, used.is_compared),
+                bindings::shape(program, &program.descriptors[id], object, used),
                 bytes,
                 by_name,
             ),
