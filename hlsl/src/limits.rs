@@ -6,6 +6,8 @@ pub const FILE_BYTES: usize = 16 << 20;
 pub const INCLUDE_DEPTH: usize = 64;
 /// Tokens that macro expansion and `#include` may produce in all.
 pub const EXPANDED_TOKENS: usize = 4 << 20;
+/// Tokens that macros may pass to each other on the way. Boost.Preprocessor passes a hundred for each that it leaves.
+pub const HANDLED_TOKENS: usize = 128 << 20;
 /// Depth of the syntax tree (expressions, statements, types and namespaces together).
 pub const NESTING: usize = 2048;
 /// Template instantiations and calls inside one another.
@@ -28,3 +30,5 @@ pub const STACK_BYTES: usize = 256 << 20;
 
 /// Lanes in one wave.
 pub const WAVE_SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
+/// Overloads that are weighed, over all calls and declarations.
+pub const WEIGHED_OVERLOADS: usize = 64 << 20;

@@ -14,7 +14,7 @@ const MOST_STEPS: u64 = 200_000;
 pub(crate) fn header_for(shader: &Shader, earlier: &Header, rng: &mut Rng) -> Header {
     let bare = shader.header.clone();
     let Some(case) = shader.case.as_deref().ok().filter(|case| case.program.unrun.is_none()) else { return bare };
-    let Header { regions, sizes, inputs, samplers, gradients, constants, wave, .. } = earlier.clone();
+    let Header { regions, sizes, inputs, samplers, gradients, constants, wave, allows_undefined, .. } = earlier.clone();
     let inherited = (!inputs.is_empty()).then(|| Header {
         regions,
         sizes,
@@ -22,8 +22,8 @@ pub(crate) fn header_for(shader: &Shader, earlier: &Header, rng: &mut Rng) -> He
         samplers,
         gradients,
         constants,
-        wave,
-        ..bare.clone()
+                wave,
+ allows_undefined,       ..bare.clone()
     });
     let drawn = Header { inputs: drawn(case, rng), ..bare.clone() };
     let mut case = case.clone();

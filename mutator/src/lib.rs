@@ -83,10 +83,16 @@ pub fn mutate(request: &Request) -> Option<Mutant> {
     }
     let shader = shader?;
     let is_well_formed = shader.is_well_formed();
+        let keeps_meaning = standard != Standard::Any && mutations.iter().all(|mutation| mutation.keeps_meaning);
+    let header = if keeps_meaning && parent_header.inputs.is_empty() {
+        shader.header.clone()
+    } else {
+        inputs::header_for(&shader, &parent_header, rng)
+    };
     Some(Mutant {
-        text: format!("{}{}", inputs::header_for(&shader, &parent_header, rng), shader.code),
+        text: format!("{header}{}", shader.code),
         parent: format!("{parent_header}{}", parent.code),
-        keeps_meaning: standard != Standard::Any && mutations.iter().all(|mutation| mutation.keeps_meaning),
+        keeps_meaning,
         mutations,
         is_well_formed,
     })

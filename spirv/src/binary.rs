@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use rspirv::spirv::Op;
+
 use crate::interface::Interface;
 use crate::module::Module;
 use crate::{Dispatch, Environment, ExecutionError, Options, Outcome, Violation, VulkanVersion};
@@ -32,6 +34,11 @@ impl<'a> Binary<'a> {
         } else {
             crate::validate::validate(module, environment)
         }
+    }
+
+        /// Of all its functions together; 0 if it cannot be read.
+    pub fn blocks(&self) -> usize {
+        self.module().map_or(0, |module| module.instructions().filter(|it| it.op == Op::Label).count())
     }
 
     pub fn interface(&self) -> Result<Interface<'_>, Violation> {

@@ -48,7 +48,7 @@ fn a_job_that_cannot_be_done_says_why() {
     fs::create_dir(folder.path().join("empty")).unwrap();
     for (line, reason) in [
         ("check missing.hlsl", "cannot read `missing.hlsl`"),
-        ("check empty", "holds no .hlsl"),
+        ("check empty", "holds no shader"),
         ("check case.hlsl --target glslnag", "did you mean `glslang`?"),
         ("check case.hlsl --target dxc=./nowhere", "`./nowhere` was not found"),
         ("check case.hlsl --flag -fno-such-thing", "does not take `-fno-such-thing`"),

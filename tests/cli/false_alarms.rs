@@ -117,7 +117,7 @@ fn a_flag_that_moves_bindings_is_translated_or_refused() {
 #[test]
 fn a_refusal_of_code_that_was_never_checked_is_no_finding() {
     let bench = Bench::new(
-        "grep -q 'abs(.*,' \"$input\" && echo 'case.hlsl:1:40: error: no matching function' && exit 1; compile",
+        "grep -n 'abs(.*,' \"$input\" | sed 's/\\([0-9]*\\):.*/case.hlsl:\\1:40: error: no matching function/' | grep . && exit 1\ncompile",
     );
     bench.write(
         "case.hlsl",
@@ -222,7 +222,7 @@ fn what_hlsl_leaves_open_or_dxc_documents_is_no_finding() {
         (format!("struct S {{ [[vk::offset(32)]] int m; }}; RWStructuredBuffer<int> b; {main} {{ b[0] = sizeof(S); }}"), "valid"),
         (format!("// hlslsmith: flags -fvk-t-shift 10 0 -fvk-s-shift 20 0
             [[vk::combinedImageSampler]] SamplerState s : register(s0); [[vk::combinedImageSampler]] Texture2D t : register(t0);
-            RWStructuredBuffer<float4> b : register(u1); {main} {{ b[0] = t.SampleLevel(s, 0, 0); }}"), "valid"),
+            RWStructuredBuffer<float4> b : register(u1); {main} {{ b[0] = t.SampleLevel(s, 0, 0); }}"), "pass"),
     ] {
         crate::support::check_text(&text, "dxc", &[]).has_verdict(verdict);
     }

@@ -19,6 +19,8 @@ mod hidden_bugs;
 mod hostile;
 mod inputs;
 mod library;
+#[cfg(unix)]
+mod project;
 mod reach;
 mod real;
 mod reduce;

@@ -158,6 +158,8 @@ impl Generator {
             && matches!(kind, HandleKind::Typed | HandleKind::Texture(_))
             && !self.has(Feature::ImageAtomic);
         let format = element.num().filter(|_| is_free).and_then(|texel| self.image_format(texel));
+                // The format might not hold the values that we draw.
+        let starts_as_zeros = format.is_some();
         self.declare_resource_with(Vec::from_iter(format), declared, name, if is_writable { 'u' } else { 't' });
         let rank = if let HandleKind::Texture(rank) = kind { rank } else { 1 };
         let contents = (0..rank).fold(element.clone(), |inner, _| Ty::array(inner, length));
@@ -165,7 +167,9 @@ impl Generator {
             let name = if count > 1 { format!("{name}[{index}]") } else { name.into() };
             match kind {
                 HandleKind::Bytes => self.give_words(&name, element, length),
+                HandleKind::Texture(_) if starts_as_zeros => {}
                 HandleKind::Texture(_) => self.give(&name, [&contents]),
+                _ if starts_as_zeros => self.give_size(&name, length as usize),
                 _ => {
                     self.give_size(&name, length as usize);
                     self.give(&name, [&contents]);

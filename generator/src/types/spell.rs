@@ -22,7 +22,7 @@ pub fn numeric_name(num: Num) -> String {
 
 /// `typename T`.
 pub fn type_parameter(name: &str) -> TemplateParameter {
-    TemplateParameter { name: name.into(), ty: None, default: None }
+    TemplateParameter { name: name.into(), ty: None, default: None, template: None }
 }
 
 impl Ty {

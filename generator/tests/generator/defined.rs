@@ -4,6 +4,7 @@ use hlslsmith_generator::{Config, DrawnFlags, INPUT_BYTES};
 use hlslsmith_hlsl::case::Case;
 use hlslsmith_hlsl::features::{Feature, Profile};
 use hlslsmith_hlsl::options::Options;
+use hlslsmith_hlsl::program::Source;
 use hlslsmith_interpreter::{Avoided, run};
 use proptest::prelude::*;
 
@@ -74,7 +75,9 @@ fn shifted_registers_and_old_vulkan_versions_are_allowed_for() {
     for seed in 0..150 {
         let text = text(seed, &config);
         let case = load(&text, &config.options).well_formed().unwrap_or_else(|error| panic!("{error}\n{text}"));
-        let mut bindings: Vec<_> = case.program.descriptors.values().map(|it| (it.set, it.binding)).collect();
+        // A heap has one binding for all its types.
+let declared = case.program.descriptors.values().filter(|it| !matches!(it.source, Source::Heap(_)));
+let mut bindings: Vec<_> = declared.map(|it| (it.set, it.binding)).collect();
         bindings.sort_unstable();
         assert!(bindings.is_sorted_by(|left, right| left < right), "two resources share a binding in\n{text}");
         assert_defined(&case, &config);

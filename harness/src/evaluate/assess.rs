@@ -146,7 +146,8 @@ impl PreparedCase<'_> {
 
     /// Unless `is_suspect`, `spirv-val` is spared where it would cost most of the time.
     pub(super) fn invalidity(&self, module: &Binary, is_suspect: bool) -> Result<Option<Evaluation>, Error> {
-        let asks_both = is_suspect || self.evaluator.program().is_some() || self.evaluator.settings.validate_all;
+        let is_wanted = self.evaluator.program().is_some() || self.evaluator.settings.validate_all;
+        let asks_both = is_suspect || is_wanted && module.blocks() <= oracle::MOST_BLOCKS_FOR_SPIRV_VAL;
         oracle::invalidity(module, &self.flags.environment(), asks_both)
     }
 
@@ -162,7 +163,15 @@ impl PreparedCase<'_> {
             _ if self.evaluator.descriptor().artifact == Artifact::Dxil => oracle::dxil(&module),
             _ => match self.invalidity(&binary, false)? {
                 Some(invalid) => invalid,
-                None => self.valid_module(&binary)?,
+                None => {
+                    let mut evaluation = self.valid_module(&binary)?;
+                    if binary.blocks() > oracle::MOST_BLOCKS_FOR_SPIRV_VAL && evaluation.failure().is_none() {
+                        let separator = if evaluation.detail.is_empty() { "" } else { "; " };
+                        let most = oracle::MOST_BLOCKS_FOR_SPIRV_VAL;
+                        evaluation.detail += &format!("{separator}spirv-val is not asked past {most} blocks");
+                    }
+                    evaluation
+                }
             },
         };
         let is_evidence = evaluation.suspected_failure().is_some() || evaluation.confirmation != Confirmation::None;

@@ -19,6 +19,9 @@ pub(crate) fn spirv_val() -> Option<&'static Path> {
     FOUND.as_deref()
 }
 
+/// The time of `spirv-val` grows with the square of the blocks. Past so many, it only sees a suspect module.
+pub(crate) const MOST_BLOCKS_FOR_SPIRV_VAL: usize = 16_384;
+
 /// What the two validators say of a module.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

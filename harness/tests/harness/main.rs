@@ -11,3 +11,4 @@ mod pointer_rules;
 mod probes;
 mod stand_in;
 mod support;
+mod values;

@@ -86,10 +86,10 @@ fn the_reference_is_held_to_the_results() {
 #[test]
 fn what_cannot_be_read_is_named() {
     for (from, to, is_malformed, reason) in [
-        ("BufferExact", "BufferFloatULP", false, "BufferFloatULP"),
-        ("Stage: Compute", "Stage: Pixel", false, "not one compute shader"),
+        ("BufferExact", "BufferBlurred", false, "BufferBlurred"),
+        ("Stage: Compute", "Stage: Mesh", false, "the stage Mesh is not run"),
         ("-HV 202x", "-fvk-invert-y", false, "-fvk-invert-y"),
-        ("rest[1];", "WaveActiveSum(1);", false, "a.test:6:"),
+        ("rest[1];", "(min16float)1;", false, "a.test:6:"),
         ("Binding: 7", "Binding: 8", false, "`Sink` is no resource"),
         ("Register: 3", "Register: 4", false, "`Factors` is no resource"),
         ("FillSize: 36", "FillSize: 4000000000", false, "limit"),
@@ -99,7 +99,7 @@ fn what_cannot_be_read_is_named() {
         ("#--- source.hlsl", "", true, "no section `source.hlsl`"),
         ("%offloader", "", true, "%offloader"),
     ] {
-        let error = read(&TEST.replace(from, to)).unwrap_err();
+        let error = read(&TEST.replace(from, to)).expect_err(to);
         assert!(
             matches!(error, Error::Malformed(_)) == is_malformed && error.to_string().contains(reason),
             "{error:?}"

@@ -148,6 +148,7 @@ struct Checker<'a> {
     depth: usize,
     instantiating: usize,
     nodes: usize,
+    weighed_overloads: usize,
 }
 
 impl<'a> Checker<'a> {
@@ -186,6 +187,7 @@ impl<'a> Checker<'a> {
             depth: 0,
             instantiating: 0,
             nodes: 0,
+            weighed_overloads: 0,
         };
         checker.declare_vk_namespace();
         checker.uses_if(options.has_debug_info, Feature::DebugInfo);
@@ -260,6 +262,14 @@ impl<'a> Checker<'a> {
         let result = run(self);
         self.instantiating -= 1;
         result
+    }
+
+    fn weigh(&mut self, overloads: usize, span: Span) -> Result<()> {
+        self.weighed_overloads += overloads;
+        if self.weighed_overloads > limits::WEIGHED_OVERLOADS {
+            return past_limit(span, limits::WEIGHED_OVERLOADS, "overloads to weigh, over all calls");
+        }
+        Ok(())
     }
 
     /// Counts work against the limit on expansion.

@@ -253,6 +253,7 @@ macro_rules! visitor {
 
             fn walk_template(&mut self, template: &$($tree)? $($mut)? Option<Vec<TemplateParameter>>) {
                 for parameter in template.into_iter().flatten() {
+                    self.walk_template(&$($mut)? parameter.template);
                     if let Some(ty) = &$($mut)? parameter.ty {
                         self.type_name(ty);
                     }

@@ -130,10 +130,16 @@ fn a_fragment_is_shaded_or_discarded() {
 
 #[needs("glslang")]
 fn what_is_lacking_is_named_only_if_it_runs() {
-    let source =
-        |test| format!("[numthreads(1, 1, 1)] void main() {{ if (sink[1] {test}) sink[0] = WaveActiveSum(sink[2]); }}");
-    let (runs, skipped) = (run_hlsl(&source("== 1")), run_hlsl(&source("== 0")));
-    assert_eq!(runs, Err(ExecutionError::Unsupported("OpGroupNonUniformIAdd".into())));
+    let run = |test: &str| {
+        let source = format!(
+            "#version 450\nlayout(binding = 0) buffer Sink {{ uint sink[]; }};\n\
+             void main() {{ if (sink[1] {test}) sink[0] = uint(inverse(mat2(sink[2]))[0][0]); }}"
+        );
+        let dispatch = Dispatch { resources: vec![buffer(0, &[0, 1, 2])], ..Dispatch::default() };
+        execute(&tools::glsl("case.comp", &source, "vulkan1.3"), &dispatch, &Options::default())
+    };
+    let (runs, skipped) = (run("== 1"), run("== 0"));
+    assert_eq!(runs, Err(ExecutionError::Unsupported("MatrixInverse of GLSL.std.450".into())));
     assert_eq!(words(&skipped.unwrap().resources[0])[0], 0);
 }
 

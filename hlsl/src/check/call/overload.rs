@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
         object: Option<&Place>,
         span: Span,
     ) -> Result<Callee> {
-        self.spend(overloads.len(), span)?;
+        self.weigh(overloads.len(), span)?;
         let is_read_only = match object {
             Some(object) => !self.is_writable(object),
             None => self.body.receiver.is_some_and(|receiver| !receiver.is_writable),

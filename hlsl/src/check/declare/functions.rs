@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
             Some(Symbol::Functions(overloads)) => overloads.clone(),
             _ => Vec::new(),
         };
-        self.spend(overloads.len(), name.span)?;
+        self.weigh(overloads.len(), name.span)?;
         let now = self.tick();
         let is_specialization = syntax.template.is_some()
             && !is_template

@@ -142,7 +142,7 @@ impl<'a> Checker<'a> {
     ) -> Result<Type> {
         let operands = values.iter().map(|value| match *value {
             TemplateValue::Type(ty) => Ok(self.as_operand(ty)),
-            TemplateValue::Integer(_) => {
+            _ => {
                 error(span, "an operand must be a type, a `vk::Literal` or a `vk::integral_constant`")
             }
         });

@@ -13,7 +13,10 @@ use crate::types::{Resource, Shape, Space, Type, TypeOperand};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::check) enum TemplateValue {
     Type(Type),
-    Integer(i128),
+        Integer(i128),
+    StructTemplate(StructTemplateId),
+    /// By its place among those that have been arguments.
+    AliasTemplate(usize),
 }
 
 /// The parameters of a template, and what is known so far of their values.
@@ -72,13 +75,29 @@ impl<'a> Checker<'a> {
     }
 
     pub(in crate::check) fn template_value(&mut self, argument: &'a TemplateArgument) -> Result<TemplateValue> {
-        match (bare_path(argument), argument) {
+                match (bare_path(argument), argument) {
+            (Some(path), _) if let Some(template) = self.template_named(path) => Ok(template),
             (Some(path), _) => self.nested(path.span(), |checker| match checker.named(path)? {
                 crate::check::expr::Named::Type(ty) => Ok(TemplateValue::Type(ty)),
                 crate::check::expr::Named::Term(term) => checker.constant_term(term).map(TemplateValue::Integer),
             }),
             (None, TemplateArgument::Type(name)) => self.type_name(name).map(TemplateValue::Type),
             (None, TemplateArgument::Value(value)) => self.constant_integer(value).map(TemplateValue::Integer),
+        }
+    }
+
+        /// `None` unless `path` is a template without arguments.
+    fn template_named(&mut self, path: &'a ast::Path) -> Option<TemplateValue> {
+        path.last().arguments.is_none().then_some(())?;
+        match self.nested(path.span(), |checker| checker.resolve(path)).ok()?? {
+            Symbol::StructTemplate(id) => Some(TemplateValue::StructTemplate(id)),
+            Symbol::AliasTemplate(alias, scope) => {
+                let passed = &mut self.declarations.passed_aliases;
+                let known = passed.iter().position(|known| std::ptr::eq(known.0, alias) && known.1 == scope);
+                passed.extend(known.is_none().then_some((alias, scope)));
+                Some(TemplateValue::AliasTemplate(known.unwrap_or(passed.len() - 1)))
+            }
+            _ => None,
         }
     }
 
@@ -97,7 +116,16 @@ impl<'a> Checker<'a> {
                 (None, Some(default)) => checker.template_value(default)?,
                 (None, None) => return error(span, format!("the template argument `{}` is missing", name.text)),
             };
-            let symbol = match (value, &parameter.ty) {
+                        let symbol = match (value, &parameter.ty) {
+                (TemplateValue::StructTemplate(id), _) if parameter.template.is_some() => Symbol::StructTemplate(id),
+                (TemplateValue::AliasTemplate(at), _) if parameter.template.is_some() => {
+                    let (alias, scope) = checker.declarations.passed_aliases[at];
+                    Symbol::AliasTemplate(alias, scope)
+                }
+                _ if parameter.template.is_some() => {
+                    return error(span, format!("the template argument `{}` must be a template", name.text));
+                }
+
                 (TemplateValue::Type(ty), None) => Symbol::Type(ty.into()),
                 (TemplateValue::Integer(value), Some(ty)) => match checker.type_name(ty)? {
                     ty @ (Type::Numeric(scalar, Shape::Scalar) | Type::Enum(_, scalar)) if !scalar.is_float() => {
@@ -201,6 +229,8 @@ impl<'a> Checker<'a> {
         let spell = |value: &TemplateValue| match *value {
             TemplateValue::Type(ty) => self.types.name(ty),
             TemplateValue::Integer(value) => value.to_string(),
+            TemplateValue::StructTemplate(id) => self.declarations.struct_templates[id].syntax.name.text.to_string(),
+            TemplateValue::AliasTemplate(at) => self.declarations.passed_aliases[at].0.name.text.to_string(),
         };
         let text = values.iter().map(spell).collect::<Vec<_>>().join(", ");
         if text.len() > LONGEST { "...".into() } else { text }
@@ -255,7 +285,15 @@ impl<'a> Checker<'a> {
         if let Some(position) = bindings.position(&pattern.path) {
             return bindings.deduce(position, TemplateValue::Type(ty));
         }
-        let Some(patterns) = &pattern.path.last().arguments else { return true };
+                let Some(patterns) = &pattern.path.last().arguments else { return true };
+        if let ([segment], Type::Struct(id)) = (&pattern.path.segments[..], ty)
+            && let Some(position) = bindings.parameters.iter().position(|it| it.name.text == segment.name.text)
+            && let Some((template, values)) = self.declarations.structs[id.index()].instance_of.clone()
+        {
+            return bindings.deduce(position, TemplateValue::StructTemplate(template))
+                && self.deduce_each(bindings, patterns, &values);
+        }
+
         let found = self.nested(pattern.path.span(), |checker| Ok(checker.arguments_for(&pattern.path, ty)));
         self.deduce_each(bindings, patterns, &found.ok().flatten().unwrap_or_default())
     }

@@ -85,9 +85,8 @@ impl<'a> Parser<'a> {
     }
 
     fn template_parameter(&mut self) -> Result<TemplateParameter> {
-        if self.at("template") {
-            return Err(self.unsupported("a template as a template parameter is"));
-        }
+        let own_parameters = |parser: &mut Self| parser.in_new_scope(|parser| parser.angle_list(Self::template_parameter));
+        let template = self.eat("template").then(|| self.nested(own_parameters)).transpose()?;
         let is_type = (self.at("typename") || self.at("class")) && !matches!(self.ahead(2).text, "::" | "<");
         self.position += usize::from(is_type);
         let ty = if is_type { None } else { Some(self.qualified_type()?) };
@@ -96,8 +95,9 @@ impl<'a> Parser<'a> {
         }
         let name = self.optional_name();
         let default = self.eat("=").then(|| self.template_argument()).transpose()?;
-        self.scopes.declare(name.text, Meaning::of(if is_type { Kind::Type } else { Kind::Value }));
-        Ok(TemplateParameter { name: name_of(name), ty, default })
+        let meaning = Meaning::of(if is_type { Kind::Type } else { Kind::Value });
+        self.scopes.declare(name.text, Meaning { is_template: template.is_some(), ..meaning });
+        Ok(TemplateParameter { name: name_of(name), ty, default, template })
     }
 
     pub(super) fn attributes(&mut self) -> Result<Vec<Attribute>> {

@@ -138,8 +138,8 @@ impl<'a> Preprocessor<'a, '_> {
             let message = format!("macros nest past the limit of {} levels", limits::NESTING);
             return Err(Diagnostic::new(Code::Limit, span, message));
         }
-        self.spend(tokens.len(), span)?;
-        self.depth += 1;
+        self.handle(tokens.len(), tokens.len(), span)?;
+ self.depth += 1;
         self.pending.push(Pending::Wall);
         self.pending.extend(tokens.iter().rev().copied().map(Pending::Token));
         let result = read(self)?;
@@ -149,7 +149,14 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     pub(super) fn expand_all(&mut self, tokens: &[Token<'a>], span: Span) -> Result<Vec<Token<'a>>> {
-        self.reading(tokens, span, |this| std::iter::from_fn(|| this.next_expanded().transpose()).collect())
+        self.reading(tokens, span, |this| {
+            let mut all = Vec::new();
+            while let Some(token) = this.next_expanded()? {
+                all.push(token);
+                this.handle(0, all.len(), span)?;
+            }
+            Ok(all)
+        })
     }
 
     fn dynamic_macro(&mut self, name: Token<'a>) -> Token<'a> {
@@ -221,7 +228,7 @@ impl<'a> Preprocessor<'a, '_> {
         // The length of `output` before the run of pasted operands now being read.
         let mut run_start = 0;
         let mut index = 0;
-        self.spend(1, name.span)?;
+        self.handle(1, 0, name.span)?;
         while index < definition.body.len() {
             let is_pasted = definition.pastes_at(index);
             index += usize::from(is_pasted);
@@ -244,8 +251,8 @@ impl<'a> Preprocessor<'a, '_> {
                     slot => slot.insert(self.expand_all(&arguments[parameter], name.span)?),
                 },
             };
-            // Long tokens are charged by length, since the tree copies their text.
-            self.spend(1 + operand.iter().map(|token| 1 + token.text.len() / 32).sum::<usize>(), name.span)?;
+            let weight = operand.iter().map(|token| 1 + token.text.len() / 32).sum::<usize>();
+            self.handle(1 + weight, output.len() + operand.len(), name.span)?;
             let is_rest =
                 definition.is_variadic && definition.parameter_at(index).map(|at| at + 1) == Some(arguments.len());
             let left = output[run_start..].last().copied().filter(|_| is_pasted);

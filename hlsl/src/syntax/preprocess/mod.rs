@@ -57,11 +57,16 @@ pub(super) fn preprocess<'a>(
         pending: Vec::new(),
         depth: 0,
         spent: 0,
+ handled: 0,
         counter: 0,
         output: Preprocessed { tokens: Vec::new(), orientations: Vec::new() },
     };
     preprocessor.predefine()?;
     while let Some(token) = preprocessor.next_expanded()? {
+        if !preprocessor.pending.is_empty() {
+            // Long tokens are charged by length, since the tree copies their text.
+            preprocessor.spend(1 + token.text.len() / 32, token.span)?;
+        }
         preprocessor.output.tokens.push(token);
     }
     Ok(preprocessor.output)
@@ -88,7 +93,10 @@ struct Preprocessor<'a, 's> {
     pending: Vec<Pending<'a>>,
     /// Macro arguments being expanded inside one another.
     depth: usize,
+        /// Tokens and text that stay.
     spent: usize,
+    /// Tokens that macros have passed around.
+    handled: usize,
     counter: u32,
     output: Preprocessed<'a>,
 }
@@ -131,6 +139,19 @@ impl<'a> Preprocessor<'a, '_> {
             return Err(Diagnostic::new(Code::Limit, span, message));
         }
         Ok(())
+    }
+
+        /// For tokens that may go again. `held` of them are in one list.
+    fn handle(&mut self, tokens: usize, held: usize, span: Span) -> Result<()> {
+        self.handled += tokens;
+        let most = if self.handled > limits::HANDLED_TOKENS {
+            limits::HANDLED_TOKENS
+        } else if held + self.pending.len() > limits::EXPANDED_TOKENS {
+            limits::EXPANDED_TOKENS
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(Code::Limit, span, format!("macros expand past the limit of {most} tokens")))
     }
 
     fn predefine(&mut self) -> Result<()> {

@@ -93,8 +93,10 @@ impl Printer {
         let Some(parameters) = template else { return };
         self.put("template <");
         self.separated(parameters, |printer, parameter| {
+            printer.template(&parameter.template);
             match &parameter.ty {
                 Some(ty) => printer.type_name(ty),
+                None if parameter.template.is_some() => printer.put("class"),
                 None => printer.put("typename"),
             }
             printer.spaced_name(&parameter.name);

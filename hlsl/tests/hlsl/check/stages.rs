@@ -59,11 +59,9 @@ fn a_stage_refuses_what_it_lacks() {
 const TEXTURE: &str = "Texture2D<float4> t; SamplerState s;";
 
 #[test]
-fn a_call_from_the_library_is_typed_but_not_run() {
+fn some_constructs_are_typed_but_not_run() {
     for (snippet, feature) in [
-        ((TEXTURE, "float4 v = t.SampleLevel(s, 0.5, 0, int2(1, 1));"), Feature::Sampling),
-        ((TEXTURE, "float4 v = t.mips[1][uint2(0, 0)];"), Feature::SampledTexture),
-        (("", "bool2 same = WaveActiveAllEqual(uint2(1, 2));"), Feature::Wave),
+        ((TEXTURE, "uint status; t.Load(int3(0, 0, 0), int2(0, 0), status);"), Feature::Residency),
         (("string text = \"%d\";", "printf(text, 1);"), Feature::Printf),
         (("", "(result[0] = 1) += 2;"), Feature::ResultAsPlace),
         (("StructuredBuffer<row_major float2x2> b;", "result[0] = b[0][1][1];"), Feature::Orientation),
@@ -110,7 +108,9 @@ fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
         ("", "WaveActiveAllTrue(bool2(true, false));"),
         ("struct S { static const float half_ = 0.5; };", ""),
     ] {
-        assert_eq!(program(&shader(snippet)).doubts.len(), 1, "{snippet:?}");
+        // A `switch` has one at its label too.
+        let expected = 1 + usize::from(snippet.1.starts_with("switch"));
+        assert_eq!(program(&shader(snippet)).doubts.len(), expected, "{snippet:?}");
     }
 }
 
