@@ -7,7 +7,7 @@ pub const INCLUDE_DEPTH: usize = 64;
 /// Tokens that macro expansion and `#include` may produce in all.
 pub const EXPANDED_TOKENS: usize = 4 << 20;
 /// Tokens that macros may pass to each other on the way. Boost.Preprocessor passes a hundred for each that it leaves.
-pub const HANDLED_TOKENS: usize = 128 << 20;
+pub const HANDLED_TOKENS: usize = 64 << 20;
 /// Depth of the syntax tree (expressions, statements, types and namespaces together).
 pub const NESTING: usize = 2048;
 /// Template instantiations and calls inside one another.

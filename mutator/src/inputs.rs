@@ -22,8 +22,9 @@ pub(crate) fn header_for(shader: &Shader, earlier: &Header, rng: &mut Rng) -> He
         samplers,
         gradients,
         constants,
-                wave,
- allows_undefined,       ..bare.clone()
+        wave,
+        allows_undefined,
+        ..bare.clone()
     });
     let drawn = Header { inputs: drawn(case, rng), ..bare.clone() };
     let mut case = case.clone();

@@ -83,7 +83,7 @@ pub fn mutate(request: &Request) -> Option<Mutant> {
     }
     let shader = shader?;
     let is_well_formed = shader.is_well_formed();
-        let keeps_meaning = standard != Standard::Any && mutations.iter().all(|mutation| mutation.keeps_meaning);
+    let keeps_meaning = standard != Standard::Any && mutations.iter().all(|mutation| mutation.keeps_meaning);
     let header = if keeps_meaning && parent_header.inputs.is_empty() {
         shader.header.clone()
     } else {

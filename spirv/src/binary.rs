@@ -36,7 +36,7 @@ impl<'a> Binary<'a> {
         }
     }
 
-        /// Of all its functions together; 0 if it cannot be read.
+    /// Of all its functions together; 0 if it cannot be read.
     pub fn blocks(&self) -> usize {
         self.module().map_or(0, |module| module.instructions().filter(|it| it.op == Op::Label).count())
     }

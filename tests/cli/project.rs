@@ -56,7 +56,10 @@ fn inputs_that_we_made_up_are_never_undefined() {
 fn project() -> Bench {
     let bench = Bench::new(MISCOMPILE);
     bench.write("src/common/tint.hlsli", "static const float TINT = SHADE;");
-    bench.write("src/lit.hlsl", "#include \"tint.hlsli\"\nfloat4 Shade(float4 c : COLOR) : SV_Target { return c * TINT; }");
+    bench.write(
+        "src/lit.hlsl",
+        "#include \"tint.hlsli\"\nfloat4 Shade(float4 c : COLOR) : SV_Target { return c * TINT; }",
+    );
     bench
 }
 
@@ -87,7 +90,7 @@ fn a_folder_is_checked_by_its_extensions_and_run_lines() {
         [outputtopology(\"triangle\")] [numthreads(1, 1, 1)] void Emit() { SetMeshOutputCounts(0, 0); }";
     bench.write("src/c.hlsl", mesh);
     assert_eq!(verdicts(&bench.run("check src --json").exits(0)), ["pass", "pass", "unsupported"]);
-    let table = bench.run("check src").exits(0).stdout;
+    let table = bench.run("check src").exits(0).stderr;
     assert!(table.contains("2 pass") && table.contains("mesh"), "{table}");
 }
 
@@ -143,7 +146,8 @@ fn macros_may_pass_around_far_more_than_they_leave() {
 #[test]
 fn a_module_too_large_for_spirv_val_says_so() {
     let branches = String::from_iter((0..20_000).map(|n| format!("if (x > {n}) r[1] += {n};\n")));
-    let text = format!("RWStructuredBuffer<uint> r;\n[numthreads(1, 1, 1)] void main() {{ uint x = r[0];\n{branches}}}");
+    let text =
+        format!("RWStructuredBuffer<uint> r;\n[numthreads(1, 1, 1)] void main() {{ uint x = r[0];\n{branches}}}");
     let row = check_text(&text, "builtin", &["-O0"]).has_verdict("pass");
     assert!(row["detail"].as_str().unwrap().contains("spirv-val is not asked past 16384 blocks"), "{row}");
 }
@@ -151,8 +155,8 @@ fn a_module_too_large_for_spirv_val_says_so() {
 #[needs("dxc")]
 #[test]
 fn an_array_of_resources_in_a_global_struct_is_bound_by_dxcs_rule() {
-    let text = "struct Group { RWStructuredBuffer<uint> many[2]; StructuredBuffer<uint> one; };\nGroup group;\n\
-        RWStructuredBuffer<uint> last;\n\
-        [numthreads(1, 1, 1)] void main() { group.many[1][0] = group.one[0]; group.many[0][1] = 7; last[0] = 9; }";
+    let text = "struct Group { Texture2D<uint> many[2]; Texture2D<uint> one; };\nGroup group;\n\
+        RWStructuredBuffer<uint> last;\n[numthreads(1, 1, 1)] void main() {\n\
+        uint2 at = 0; last[0] = group.many[1][at] + 10 * group.many[0][at] + 100 * group.one[at]; }";
     check_text(text, "dxc", &["-O3"]).has_verdict("pass");
 }

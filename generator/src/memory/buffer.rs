@@ -158,7 +158,7 @@ impl Generator {
             && matches!(kind, HandleKind::Typed | HandleKind::Texture(_))
             && !self.has(Feature::ImageAtomic);
         let format = element.num().filter(|_| is_free).and_then(|texel| self.image_format(texel));
-                // The format might not hold the values that we draw.
+        // The format might not hold the values that we draw.
         let starts_as_zeros = format.is_some();
         self.declare_resource_with(Vec::from_iter(format), declared, name, if is_writable { 'u' } else { 't' });
         let rank = if let HandleKind::Texture(rank) = kind { rank } else { 1 };

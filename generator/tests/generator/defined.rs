@@ -18,7 +18,8 @@ fn assert_defined(case: &Case, config: &Config) {
         return;
     }
     let outcome = run(case).unwrap_or_else(|stop| panic!("{}\n{text}", stop.diagnostic.render(&case.sources, false)));
-    for &(avoided, span) in &outcome.avoided {
+    // A wild case computes with any value.
+    for &(avoided, span) in outcome.avoided.iter().filter(|_| !case.header.allows_undefined) {
         let feature = match avoided {
             Avoided::OversizedShift => Some(Feature::WideShift),
             Avoided::AliasedArguments | Avoided::InArgumentWritten => Some(Feature::OutAlias),
@@ -76,8 +77,8 @@ fn shifted_registers_and_old_vulkan_versions_are_allowed_for() {
         let text = text(seed, &config);
         let case = load(&text, &config.options).well_formed().unwrap_or_else(|error| panic!("{error}\n{text}"));
         // A heap has one binding for all its types.
-let declared = case.program.descriptors.values().filter(|it| !matches!(it.source, Source::Heap(_)));
-let mut bindings: Vec<_> = declared.map(|it| (it.set, it.binding)).collect();
+        let declared = case.program.descriptors.values().filter(|it| !matches!(it.source, Source::Heap(_)));
+        let mut bindings: Vec<_> = declared.map(|it| (it.set, it.binding)).collect();
         bindings.sort_unstable();
         assert!(bindings.is_sorted_by(|left, right| left < right), "two resources share a binding in\n{text}");
         assert_defined(&case, &config);

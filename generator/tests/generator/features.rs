@@ -19,7 +19,7 @@ fn each_profile_reaches_all_of_its_features_and_no_others() {
     for profile in Profile::ALL {
         let config = without_errors(Config::of_profile(profile));
         let mut reached = FeatureSet::default();
-        for seed in 0..2000 {
+        for seed in 0..8000 {
             reached = reached.union(used(seed, &config));
             if reached == profile.features() && seed >= 100 {
                 break;

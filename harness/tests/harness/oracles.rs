@@ -250,7 +250,7 @@ fn only_a_bad_case_outranks_a_crash() {
     assert_is(&crashing(&COPY.replace("item.b", "item.c")), Verdict::BadCase, "case.hlsl:8:");
     let foreign = "Texture2D t; SamplerState s;\nfloat4 main(float2 uv : UV) : SV_Target { return t.Sample(s, uv); }";
     assert_eq!(crashing(foreign).verdict(), Verdict::Crash);
-        assert_eq!(verdict(Builtin, foreign).verdict(), Verdict::Pass);
+    assert_eq!(verdict(Builtin, foreign).verdict(), Verdict::Pass);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use hlslsmith_hlsl::source::Sources;
 use hlslsmith_interpreter::Promise;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Instruction, Operand};
-use rspirv::spirv::{GLOp, GroupOperation, ImageOperands, Op};
+use rspirv::spirv::{GlslStd450Op, GroupOperation, ImageOperands, Op};
 
 use crate::stand_in::{Bug, probed};
 
@@ -38,8 +38,8 @@ fn gathers_green(it: &mut Instruction, one: u32) {
 }
 
 fn takes_sine_for_cosine(it: &mut Instruction, _: u32) {
-    if it.operands.get(1) == Some(&Operand::LiteralExtInstInteger(GLOp::Cos as u32)) {
-        it.operands[1] = Operand::LiteralExtInstInteger(GLOp::Sin as u32);
+    if it.operands.get(1) == Some(&Operand::LiteralExtInstInteger(GlslStd450Op::Cos as u32)) {
+        it.operands[1] = Operand::LiteralExtInstInteger(GlslStd450Op::Sin as u32);
     }
 }
 
@@ -79,9 +79,8 @@ fn cases(count: u64) -> impl Iterator<Item = String> {
 fn generated_cases_show_each_wrong_instruction() {
     for (name, bug) in BUGS {
         let target = probed("stand-in", bug);
-        let shows_it = |text: String| {
-            target.evaluate(&TestCase::new("case.hlsl", &text)).unwrap().verdict() == Verdict::WrongCode
-        };
+        let shows_it =
+            |text: String| target.evaluate(&TestCase::new("case.hlsl", &text)).unwrap().verdict() == Verdict::WrongCode;
         let first = cases(500).position(shows_it).unwrap_or_else(|| panic!("no case shows {name}"));
         println!("{name}: case {first}");
     }
@@ -91,7 +90,7 @@ fn generated_cases_show_each_wrong_instruction() {
 fn most_intervals_are_narrow() {
     let mut widths = Vec::new();
     for text in cases(2000) {
-        let Loaded::WellFormed(case) = case::load(Sources::new("case.hlsl", &text), &Options::default()) else {
+        let Loaded::WellFormed(case) = case::load(Sources::new("case.hlsl", text), &Options::default()) else {
             continue;
         };
         let Ok(outcome) = hlslsmith_interpreter::run(&case) else { continue };
@@ -104,6 +103,9 @@ fn most_intervals_are_narrow() {
     }
     widths.sort_by(f32::total_cmp);
     let [median, ninth_decile] = [5, 9].map(|tenths| widths[widths.len() * tenths / 10]);
-    println!("{} intervals; of their value, the median is {median:e} and nine in ten under {ninth_decile:e}", widths.len());
+    println!(
+        "{} intervals; of their value, the median is {median:e} and nine in ten under {ninth_decile:e}",
+        widths.len()
+    );
     assert!(widths.len() > 1000 && median < 1e-3);
 }

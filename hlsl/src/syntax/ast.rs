@@ -144,7 +144,7 @@ pub struct TemplateParameter {
     pub name: Name,
     /// The type of a value parameter; `None` for `typename`.
     pub ty: Option<TypeName>,
-        pub default: Option<TemplateArgument>,
+    pub default: Option<TemplateArgument>,
     /// Its own parameters, if it stands for a template.
     pub template: Option<Vec<TemplateParameter>>,
 }

@@ -225,6 +225,8 @@ impl Lookup<'_> {
         let [width, height, _] = self.grid.sides_at(level);
         let index = at.map(|[x, y, z]| self.grid.start_of(level) + ((z * height + y) * width + x) as usize);
         let colour = [0, 1, 2, 3].map(|component| match index {
+            // Devices keep three components in a format of four, whose border has an alpha of its own.
+            None if self.components == 3 => Real::exact(0.0),
             _ if component >= self.components => Real::exact((component == 3).into()),
             Some(index) => Real::exact((self.texel)(index, component)),
             None => Real::exact(0.0),

@@ -180,7 +180,8 @@ impl View<'_> {
         let place = self.wrap(at, layer, extent).filter(|place| (0..3).all(|axis| place[axis] < extent[axis]));
         let number = place
             .map(|[x, y, z]| self.texels.before(rank, level) as usize + ((z * extent[1] + y) * extent[0] + x) as usize);
-        let mut vector = [0.0, 0.0, 0.0, 1.0];
+        // Three components stand for a format of four, so the border is transparent.
+        let mut vector = [0.0, 0.0, 0.0, if number.is_none() && components == 3 { 0.0 } else { 1.0 }];
         for (index, value) in vector.iter_mut().enumerate().take(components as usize) {
             let start = |number| (number * components as usize + index) * component.size();
             *value = number.map_or(0.0, |number| stored(component, &self.bytes[start(number)..][..component.size()]));

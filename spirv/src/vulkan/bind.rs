@@ -87,8 +87,10 @@ impl<'g> Sets<'g> {
         if declared.kind != Kind::SAMPLER {
             let uploaded =
                 held.memory.ok_or_else(missing).and_then(|index| self.upload(module, dispatch, index, declared));
-            let at =
-                uploaded.or_else(|error| if declared.is_open { self.blank(module, declared) } else { Err(error) })?;
+            let at = match uploaded {
+                Err(VulkanError::Failed(_)) if declared.is_open => self.blank(module, declared)?,
+                uploaded => uploaded?,
+            };
             let Bound { buffer, stored, image, .. } = &self.bound[at];
             match (image, stored) {
                 (Some(image), _) => seen.image_view = image.view,

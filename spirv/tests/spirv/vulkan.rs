@@ -37,7 +37,7 @@ fn the_driver_agrees_with_the_executor() {
 fn what_the_runner_cannot_do_is_named() {
     let (vertex, compute, loader) = (samples::named("stage.vert"), samples::named("layouts.comp"), loader());
     let run = |module, dispatch| run_on_vulkan(module, dispatch, loader.as_deref()).unwrap_err();
-    
+
     assert!(
         matches!(run(&compute[0].module, &vertex[0].dispatch), VulkanError::Failed(why) if why.contains("binding: 2"))
     );

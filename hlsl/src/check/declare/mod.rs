@@ -58,7 +58,7 @@ pub(super) struct Declarations<'a> {
     defined_templates: FxHashSet<*const ast::Struct>,
     /// By the address of the alias, the scope that declares it, and the arguments.
     alias_instances: FxHashMap<(*const ast::Alias, ScopeId, Vec<TemplateValue>), Declared>,
-        /// The alias templates that have been template arguments.
+    /// The alias templates that have been template arguments.
     passed_aliases: Vec<(&'a ast::Alias, ScopeId)>,
     function_instances: FxHashMap<(DeclarationId, Vec<TemplateValue>), (ScopeId, Rc<Signature>)>,
     /// `None` while the body is being checked.

@@ -142,9 +142,7 @@ impl<'a> Checker<'a> {
     ) -> Result<Type> {
         let operands = values.iter().map(|value| match *value {
             TemplateValue::Type(ty) => Ok(self.as_operand(ty)),
-            _ => {
-                error(span, "an operand must be a type, a `vk::Literal` or a `vk::integral_constant`")
-            }
+            _ => error(span, "an operand must be a type, a `vk::Literal` or a `vk::integral_constant`"),
         });
         let operands = operands.collect::<Result<Vec<_>>>()?;
         self.requirements.type_opcodes.insert(opcode);

@@ -13,7 +13,7 @@ use crate::types::{Resource, Shape, Space, Type, TypeOperand};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::check) enum TemplateValue {
     Type(Type),
-        Integer(i128),
+    Integer(i128),
     StructTemplate(StructTemplateId),
     /// By its place among those that have been arguments.
     AliasTemplate(usize),
@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(in crate::check) fn template_value(&mut self, argument: &'a TemplateArgument) -> Result<TemplateValue> {
-                match (bare_path(argument), argument) {
+        match (bare_path(argument), argument) {
             (Some(path), _) if let Some(template) = self.template_named(path) => Ok(template),
             (Some(path), _) => self.nested(path.span(), |checker| match checker.named(path)? {
                 crate::check::expr::Named::Type(ty) => Ok(TemplateValue::Type(ty)),
@@ -86,7 +86,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-        /// `None` unless `path` is a template without arguments.
+    /// `None` unless `path` is a template without arguments.
     fn template_named(&mut self, path: &'a ast::Path) -> Option<TemplateValue> {
         path.last().arguments.is_none().then_some(())?;
         match self.nested(path.span(), |checker| checker.resolve(path)).ok()?? {
@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
                 (None, Some(default)) => checker.template_value(default)?,
                 (None, None) => return error(span, format!("the template argument `{}` is missing", name.text)),
             };
-                        let symbol = match (value, &parameter.ty) {
+            let symbol = match (value, &parameter.ty) {
                 (TemplateValue::StructTemplate(id), _) if parameter.template.is_some() => Symbol::StructTemplate(id),
                 (TemplateValue::AliasTemplate(at), _) if parameter.template.is_some() => {
                     let (alias, scope) = checker.declarations.passed_aliases[at];
@@ -285,7 +285,7 @@ impl<'a> Checker<'a> {
         if let Some(position) = bindings.position(&pattern.path) {
             return bindings.deduce(position, TemplateValue::Type(ty));
         }
-                let Some(patterns) = &pattern.path.last().arguments else { return true };
+        let Some(patterns) = &pattern.path.last().arguments else { return true };
         if let ([segment], Type::Struct(id)) = (&pattern.path.segments[..], ty)
             && let Some(position) = bindings.parameters.iter().position(|it| it.name.text == segment.name.text)
             && let Some((template, values)) = self.declarations.structs[id.index()].instance_of.clone()

@@ -257,7 +257,7 @@ impl<'a> Checker<'a> {
             other => match self.template_value(other)? {
                 TemplateValue::Type(ty) => ty,
                 TemplateValue::Integer(_) => Type::INT,
-_ => return error(span, "a template needs its arguments here"),
+                _ => return error(span, "a template needs its arguments here"),
             },
         };
         self.require_complete(ty, span)?;

@@ -85,7 +85,8 @@ impl<'a> Parser<'a> {
     }
 
     fn template_parameter(&mut self) -> Result<TemplateParameter> {
-        let own_parameters = |parser: &mut Self| parser.in_new_scope(|parser| parser.angle_list(Self::template_parameter));
+        let own_parameters =
+            |parser: &mut Self| parser.in_new_scope(|parser| parser.angle_list(Self::template_parameter));
         let template = self.eat("template").then(|| self.nested(own_parameters)).transpose()?;
         let is_type = (self.at("typename") || self.at("class")) && !matches!(self.ahead(2).text, "::" | "<");
         self.position += usize::from(is_type);

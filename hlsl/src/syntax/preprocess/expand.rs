@@ -139,7 +139,7 @@ impl<'a> Preprocessor<'a, '_> {
             return Err(Diagnostic::new(Code::Limit, span, message));
         }
         self.handle(tokens.len(), tokens.len(), span)?;
- self.depth += 1;
+        self.depth += 1;
         self.pending.push(Pending::Wall);
         self.pending.extend(tokens.iter().rev().copied().map(Pending::Token));
         let result = read(self)?;

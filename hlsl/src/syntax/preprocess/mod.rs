@@ -57,7 +57,7 @@ pub(super) fn preprocess<'a>(
         pending: Vec::new(),
         depth: 0,
         spent: 0,
- handled: 0,
+        handled: 0,
         counter: 0,
         output: Preprocessed { tokens: Vec::new(), orientations: Vec::new() },
     };
@@ -93,7 +93,7 @@ struct Preprocessor<'a, 's> {
     pending: Vec<Pending<'a>>,
     /// Macro arguments being expanded inside one another.
     depth: usize,
-        /// Tokens and text that stay.
+    /// Tokens and text that stay.
     spent: usize,
     /// Tokens that macros have passed around.
     handled: usize,
@@ -141,7 +141,7 @@ impl<'a> Preprocessor<'a, '_> {
         Ok(())
     }
 
-        /// For tokens that may go again. `held` of them are in one list.
+    /// For tokens that may go again. `held` of them are in one list.
     fn handle(&mut self, tokens: usize, held: usize, span: Span) -> Result<()> {
         self.handled += tokens;
         let most = if self.handled > limits::HANDLED_TOKENS {

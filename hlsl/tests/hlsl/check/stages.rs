@@ -78,6 +78,20 @@ fn some_constructs_are_typed_but_not_run() {
 }
 
 #[test]
+fn a_template_may_take_a_template() {
+    let items = "template <class T> struct Box { T held; }; template <class T> using Same = Box<T>;
+        template <template <class> class Wrap, class T> struct Twice { Wrap<T> first; Wrap<T> second; };";
+    for (statement, is_accepted) in [
+        ("Twice<Box, uint> two; two.second.held = 1;", true),
+        ("Twice<Same, uint> two; Box<uint> one = two.first;", true),
+        ("Twice<uint, uint> two;", false),
+        ("Box<Box> box;", false),
+    ] {
+        assert_eq!(analyze(&shader((items, statement))).1.is_ok(), is_accepted, "{statement}");
+    }
+}
+
+#[test]
 fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
     for snippet in [
         (TEXTURE, "t.SampleLevel(s, 0.5, 0, int2(result[0], 0));"),

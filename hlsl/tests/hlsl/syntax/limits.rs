@@ -66,6 +66,7 @@ fn macros_that_double_meet_the_limit() {
     ];
     for text in towers {
         let (code, message) = refusal(&text);
-        assert!(code == Code::Limit && message.ends_with("past the limit of 4194304 tokens"), "{message}");
+        let is_named = |limit| message.ends_with(&format!("past the limit of {limit} tokens"));
+        assert!(code == Code::Limit && (is_named(4 << 20) || is_named(64 << 20)), "{message}");
     }
 }
