@@ -213,6 +213,13 @@ fn only_a_build_before_1_9_2602_may_leave_out_the_padding() {
 }
 
 #[needs("dxc")]
+fn a_flag_that_cannot_be_met_is_no_finding() {
+    for flag in ["-Oconfig=--no-such-pass", "-fspv-max-id 5"] {
+        check_text(crate::check::CASE, "dxc", &[flag]).has_verdict("unsupported");
+    }
+}
+
+#[needs("dxc")]
 fn what_hlsl_leaves_open_or_dxc_documents_is_no_finding() {
     let main = "[numthreads(1, 1, 1)] void main()";
     for (text, verdict) in [

@@ -82,6 +82,7 @@ const DIALECT: Dialect = Dialect {
             "this version of DXC lacks it for SPIR-V",
         ),
         ("^arrays of RW/append/consume structured buffers unsupported", "DXC has such arrays only as globals"),
+        ("failed to optimize SPIR-V: Unknown flag", "`-Oconfig` names a pass that this DXC lacks"),
         ("The sampled type for textures cannot be", "Vulkan has no texels of fewer than 32 bits"),
         ("intrinsic (function|'\\w+' method) unimplemented", "DXC lacks this intrinsic for SPIR-V"),
         (
@@ -90,6 +91,10 @@ const DIALECT: Dialect = Dialect {
         ),
     ],
     narrow_limits: &[
+        (
+            Needs::Flag("-fspv-max-id"),
+            ("larger than the max id bound|ID overflow", "the module needs more ids than `-fspv-max-id` allows"),
+        ),
         (
             Needs::Feature(Feature::Export),
             ("Capability Linkage is not allowed", "an exported function needs Linkage, which Vulkan lacks"),
