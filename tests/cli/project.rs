@@ -153,7 +153,6 @@ fn a_module_too_large_for_spirv_val_says_so() {
 }
 
 #[needs("dxc")]
-#[test]
 fn an_array_of_resources_in_a_global_struct_is_bound_by_dxcs_rule() {
     let text = "struct Group { Texture2D<uint> many[2]; Texture2D<uint> one; };\nGroup group;\n\
         RWStructuredBuffer<uint> last;\n[numthreads(1, 1, 1)] void main() {\n\

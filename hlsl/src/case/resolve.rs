@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::values::tolerance;
 use super::{Extent, Grid, Header, Home, Line, Object, Sampler, Value, suggest};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::features::Feature;
 use crate::library::{Binding, Format};
 use crate::options::Stage;
-use crate::program::{Count, Descriptor, Interface, Program, Source};
+use crate::program::{BuiltIn, Count, Descriptor, Interface, Program, Source};
 use crate::source::Span;
 use crate::types::{Resource, Space, Type};
 
@@ -176,6 +177,13 @@ impl<'a> Resolver<'a> {
         }
         for (id, global) in program.globals.iter() {
             let is_given = match global.interface {
+                // Wave intrinsics read these too, so the wave gives them.
+                Some(Interface::BuiltIn(BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId))
+                    if program.features.contains(Feature::Wave)
+                        && self.header.inputs.iter().all(|line| line.name != global.name) =>
+                {
+                    false
+                }
                 Some(Interface::BuiltIn(_)) => program.options.stage != Stage::Compute,
                 Some(Interface::Location { .. }) => true,
                 None => global.space == Space::PushConstant,
