@@ -4,8 +4,8 @@ use std::fmt;
 
 use arbitrary::{Arbitrary, Unstructured};
 use hlslsmith_spirv::{
-    Component, Descriptor, DescriptorKind, Dispatch, Environment, Options, Resource, Shape, Slot, Texels, disassemble,
-    execute, reflect, validate,
+    Component, Descriptor, DescriptorKind, Dispatch, Environment, Options, Resource, Sampler, Shape, Slot, Texels,
+    Usage, disassemble, execute, reflect, validate,
 };
 
 /// Of each buffer and image: 4 x 4 x 4 texels of four 32-bit components.
@@ -31,15 +31,21 @@ impl Module<'_> {
 }
 
 fn resource(descriptor: &Descriptor) -> Option<Resource> {
-    let texels = |extent| Shape::Texels(Texels { extent, component: Component::U32, components: 4 });
+    let texels = |extent| Shape::Texels(Texels::plain(extent, Component::U32, 4));
     let shape = match descriptor.kind {
         DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer => Shape::Buffer,
         DescriptorKind::UniformTexelBuffer | DescriptorKind::StorageTexelBuffer => texels([64, 1, 1]),
         DescriptorKind::StorageImage | DescriptorKind::SampledImage => texels([4; 3]),
-        DescriptorKind::PushConstants | DescriptorKind::Other => return None,
+        DescriptorKind::Sampler => Shape::Sampler(Sampler::default()),
+        _ => return None,
     };
     let slot = Slot { set: descriptor.set, binding: descriptor.binding, index: 0 };
-    Some(Resource { slot, shape, bytes: vec![0; BYTES] })
+    let usage = match descriptor.kind {
+        DescriptorKind::UniformBuffer => Usage::Uniform,
+        DescriptorKind::UniformTexelBuffer | DescriptorKind::SampledImage | DescriptorKind::Sampler => Usage::ReadOnly,
+        _ => Usage::Writable,
+    };
+    Some(Resource { slot, shape, usage, bytes: vec![0; BYTES] })
 }
 
 impl<'a> Arbitrary<'a> for Module<'a> {
