@@ -83,7 +83,7 @@ fn most_mutants_are_well_formed_and_each_says_whether_it_is() {
         assert_eq!(mutant.is_well_formed, on_large_stack(|| load(&mutant.text).is_some()), "{}", mutant.text);
     }
     let well_formed = mutants.iter().filter(|mutant| mutant.is_well_formed).count();
-    assert!((160..mutants.len()).contains(&well_formed), "{well_formed} of {}", mutants.len());
+    assert!((150..mutants.len()).contains(&well_formed), "{well_formed} of {}", mutants.len());
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::memory::Buffer;
 use super::texels::{DeviceImage, Stored};
 use super::{Ran, called};
 use crate::module::{Image, Module, Type};
-use crate::{Dispatch, Sampler, Shape, Slot, Texels, VulkanError};
+use crate::{Compared, Dispatch, Sampler, Shape, Slot, Texels, VulkanError};
 
 /// Enough for the first element of most buffers. Nothing reads a blank.
 const BLANK_BYTES: usize = 256;
@@ -87,8 +87,12 @@ impl<'g> Sets<'g> {
         if declared.kind != Kind::SAMPLER {
             let uploaded =
                 held.memory.ok_or_else(missing).and_then(|index| self.upload(module, dispatch, index, declared));
+            // An entry of a heap may be of another variable's type. A compared one is in use, so a blank would mislead.
+            let is_compared = held.memory.is_some_and(|index| {
+                matches!(dispatch.resources[index].shape, Shape::Texels(texels) if texels.compared != Compared::Never)
+            });
             let at = match uploaded {
-                Err(VulkanError::Failed(_)) if declared.is_open => self.blank(module, declared)?,
+                Err(_) if declared.is_open && !is_compared => self.blank(module, declared)?,
                 uploaded => uploaded?,
             };
             let Bound { buffer, stored, image, .. } = &self.bound[at];
