@@ -6,7 +6,7 @@ pub const FILE_BYTES: usize = 16 << 20;
 pub const INCLUDE_DEPTH: usize = 64;
 /// Tokens that macro expansion and `#include` may produce in all.
 pub const EXPANDED_TOKENS: usize = 4 << 20;
-/// Tokens that macros may pass to each other on the way. Boost.Preprocessor passes a hundred for each that it leaves.
+/// Tokens that macros may pass to each other on the way. Boost.Preprocessor passes far more than it leaves.
 pub const HANDLED_TOKENS: usize = 64 << 20;
 /// Depth of the syntax tree (expressions, statements, types and namespaces together).
 pub const NESTING: usize = 2048;

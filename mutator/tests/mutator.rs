@@ -77,13 +77,17 @@ fn every_mutation_applies_and_gives_a_well_formed_shader() {
 
 #[test]
 fn most_mutants_are_well_formed_and_each_says_whether_it_is() {
-    let seeds = [COMPUTE.into(), PIXEL.into(), generated(1), generated(2)];
-    let mutants = Vec::from_iter((0..200).filter_map(|random| mutant(&seeds[random as usize % 4], random)));
+    let seed = |random: u64| match random % 4 {
+        0 => COMPUTE.into(),
+        1 => PIXEL.into(),
+        _ => on_large_stack(|| generated(random)),
+    };
+    let mutants = Vec::from_iter((0..800).filter_map(|random| mutant(&seed(random), random)));
     for mutant in &mutants {
         assert_eq!(mutant.is_well_formed, on_large_stack(|| load(&mutant.text).is_some()), "{}", mutant.text);
     }
     let well_formed = mutants.iter().filter(|mutant| mutant.is_well_formed).count();
-    assert!((150..mutants.len()).contains(&well_formed), "{well_formed} of {}", mutants.len());
+    assert!((640..mutants.len()).contains(&well_formed), "{well_formed} of {}", mutants.len());
 }
 
 #[test]

@@ -109,6 +109,23 @@ fn the_reference_the_executor_and_a_driver_agree() {
     assert!(summary["disagreements"].as_array().unwrap().iter().all(is_rare_crash), "{summary}");
 }
 
+#[needs("lavapipe")]
+fn a_driver_runs_a_heap_whose_compared_texture_has_the_shape_of_no_other() {
+    let shader = "// hlslsmith: size ResourceDescriptorHeap<Texture2D<float>>[0] = [4, 4, 2]
+        // hlslsmith: input ResourceDescriptorHeap<Texture2D<float>>[0] = [0.5]
+        SamplerComparisonState s;
+        RWStructuredBuffer<float> b;
+        [numthreads(1, 1, 1)] void main() {
+            Texture2D<float> depths = ResourceDescriptorHeap[0];
+            Texture1D<float> row = ResourceDescriptorHeap[1];
+            b[0] = depths.SampleCmpLevelZero(s, 0.1, 0.25) + row.Load(0);
+        }";
+    let folder = tempdir().unwrap();
+    std::fs::write(folder.path().join("case.hlsl"), shader).unwrap();
+    let row = words(folder.path(), "check case.hlsl --vulkan --json").has_verdict("pass");
+    assert!(row["confirmation"].to_string().contains("gives the same values"), "{row}");
+}
+
 #[cfg(unix)]
 #[needs("spirv-opt", "spirv-as")]
 fn the_pass_of_spirv_opt_that_fails_is_named_and_its_input_is_in_the_report() {

@@ -144,10 +144,13 @@ impl PreparedCase<'_> {
         Ok(Evaluation { refusal: Some(refusal), ..evaluation })
     }
 
+    fn wants_spirv_val(&self) -> bool {
+        self.evaluator.program().is_some() || self.evaluator.settings.validate_all
+    }
+
     /// Unless `is_suspect`, `spirv-val` is spared where it would cost most of the time.
     pub(super) fn invalidity(&self, module: &Binary, is_suspect: bool) -> Result<Option<Evaluation>, Error> {
-        let is_wanted = self.evaluator.program().is_some() || self.evaluator.settings.validate_all;
-        let asks_both = is_suspect || is_wanted && module.blocks() <= oracle::MOST_BLOCKS_FOR_SPIRV_VAL;
+        let asks_both = is_suspect || self.wants_spirv_val() && oracle::why_no_spirv_val(module).is_none();
         oracle::invalidity(module, &self.flags.environment(), asks_both)
     }
 
@@ -165,10 +168,10 @@ impl PreparedCase<'_> {
                 Some(invalid) => invalid,
                 None => {
                     let mut evaluation = self.valid_module(&binary)?;
-                    if binary.blocks() > oracle::MOST_BLOCKS_FOR_SPIRV_VAL && evaluation.failure().is_none() {
+                    let is_vouched_for = self.wants_spirv_val() && evaluation.failure().is_none();
+                    if let Some(why) = is_vouched_for.then(|| oracle::why_no_spirv_val(&binary)).flatten() {
                         let separator = if evaluation.detail.is_empty() { "" } else { "; " };
-                        let most = oracle::MOST_BLOCKS_FOR_SPIRV_VAL;
-                        evaluation.detail += &format!("{separator}spirv-val is not asked past {most} blocks");
+                        evaluation.detail += &format!("{separator}{why}");
                     }
                     evaluation
                 }

@@ -19,6 +19,6 @@ pub(crate) use drawn::shortest;
 pub(crate) use engine::{Driver, Engine, Executor};
 pub(crate) use expectation::{Expectation, Trial, kind_of_mistake};
 pub(crate) use interface::interface_fault;
-pub(crate) use validity::{MOST_BLOCKS_FOR_SPIRV_VAL, dxil, invalidity, spirv_val};
 pub use validity::{Validity, validate};
+pub(crate) use validity::{dxil, invalidity, spirv_val, why_no_spirv_val};
 pub(crate) use values::Comparison;

@@ -20,7 +20,11 @@ pub(crate) fn spirv_val() -> Option<&'static Path> {
 }
 
 /// The time of `spirv-val` grows with the square of the blocks. Past so many, it only sees a suspect module.
-pub(crate) const MOST_BLOCKS_FOR_SPIRV_VAL: usize = 16_384;
+const MOST_BLOCKS: usize = 16_384;
+
+pub(crate) fn why_no_spirv_val(module: &Binary) -> Option<String> {
+    (module.blocks() > MOST_BLOCKS).then(|| format!("spirv-val is not asked past {MOST_BLOCKS} blocks"))
+}
 
 /// What the two validators say of a module.
 #[derive(Clone, Debug)]

@@ -52,7 +52,7 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
         tags: "",
         headings: ["Issue Description", "Reproducer Code", "Expected Behavior", "Actual Behavior", "Environment"],
     },
-    explorer: Some(Explorer { language: "slang", id: "slangc", supplied: &[&[SHADER], &["-o", MODULE]] }),
+    explorer: Some(Explorer { language: "slang", id: "slangc_2026_14_1", supplied: &[&[SHADER], &["-o", MODULE]] }),
     ..UNKNOWN
 };
 

@@ -11,7 +11,7 @@ use super::memory::Buffer;
 use super::texels::{DeviceImage, Stored};
 use super::{Ran, called};
 use crate::module::{Image, Module, Type};
-use crate::{Compared, Dispatch, Sampler, Shape, Slot, Texels, VulkanError};
+use crate::{Dispatch, Sampler, Shape, Slot, Texels, VulkanError};
 
 /// Enough for the first element of most buffers. Nothing reads a blank.
 const BLANK_BYTES: usize = 256;
@@ -87,9 +87,11 @@ impl<'g> Sets<'g> {
         if declared.kind != Kind::SAMPLER {
             let uploaded =
                 held.memory.ok_or_else(missing).and_then(|index| self.upload(module, dispatch, index, declared));
-            // An entry of a heap may be of another variable's type. A compared one is in use, so a blank would mislead.
-            let is_compared = held.memory.is_some_and(|index| {
-                matches!(dispatch.resources[index].shape, Shape::Texels(texels) if texels.compared != Compared::Never)
+            // An entry of a heap may be of another variable's type. One that may be compared through this variable is in
+            // use, so a blank would mislead.
+            let is_compared = held.memory.map(|index| &dispatch.resources[index]).is_some_and(|resource| {
+                matches!((resource.shape, module.ty(declared.element)), (Shape::Texels(texels), Type::Image(image))
+                    if super::texels::may_be_compared_in(image, texels, resource.bytes.len()))
             });
             let at = match uploaded {
                 Err(_) if declared.is_open && !is_compared => self.blank(module, declared)?,

@@ -109,6 +109,37 @@ fn uses(module: &Module, image: Image) -> Use {
     module.instructions().map(use_in).fold(basic, |all, one| all | one)
 }
 
+/// The types of the image and of its view, the size of a layer, and the number of layers.
+fn geometry(declared: Image, extent: [u32; 3]) -> Option<(vk::ImageType, vk::ImageViewType, [u32; 3], u32)> {
+    use vk::{ImageType as Type, ImageViewType as View};
+    Some(match (declared.dim, declared.arrayed, extent) {
+        (Dim::DimCube, false, [x, y, 6]) if x == y => (Type::TYPE_2D, View::CUBE, [x, y, 1], 6),
+        (Dim::DimCube, true, [x, y, faces]) if x == y && faces % 6 == 0 => {
+            (Type::TYPE_2D, View::CUBE_ARRAY, [x, y, 1], faces)
+        }
+        (Dim::Dim1D, false, [x, 1, 1]) => (Type::TYPE_1D, View::TYPE_1D, [x, 1, 1], 1),
+        (Dim::Dim1D, true, [x, layers, 1]) => (Type::TYPE_1D, View::TYPE_1D_ARRAY, [x, 1, 1], layers),
+        (Dim::Dim2D, false, [x, y, 1]) => (Type::TYPE_2D, View::TYPE_2D, [x, y, 1], 1),
+        (Dim::Dim2D, true, [x, y, layers]) => (Type::TYPE_2D, View::TYPE_2D_ARRAY, [x, y, 1], layers),
+        (Dim::Dim3D, false, extent) => (Type::TYPE_3D, View::TYPE_3D, extent, 1),
+        _ => return None,
+    })
+}
+
+/// Whether so many bytes are the levels of `texels` in an image of this type.
+fn has_levels(declared: Image, texels: Texels, length: usize) -> bool {
+    let most_levels = texels.extent[..declared.shrinking()].iter().map(|side| 32 - side.leading_zeros()).max();
+    texels.fills(declared.shrinking(), length) && texels.levels <= most_levels.unwrap_or(1)
+}
+
+/// Whether a sampler could compare these texels in an image of this type.
+pub(super) fn may_be_compared_in(declared: Image, texels: Texels, length: usize) -> bool {
+    texels.compared != Compared::Never
+        && declared.sampled == 1
+        && geometry(declared, texels.extent).is_some()
+        && has_levels(declared, texels, length)
+}
+
 impl Stored {
     /// `features` gives what the device can do with a format, in a buffer and in an image.
     pub fn choose(
@@ -120,8 +151,7 @@ impl Stored {
         if declared.multisampled {
             return Err(VulkanError::Unsupported("multisampled images".into()));
         }
-        let most_levels = texels.extent[..declared.shrinking()].iter().map(|side| 32 - side.leading_zeros()).max();
-        if !texels.fills(declared.shrinking(), length) || texels.levels > most_levels.unwrap_or(1) {
+        if !has_levels(declared, texels, length) {
             return Err(VulkanError::Failed(format!("{length} bytes are not {texels:?}")));
         }
         let rows = FORMATS.iter().filter(|row| (row.0, row.1) == (texels.component, texels.channel));
@@ -207,22 +237,9 @@ impl Stored {
     }
 
     pub fn image(&self, gpu: &Gpu) -> Ran<DeviceImage> {
-        use vk::{ImageType as Type, ImageViewType as View};
-        let (ty, view_type, [width, height, depth], layers) =
-            match (self.declared.dim, self.declared.arrayed, self.texels.extent) {
-                (Dim::DimCube, false, [x, y, 6]) if x == y => (Type::TYPE_2D, View::CUBE, [x, y, 1], 6),
-                (Dim::DimCube, true, [x, y, faces]) if x == y && faces % 6 == 0 => {
-                    (Type::TYPE_2D, View::CUBE_ARRAY, [x, y, 1], faces)
-                }
-                (Dim::Dim1D, false, [x, 1, 1]) => (Type::TYPE_1D, View::TYPE_1D, [x, 1, 1], 1),
-                (Dim::Dim1D, true, [x, layers, 1]) => (Type::TYPE_1D, View::TYPE_1D_ARRAY, [x, 1, 1], layers),
-                (Dim::Dim2D, false, [x, y, 1]) => (Type::TYPE_2D, View::TYPE_2D, [x, y, 1], 1),
-                (Dim::Dim2D, true, [x, y, layers]) => (Type::TYPE_2D, View::TYPE_2D_ARRAY, [x, y, 1], layers),
-                (Dim::Dim3D, false, extent) => (Type::TYPE_3D, View::TYPE_3D, extent, 1),
-                (dim, _, extent) => {
-                    return Err(VulkanError::Unsupported(format!("a {dim:?} image of {extent:?} texels")));
-                }
-            };
+        let (dim, extent) = (self.declared.dim, self.texels.extent);
+        let (ty, view_type, [width, height, depth], layers) = geometry(self.declared, extent)
+            .ok_or_else(|| VulkanError::Unsupported(format!("a {dim:?} image of {extent:?} texels")))?;
         let usage =
             if self.declared.sampled == 1 { vk::ImageUsageFlags::SAMPLED } else { vk::ImageUsageFlags::STORAGE };
         let aspect = if self.texels.compared != Compared::Never {

@@ -18,7 +18,8 @@ const STYLES: [([i32; 2], [i32; 2]); 6] = [
     ([-4000, 8000], [-4, 70]),
     ([20, 300], [1, 4]),
 ];
-const WAVE_SIZES: [u32; 6] = [32, 8, 64, 4, 16, 128];
+/// The commonest first.
+const WAVE_SIZES_IN_TURN: [u32; 6] = [32, 8, 64, 4, 16, 128];
 const OF_WAVES: FeatureSet = FeatureSet::of(&[Feature::Wave, Feature::WavePartition, Feature::WaveMatrix]);
 
 /// Set 0 is all zeros.
@@ -42,7 +43,7 @@ impl Set {
             return header;
         }
         let has_waves = !program.features.intersection(OF_WAVES).is_empty();
-        header.wave = (has_waves && program.entry.wave_size.is_none()).then(|| self.turn(WAVE_SIZES));
+        header.wave = (has_waves && program.entry.wave_size.is_none()).then(|| self.turn(WAVE_SIZES_IN_TURN));
         header.dispatch =
             (program.options.stage == Stage::Compute && self.turn([false, false, true])).then_some([2, 1, 1]);
         for (at, constant) in program.specialized.iter().enumerate().filter(|_| self.turn([false, true])) {
