@@ -111,7 +111,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
     let summary = campaign::run(&plan, targets, &config, stop, &mut |event| display.show(event));
     drop(display);
     let summary = summary?;
-    let status = args.output.print(&summary)?;
+    let status = args.output.print(&summary, &plan.out)?;
     if !summary.finished {
         terminal::error("interrupted; the same command goes on from here");
         return Ok(Status::Failed);

@@ -5,8 +5,11 @@ mod check;
 mod compile;
 mod completions;
 mod doctor;
+mod export;
 mod fuzz;
 mod r#gen;
+mod listing;
+mod mark;
 mod merge;
 mod progress;
 mod reduce;
@@ -16,6 +19,7 @@ mod selection;
 mod setup;
 mod summary;
 mod terminal;
+mod triage;
 mod validate;
 mod vulkan_child;
 mod worker;
@@ -42,7 +46,10 @@ enum Command {
     Reduce(reduce::Args),
     Run(run::Args),
     Validate(validate::Args),
+    Triage(triage::Args),
     Report(report::Args),
+    Export(export::Args),
+    Mark(mark::Args),
     Merge(merge::Args),
     Doctor(doctor::Args),
     Setup(setup::Args),
@@ -61,6 +68,9 @@ impl Command {
             Self::Compile(args) => compile::run(args),
             Self::Report(args) => report::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Triage(args) => triage::run(args),
+            Self::Export(args) => export::run(args),
+            Self::Mark(args) => mark::run(args),
             Self::Check(args) => check::run(args),
             Self::Reduce(args) => reduce::run(args),
             Self::Run(args) => run::run(args),

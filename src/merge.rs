@@ -27,5 +27,5 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status, Error> {
     let config = Config::load(args.config.as_deref())?;
-    args.output.print(&merge(&args.folders, &args.out, &config)?)
+    args.output.print(&merge(&args.folders, &args.out, &config)?, &args.out)
 }

@@ -2,13 +2,15 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hlslsmith_harness::model::Verdict;
-use hlslsmith_harness::report::{Listed, Member, Summary, TurnedDown, one_line, overview};
-use hlslsmith_harness::store::Origin;
+use hlslsmith_harness::report::{Listed, Summary, TurnedDown, one_line, overview};
 
-use crate::{Error, Status, terminal};
+use crate::{Error, Status, listing, terminal};
+
+/// How many findings the summary shows.
+const TOP: usize = 10;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -25,9 +27,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn print(&self, summary: &Summary) -> Result<Status, Error> {
+    pub fn print(&self, summary: &Summary, folder: &Path) -> Result<Status, Error> {
         summary.warnings.iter().for_each(|warning| terminal::warning(one_line(warning)));
-        if self.json { terminal::json(summary) } else { terminal::line(text(summary)) }?;
+        if self.json { terminal::json(summary) } else { terminal::line(text(summary, folder)) }?;
         if let Some(path) = &self.summary {
             let file = File::options().create(true).append(true).open(path);
             file.and_then(|mut file| file.write_all(overview(summary).as_bytes()))
@@ -75,7 +77,7 @@ pub fn verdicts(counts: impl Iterator<Item = (Verdict, u64)>) -> String {
     counts.map(|(verdict, count)| format!("{count} {verdict}")).collect::<Vec<_>>().join(", ")
 }
 
-fn text(summary: &Summary) -> String {
+fn text(summary: &Summary, folder: &Path) -> String {
     let seed = summary.seed.map_or_else(String::new, |seed| format!(", seed {seed}"));
     let mut lines = vec![format!("{}{seed}", pace(summary.cases, summary.seconds))];
     lines.extend((summary.cases > 0).then(|| verdicts(summary.verdicts.clone().into_iter())));
@@ -94,19 +96,7 @@ fn text(summary: &Summary) -> String {
         lines.extend([String::new(), "Turned down, to get past the bugs that were met most:".into()]);
         lines.extend(summary.steering.iter().map(turned_down));
     }
-    let lists = [
-        (
-            counted(summary.disagreements.len() as u64, "disagreement") + " between tools, not counted",
-            &summary.disagreements,
-        ),
-        (counted(summary.own_faults.len() as u64, "bug") + " in hlslsmith itself", &summary.own_faults),
-        (counted(summary.findings.len() as u64, "finding"), &summary.findings),
-    ];
-    for (heading, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
-        lines.extend([String::new(), format!("{heading}:")]);
-        lines.extend(list.iter().flat_map(listed));
-    }
-    lines.extend(summary.findings.is_empty().then(|| "no findings".into()));
+    lines.extend(listing::lines(summary, folder, Some(TOP)));
     lines.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n")
 }
 
@@ -121,35 +111,4 @@ fn turned_down(row: &TurnedDown) -> String {
     let ids: Vec<String> = row.findings.iter().map(ToString::to_string).collect();
     let why = if ids.is_empty() { "its probe fails".into() } else { format!("it leads to {}", ids.join(", ")) };
     format!("  {} to {:.0}% on {}: {why}", row.feature, row.weight * 100.0, row.target)
-}
-
-fn listed(finding: &Listed) -> Vec<String> {
-    let remarks = [
-        Some(counted(finding.hits, "hit")),
-        (finding.origin == Origin::Probe).then(|| "probes only".into()),
-        finding.flaw.map(|form| format!("{} shader", form.name())),
-        finding.lineage.as_ref().and_then(|lineage| match finding.origin {
-            Origin::Mutated => Some(format!("a mutant of {}", lineage.seed)),
-            Origin::Seed => Some(format!("the seed {} has it", lineage.seed)),
-            _ => None,
-        }),
-        (!finding.reduced && finding.verdict.is_finding()).then(|| "not reduced".into()),
-        (!finding.new).then(|| "seen before".into()),
-        known(&finding.members[0]),
-    ];
-    let remarks: Vec<String> = remarks.into_iter().flatten().collect();
-    let mut lines = vec![
-        format!("  {}: {}", finding.verdict, finding.signature),
-        format!("      {} ({})", finding.dir, remarks.join(", ")),
-    ];
-    lines.extend(finding.reason.iter().map(|reason| format!("      likely one bug with these, since {reason}:")));
-    for member in &finding.members[1..] {
-        let known = known(member).map(|known| format!(", {known}")).unwrap_or_default();
-        lines.push(format!("        {} ({}{known})", member.signature, member.dir));
-    }
-    lines
-}
-
-fn known(member: &Member) -> Option<String> {
-    member.known.then(|| member.link.as_ref().map_or("known".into(), |link| format!("known: {link}")))
 }

@@ -39,14 +39,7 @@ impl<'a> Builder<'a> {
     pub(crate) fn new(base: &'a Draft, pass: &Pass, effort: Effort, settings: &'a Settings<'a>) -> Option<Self> {
         let entry = &settings.options.entry;
         let (material, steps) = match pass.steps {
-            Steps::Tree(list) => {
-                let file = base.tree()?;
-                let symbols = Symbols::of(&file);
-                let regions = base.header.regions.iter().flat_map(|region| region.element.split("::"));
-                let sweeper = Sweeper::new(&file, &symbols, regions.chain([entry.as_str(), "main"]));
-                let steps = list(&View::new(&file, &symbols, &sweeper, base, entry));
-                (Material::Tree { file, symbols, sweeper }, steps)
-            }
+            Steps::Tree(list) => return Builder::of_tree(base, list, effort, settings),
             Steps::Text(_) if base.is_printed => return None,
             Steps::Text(list) => {
                 let outline = Outline::of(&base.code);
@@ -55,6 +48,21 @@ impl<'a> Builder<'a> {
             }
             Steps::Header(list) => (Material::Header, list(base)),
         };
+        (!steps.is_empty()).then_some(Builder { base, material, steps, effort, settings })
+    }
+
+    pub(crate) fn of_tree(
+        base: &'a Draft,
+        list: impl FnOnce(&View) -> Vec<Step>,
+        effort: Effort,
+        settings: &'a Settings<'a>,
+    ) -> Option<Self> {
+        let (file, entry) = (base.tree()?, &settings.options.entry);
+        let symbols = Symbols::of(&file);
+        let regions = base.header.regions.iter().flat_map(|region| region.element.split("::"));
+        let sweeper = Sweeper::new(&file, &symbols, regions.chain([entry.as_str(), "main"]));
+        let steps = list(&View::new(&file, &symbols, &sweeper, base, entry));
+        let material = Material::Tree { file, symbols, sweeper };
         (!steps.is_empty()).then_some(Builder { base, material, steps, effort, settings })
     }
 

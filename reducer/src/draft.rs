@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hlslsmith_hlsl::case::{self, Case, Header, Loaded, Refused};
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
-use hlslsmith_hlsl::features::{FeatureSet, Role};
+use hlslsmith_hlsl::features::{Feature, FeatureSet, Role};
 use hlslsmith_hlsl::options::{Options, Stage};
 use hlslsmith_hlsl::source::{Sources, Span};
 use hlslsmith_hlsl::syntax::{self, Style, ast};
@@ -150,6 +150,28 @@ impl Draft {
         let code = syntax::print_with(&file, Style::Compact).text;
         let parts = Parts { header: self.header.clone(), includes, code, is_printed: true };
         Some(self.successor(parts, &[], settings)?.upgraded(settings))
+    }
+
+    /// The same text, whose successors may use any feature.
+    pub(crate) fn with_any_features(mut self) -> Draft {
+        if let Standard::Defined { avoided, limits, longest_expect, needs_output, .. } = &*self.standard {
+            self.standard = Rc::new(Standard::Defined {
+                features: Feature::all().collect(),
+                avoided: avoided.clone(),
+                limits: *limits,
+                longest_expect: *longest_expect,
+                needs_output: *needs_output,
+            });
+        }
+        self
+    }
+
+    /// The defined bits that a run leaves in each writable object; `None` if the shader is not known to be defined.
+    pub(crate) fn results(&self) -> Option<Vec<Vec<u64>>> {
+        let (Standard::Defined { limits, .. }, Some(case)) = (&*self.standard, &self.case) else { return None };
+        let outcome = interpreter::run_within(case, *limits).ok()?;
+        let written = case.objects.iter().zip(&outcome.objects).filter(|(object, _)| object.writable);
+        Some(written.map(|(_, finals)| finals.iter().map(|last| last.bits & last.meaningful).collect()).collect())
     }
 
     pub(crate) fn tree(&self) -> Option<ast::File> {

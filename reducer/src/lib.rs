@@ -6,12 +6,16 @@
 //! [`Settings::jobs`].
 //!
 //! A pass (see `passes`) only lists steps. `search` finds which of them can be taken, and `schedule` which pass is next.
+//! [`repairs`] and [`neighbours`] go the other way: they give the shaders that show what a small one needs to fail.
+//!
 //! The calling thread needs [`hlslsmith_hlsl::limits::STACK_BYTES`] of stack.
 
 mod candidate;
 mod draft;
 mod header;
+mod neighbours;
 mod passes;
+mod repairs;
 mod schedule;
 mod search;
 mod tree;
@@ -22,9 +26,11 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use hlslsmith_hlsl::diagnostic::Diagnostic;
-use hlslsmith_hlsl::features::FeatureSet;
+
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
+pub use neighbours::{Neighbour, neighbours};
+pub use repairs::{Aspect, Construct, Repair, Repaired, repairs};
 
 /// What the test says of a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,17 +82,4 @@ pub struct Reduced {
 /// Shrinks `text`, which the caller knows to be interesting.
 pub fn reduce(text: &str, test: &(dyn Fn(&str) -> Answer + Sync), settings: &Settings) -> Reduced {
     schedule::run(text, test, settings)
-}
-
-/// A sound shader that is one step from another.
-#[derive(Clone, Debug)]
-pub struct Neighbour {
-    pub text: String,
-    /// The features that the step took away.
-    pub lost: FeatureSet,
-}
-
-/// The shaders that are one step from `text`, which should be small, those that differ least first.
-pub fn neighbours(text: &str, settings: &Settings) -> Vec<Neighbour> {
-    schedule::neighbours(text, settings)
 }

@@ -3,8 +3,6 @@
 //! Quick rounds go back to the coarsest pass after each success, and skip the steps that were refused lately. When they
 //! find nothing more, a thorough round tries every step alone. Reduction ends when that finds nothing either.
 
-use std::cmp::Reverse;
-
 use rustc_hash::FxHashMap;
 
 use crate::candidate::{Builder, Effort};
@@ -12,7 +10,7 @@ use crate::draft::Draft;
 use crate::passes::{PASSES, Pass, RENAMING};
 use crate::search::{Group, Search};
 use crate::trials::{Halt, Trials, digest};
-use crate::{Answer, Neighbour, Reduced, Settings};
+use crate::{Answer, Reduced, Settings};
 
 struct Reducer<'a> {
     settings: &'a Settings<'a>,
@@ -119,28 +117,4 @@ fn step_keys(builder: &Builder, pass: &Pass) -> Vec<u64> {
         digest((pass.name, subject, *repeats))
     };
     builder.subjects().map(key).collect()
-}
-
-pub(crate) fn neighbours(text: &str, settings: &Settings) -> Vec<Neighbour> {
-    let Some(draft) = Draft::understand(text, settings).and_then(|draft| draft.printed(settings)) else {
-        return Vec::new();
-    };
-    let builders = PASSES.iter().filter_map(|pass| Builder::new(&draft, pass, Effort::Bare, settings));
-    let mut found: Vec<Draft> = Vec::new();
-    for builder in builders {
-        found.extend((0..builder.subjects().count()).filter_map(|step| builder.build(&[step])));
-    }
-    found.retain(|other| other.code != draft.code);
-    found.sort_by_cached_key(|other| (difference(&draft.code, &other.code), Reverse(other.weight), other.text.clone()));
-    found.dedup_by(|left, right| left.text == right.text);
-    let neighbour = |other: Draft| Neighbour { lost: draft.features().difference(other.features()), text: other.text };
-    found.into_iter().map(neighbour).collect()
-}
-
-/// The bytes between the common start and the common end of two texts, in the longer.
-fn difference(left: &str, right: &str) -> usize {
-    let start = left.bytes().zip(right.bytes()).take_while(|(left, right)| left == right).count();
-    let (left, right) = (&left.as_bytes()[start..], &right.as_bytes()[start..]);
-    let end = left.iter().rev().zip(right.iter().rev()).take_while(|(left, right)| left == right).count();
-    left.len().max(right.len()) - end
 }

@@ -44,6 +44,7 @@ fn header_weight(header: &Header) -> usize {
     };
     let lines = header.inputs.iter().chain(&header.sizes).map(|line| 1 + line.values.iter().map(value).sum::<usize>());
     let counts = header.dispatch.into_iter().flatten().chain(header.regions.iter().map(|region| region.count));
-    let settings = usize::from(header.stage.is_some()) + header.flags.len();
+    let switches = [header.stage.is_some(), header.wave.is_some(), header.allows_undefined];
+    let settings = switches.into_iter().map(usize::from).sum::<usize>() + header.flags.len() + header.samplers.len();
     lines.sum::<usize>() + counts.map(|count| count as usize).sum::<usize>() + settings
 }

@@ -283,14 +283,8 @@ impl Row<'_> {
             .map_or(self.evaluation.verdict().is_finding(), |finding| finding.is_shown_by(&self.evaluation))
     }
 
-    /// A valid module shows that a bug is gone, unless that was in its values.
     fn is_cured(&self) -> bool {
-        let was_in_values = self
-            .input
-            .finding
-            .as_ref()
-            .is_some_and(|it| matches!(it.verdict, Verdict::WrongCode | Verdict::WrongLayout));
-        if was_in_values { self.evaluation.verdict() == Verdict::Pass } else { self.evaluation.verdict().is_good() }
+        self.evaluation.clears(self.input.finding.as_ref().map_or(Verdict::Crash, |finding| finding.verdict))
     }
 
     fn is_regression(&self) -> Option<bool> {

@@ -1,5 +1,6 @@
 // Clang 23.1.3: invalid
 // `break` from a loop leaves its construct improperly.
+// Signature: structured-control-flow: OpSwitch: it leaves the construct of %_ improperly
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

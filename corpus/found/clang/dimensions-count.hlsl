@@ -1,5 +1,7 @@
 // Clang 23.1.3: crash
 // `GetDimensions` of a structured buffer cannot be selected.
+// Signature: error in backend: cannot select: G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.spv.resource.getdimensions.x)
+// Upstream: https://github.com/llvm/llvm-project/issues/164008
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

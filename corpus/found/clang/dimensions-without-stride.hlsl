@@ -1,5 +1,6 @@
 // Clang 23.1.3: wrong-code
 // `GetDimensions` does not write the stride.
+// Signature: values differ with dimensions
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

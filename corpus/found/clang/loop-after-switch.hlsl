@@ -1,5 +1,6 @@
 // Clang 23.1.3: crash
 // A loop after a `switch`.
+// Signature: error in backend: No valid candidate in the queue. Is the graph reducible?
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,5 +1,6 @@
 // Clang 23.1.3: wrong-code
 // Stores to a nested array in a loop go to one element.
+// Signature: values differ with statement-attribute
 // hlslsmith: input b = [2]
 RWStructuredBuffer<int[1]> b;
 RWStructuredBuffer<int> c;

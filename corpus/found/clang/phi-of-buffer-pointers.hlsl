@@ -1,5 +1,6 @@
 // Clang 23.1.3: invalid
 // `?:` on two buffer elements gives an `OpPhi` of pointers.
+// Signature: logical-pointer: OpPhi: it cannot take a pointer in the StorageBuffer class
 RWStructuredBuffer<int2> b;
 RWStructuredBuffer<int4> c;
 [numthreads(1, 1, 1)]

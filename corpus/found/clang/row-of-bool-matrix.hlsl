@@ -1,5 +1,7 @@
 // Clang 23.1.3: invalid
 // A row of a matrix of bools gives an ill-typed `OpCompositeInsert`.
+// Signature: composite: OpCompositeInsert: the operands do not fit the result type
+// Like: https://github.com/llvm/llvm-project/pull/175633
 RWStructuredBuffer<int> b;
 RWStructuredBuffer<int4> c;
 [numthreads(1, 1, 1)]

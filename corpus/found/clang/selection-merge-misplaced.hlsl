@@ -1,5 +1,7 @@
 // Clang 23.1.3: invalid
 // An instruction comes between `OpSelectionMerge` and its branch.
+// Signature: structured-control-flow: OpSelectionMerge: it must come just before OpBranchConditional or OpSwitch
+// Like: https://github.com/llvm/llvm-project/pull/202046
 struct S { int n; };
 RWStructuredBuffer<int> b;
 RWStructuredBuffer<S> d;

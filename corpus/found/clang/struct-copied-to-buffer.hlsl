@@ -1,5 +1,6 @@
 // Clang 23.1.3: crash
 // A copy of a struct to a buffer stays a `memcpy`, which cannot be selected.
+// Signature: error in backend: cannot select: G_MEMCPY
 RWStructuredBuffer<int> b;
 struct S { int m; int n[2]; };
 RWStructuredBuffer<S> c;

@@ -1,5 +1,6 @@
 // Clang 23.1.3: wrong-code
 // A store to a subscript of a swizzle goes out of bounds.
+// Signature: values differ with swizzle-store, swizzle-index
 // hlslsmith: input b = [0, 9]
 RWStructuredBuffer<int4> b;
 [numthreads(1, 1, 1)]

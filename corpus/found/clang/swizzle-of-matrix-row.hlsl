@@ -1,5 +1,6 @@
 // Clang 23.1.3: wrong-code
 // A swizzle of a matrix's row reads the wrong element.
+// Signature: values differ with row-swizzle, buffer-matrix
 // hlslsmith: flags -Zpr
 // hlslsmith: input b = [0, 0, 0, 4]
 RWStructuredBuffer<float4x2> b;

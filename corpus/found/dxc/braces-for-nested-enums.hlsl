@@ -1,5 +1,6 @@
 // DXC 1.9.2607: crash
 // Braces for a nested array of enums.
+// Signature: assertion `type->isBuiltinType()` in createInitForBuiltinType
 enum S {};
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,5 +1,6 @@
 // DXC 1.9.2607: crash
 // `Get` on a `vk::BufferPointer` in a function template.
+// Signature: assertion `FromType->isRecordType()` in TryObjectArgumentInitialization
 // hlslsmith: memory nodes : S[3]
 // hlslsmith: input b = [&nodes]
 struct S {};

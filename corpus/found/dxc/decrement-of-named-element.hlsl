@@ -1,5 +1,6 @@
 // DXC 1.9.2607: crash
 // `--` on a named element of a matrix of integers, in a shader that needs legalising.
+// Signature: SIGSEGV in spvtools::opt::Instruction::opcode < spvtools::opt::Pass::GenerateCopy < spvtools::opt::FixStorageClass::PropagateType
 StructuredBuffer<int> b;
 void g(StructuredBuffer<int> p) {}
 [numthreads(1, 1, 1)]

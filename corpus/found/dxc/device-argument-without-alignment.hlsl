@@ -1,5 +1,7 @@
 // DXC 1.9.2607: invalid
 // Device memory passed as `inout` is accessed with no `Aligned`.
+// Signature: physical-pointer: OpLoad: the access must state its alignment
+// Like: https://github.com/microsoft/DirectXShaderCompiler/issues/8403
 // hlslsmith: memory nodes : S[3]
 // hlslsmith: input A = [&nodes]
 struct S { int m; };

@@ -1,4 +1,5 @@
 // DXC 1.9.2607: crash
 // A flattening cast that leaves scalars over.
+// Signature: assertion `initializers.empty()` in doProcess
 [numthreads(1, 1, 1)]
 void main() { (int)(int[4])0; }

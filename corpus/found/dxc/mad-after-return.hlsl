@@ -1,5 +1,6 @@
 // DXC 1.9.2607: crash
 // `mad` in unreachable code.
+// Signature: assertion `def && "Definition is not registered."` in AnalyzeInstUse
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,5 +1,6 @@
 // DXC 1.9.2607: crash
 // An overloaded operator with an array parameter.
+// Signature: assertion `false && "unreachable"` in pushTrackerForType
 struct S {
   void operator<(int p[1]) {}
 };

@@ -1,5 +1,7 @@
 // DXC 1.9.2607: crash
 // A function template with an `out` parameter and a local.
+// Signature: assertion `idx.hasValue()` in UninitializedValues.cpp
+// Upstream: https://github.com/microsoft/DirectXShaderCompiler/issues/5293
 template <typename U> void f(out U p) {
   p = 0;
   int v;

@@ -1,5 +1,6 @@
 // DXC 1.9.2607: invalid
 // `Store<T>` of a derived struct from a buffer extracts with the wrong type.
+// Signature: composite: OpCompositeExtract: the operands do not fit the result type
 // hlslsmith: stage pixel
 struct S { int m; };
 struct R : S { int n; };

@@ -1,5 +1,6 @@
 // DXC 1.9.2607: wrong-code
 // The index of a texel passed as `inout` is evaluated again for the write-back.
+// Signature: values differ with texture, texel-argument
 // hlslsmith: input b = [6]
 // hlslsmith: input c = [40]
 RWStructuredBuffer<int> b;

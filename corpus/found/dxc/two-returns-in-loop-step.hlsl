@@ -1,5 +1,7 @@
 // DXC 1.9.2607: invalid
 // A function that returns from both arms of an `if` is inlined into the step of a loop with its `OpUnreachable`.
+// Signature: structured-control-flow: OpUnreachable: it leaves a continue construct before the back edge
+// Like: https://github.com/KhronosGroup/SPIRV-Tools/issues/2433
 RWTexture2D<int> b;
 int f(int p) {
   if (p) return 0;

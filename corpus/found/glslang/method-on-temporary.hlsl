@@ -1,5 +1,6 @@
 // glslang 16.6.0: invalid
 // A method called on a temporary gets a value for a pointer.
+// Signature: access-chain: OpAccessChain: the base and the result must be pointers
 struct S {
   int m;
   int f() { return m; }

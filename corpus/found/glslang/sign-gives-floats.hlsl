@@ -1,5 +1,6 @@
 // glslang 16.6.0: invalid
 // `sign` of floats gives floats.
+// Signature: operand-type: OpBitwiseAnd: the result must be an integer scalar or vector
 RWStructuredBuffer<int> e;
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,5 +1,7 @@
 // Slang 2026.14.1: crash
 // A local array of byte-address buffers.
+// Signature: unimplemented: Unhandled global inst in spirv-emit:
+// Like: https://github.com/shader-slang/slang/issues/8780
 ByteAddressBuffer b;
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,5 +1,6 @@
 // Slang 2026.14.1: wrong-layout
 // A column-major matrix of integers lies row by row, against Slang's own reflection.
+// Signature: layout differs with int-matrix, cbuffer, column-int-matrix
 // hlslsmith: input A = [0, 0, 0, 4]
 RWStructuredBuffer<int> b;
 cbuffer A { int2x3 c; };

@@ -1,5 +1,6 @@
 // Slang 2026.14.1: invalid
 // An array of `ConstantBuffer`s whose struct is also in a `cbuffer` is no `Block`.
+// Signature: block: OpVariable: %_ is not decorated Block
 struct S { int n; };
 struct R { int o; S k; };
 ConstantBuffer<R> c;

@@ -1,5 +1,6 @@
 // Slang 2026.14.1: crash
 // An inherited member of a struct in a buffer.
+// Signature: unexpected: unexpected member flavor
 struct R { int m; };
 struct Q : R {};
 RWStructuredBuffer<Q> c;

@@ -1,5 +1,6 @@
 // Slang 2026.14.1: invalid
 // A local array of buffers gives a variable that holds pointers.
+// Signature: logical-pointer: OpVariable: holding this pointer needs VariablePointersStorageBuffer
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

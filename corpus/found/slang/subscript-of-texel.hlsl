@@ -1,5 +1,6 @@
 // Slang 2026.14.1: invalid
 // A subscript of a texel gives an ill-typed `OpImageTexelPointer`.
+// Signature: texel-pointer: OpImageTexelPointer: the result must point to the sampled type, %_
 RWTexture3D<int4> b;
 RWStructuredBuffer<int> c;
 [numthreads(1, 1, 1)]

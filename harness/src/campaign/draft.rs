@@ -1,7 +1,5 @@
 //! From an evaluation to the finding that stores it.
 
-use std::collections::BTreeSet;
-
 use hlslsmith_hlsl::features::FeatureSet;
 
 use super::Context;
@@ -9,15 +7,13 @@ use super::targets::{FailingCase, label};
 use crate::model::{Evaluation, MODULE, SHADER, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
-use crate::report::without_local_folders;
+use crate::report::{Disassembly, without_local_folders};
 use crate::store::{Draft, Evidence, Finding, Origin, Place};
 use crate::system::shell::Shell;
 use crate::triage::Signature;
 
 /// Of what a compiler prints, a report keeps this many bytes from each end.
 const QUOTED_BYTES: usize = 6_000;
-/// How many instructions a report shows before the one at fault.
-const SPIRV_LINES: usize = 12;
 
 impl Context<'_> {
     /// The finding for a failure as it was met.
@@ -50,7 +46,7 @@ impl Context<'_> {
             evidence: Evidence {
                 others: shown.others.clone(),
                 replay,
-                companion: target.evaluator.companion(&TestCase::new(SHADER, shown.text.as_str())),
+                companion: target.evaluator.companion(&TestCase::new(SHADER, shown.text.as_str()), ""),
                 validation: validation(evaluation),
                 ..evidence(target, evaluation)
             },
@@ -101,6 +97,10 @@ fn validation(evaluation: &Evaluation) -> Option<Vec<String>> {
 
 fn evidence(target: &ProbedTarget, evaluation: &Evaluation) -> Evidence {
     let public = |lines: &[String]| lines.iter().map(|line| without_local_folders(line)).collect();
+    let module = evaluation.module.as_deref().map(Disassembly::of);
+    let spoiled = module.as_ref().zip(evaluation.failure());
+    let is_in_values =
+        matches!(evaluation.verdict(), Verdict::WrongCode | Verdict::WrongLayout) && evaluation.instruction.is_none();
     Evidence {
         command: public(&evaluation.command),
         level: evaluation.level.filter(|_| target.evaluator.levels().len() > 1).map(|level| level.flag().into()),
@@ -109,11 +109,9 @@ fn evidence(target: &ProbedTarget, evaluation: &Evaluation) -> Evidence {
         output: quoted(&evaluation.output),
         spirv_val: evaluation.spirv_val.as_deref().map(quoted),
         frames: evaluation.frames.iter().map(|frame| without_local_folders(&frame.function)).collect(),
-        spirv: evaluation
-            .module
-            .as_ref()
-            .zip(evaluation.instruction)
-            .map_or_else(Vec::new, |(module, at)| at_fault(module, at)),
+        spirv: module.as_ref().zip(evaluation.instruction).map_or_else(Vec::new, |(module, at)| module.at_fault(at)),
+        code: spoiled.filter(|_| is_in_values).map_or_else(Vec::new, |(module, failure)| module.code(failure, None)),
+        check: spoiled.and_then(|(module, failure)| module.check(failure, evaluation.instruction)),
         rewritten: evaluation.rewritten.clone(),
         confirmation: evaluation.confirmation.sentence().map(without_local_folders),
         notes: public(&evaluation.notes),
@@ -131,22 +129,4 @@ fn quoted(output: &str) -> String {
     let (head, tail) =
         (output.floor_char_boundary(QUOTED_BYTES), output.ceil_char_boundary(output.len() - QUOTED_BYTES));
     without_local_folders(&format!("{}\n[{} bytes left out]\n{}", &output[..head], tail - head, &output[tail..]))
-}
-
-/// The instruction with this index, after the nearest of those that define what it refers to.
-fn at_fault(module: &[u8], index: usize) -> Vec<String> {
-    let lines = hlslsmith_spirv::disassemble(module).unwrap_or_default();
-    let Some(last) = lines.get(index) else { return Vec::new() };
-    let definition = |id: &str| {
-        lines.iter().position(|line| line.trim_start().split_once(" = ").is_some_and(|(defined, _)| defined == id))
-    };
-    let (mut wanted, mut next) = (vec![index], 0);
-    while next < wanted.len() && wanted.len() <= SPIRV_LINES {
-        for found in lines[wanted[next]].split(' ').filter(|word| word.starts_with('%')).filter_map(definition) {
-            wanted.extend((!wanted.contains(&found)).then_some(found));
-        }
-        next += 1;
-    }
-    let before: BTreeSet<usize> = wanted.into_iter().skip(1).take(SPIRV_LINES).collect();
-    before.into_iter().map(|index| &lines[index]).chain([last]).cloned().collect()
 }

@@ -3,15 +3,13 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use hlslsmith_hlsl::case::load;
-use hlslsmith_hlsl::source::Sources;
-
 use super::Context;
+use super::explain::Subject;
 use super::targets::{FailingCase, guarded};
 use crate::model::{Error, Evaluation, SHADER, Standing, Verdict};
-use crate::oracle::{TestCase, offload};
-use crate::probe::ProbedTarget;
-use crate::reduce::{Budget, contrast, reduce_finding};
+use crate::oracle::TestCase;
+use crate::reduce::{Budget, fails_alike, reduce_finding};
+use crate::report::offload_test;
 use crate::store::Draft;
 
 /// Runs of the compiler for one reduction. Each that keeps a hang costs a time-out.
@@ -61,6 +59,9 @@ impl Context<'_> {
             return Ok(Investigation { draft, compiles });
         };
 
+        let plainer =
+            if is_final { self.at_default_level(met.target, &case, &evaluation, stop, &mut compiles)? } else { None };
+        let (case, evaluation) = plainer.unwrap_or((case, evaluation));
         let others = self.targets.opinions(met.target, &case, evaluation.features)?;
         let shown = FailingCase {
             text: case.text().into(),
@@ -73,18 +74,46 @@ impl Context<'_> {
         let mut draft = self.draft(met, &shown);
         draft.finding.reduced = is_final;
         if matches!(shown.evaluation.verdict(), Verdict::WrongCode | Verdict::WrongLayout) {
-            draft.finding.evidence.test = offload_test(target, &shown)?;
+            draft.finding.evidence.test = offload_test(&draft.finding, &draft.case).ok();
         }
         if is_final && draft.finding.standing == Standing::Bug {
-            let budget = Budget { stop: Some(stop), ..Budget::default() };
-            if let Some(contrast) =
-                guarded("the reducer", || contrast(target, &case, &shown.evaluation, &budget)).ok().transpose()?
-            {
-                compiles += u64::from(contrast.tests);
-                draft.finding.evidence.passing = contrast.passing;
-            }
+            let subject = Subject { target, case: &case, known: &shown.evaluation };
+            compiles += u64::from(subject.explain(&mut draft.finding, stop)?);
         }
         Ok(Investigation { draft, compiles })
+    }
+
+    /// At its lowest level a compiler may run passes for some constructs only, which a reduced case then keeps though the
+    /// bug has no need of them. So one that fails alike at the default level is reduced there too.
+    fn at_default_level(
+        &self,
+        target: usize,
+        case: &TestCase,
+        known: &Evaluation,
+        stop: &AtomicBool,
+        compiles: &mut u64,
+    ) -> Result<Option<(TestCase, Evaluation)>, Error> {
+        let target = &self.targets.tested[target];
+        let is_late = matches!(known.verdict(), Verdict::Crash | Verdict::Invalid)
+            && !known.blame.needs_no_pass()
+            && known.refinement.is_none();
+        let level = target.evaluator.default_level().filter(|&level| is_late && Some(level) != known.level);
+        if level.is_none() {
+            return Ok(None);
+        }
+        let there = target.evaluate_like(case, &Evaluation { level, ..known.clone() })?;
+        *compiles += u64::from(there.compiles);
+        let budget = Budget { tests: Some(MOST_TESTS), stop: Some(stop), ..Budget::default() };
+        let reduce = || guarded("the reducer", || reduce_finding(target, case, &there, &budget)).ok();
+        let Some(reduction) = fails_alike(known, &there).then(reduce).flatten().transpose()? else { return Ok(None) };
+        *compiles += u64::from(reduction.tests);
+        if !reduction.is_minimal || reduction.text == case.text() {
+            return Ok(None);
+        }
+        let case = case.with_text(reduction.text);
+        let evaluation = target.examine(&case)?;
+        *compiles += u64::from(evaluation.compiles);
+        Ok((evaluation.outcome == known.outcome).then_some((case, evaluation)))
     }
 
     fn shrink(&self, met: &FailingCase, stop: &AtomicBool) -> Result<Smaller, Error> {
@@ -124,11 +153,4 @@ fn as_filed(mut evaluation: Evaluation, met: &Evaluation, is_final: bool) -> Opt
         (evaluation.outcome, evaluation.refinement) = (met.outcome.clone(), None);
     }
     evaluation.standing().map(|_| evaluation)
-}
-
-/// The case as a test of the offload-test-suite, where that suite can express it.
-fn offload_test(target: &ProbedTarget, shown: &FailingCase) -> Result<Option<String>, Error> {
-    let level = shown.evaluation.level.filter(|_| target.evaluator.levels().len() > 1);
-    let case = load(Sources::new(SHADER, shown.text.as_str()), &target.support()?.options).well_formed().ok();
-    Ok(case.and_then(|case| offload::write(&case, &hlslsmith_interpreter::run(&case).ok()?, level).ok()))
 }

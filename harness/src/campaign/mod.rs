@@ -8,13 +8,16 @@ pub mod artifact;
 mod corpus;
 mod descent;
 mod draft;
+mod explain;
 mod feedback;
 mod generated;
 mod investigate;
+mod mark;
 mod mix;
 mod queue;
 mod replay;
 mod resume;
+mod review;
 mod schedule;
 mod seeds;
 mod source;
@@ -29,8 +32,10 @@ use std::time::Duration;
 
 pub use generated::{Generated, Selection};
 use hlslsmith_hlsl::limits::STACK_BYTES;
+pub use mark::{Marked, mark};
 pub use mix::Mix;
 pub use resume::random_seed;
+pub use review::{Review, ReviewEvent, Reviewed, review};
 use schedule::Schedule;
 pub use seeds::Seeds;
 pub use source::{CaseSource, Cases, Drawn};
@@ -40,7 +45,7 @@ pub use targets::Targets;
 
 use crate::config::Config;
 use crate::model::{Error, Shard, Standing, Verdict};
-use crate::report::{Listing, Summary, markdown};
+use crate::report::{Listing, RENDER, Summary};
 use crate::store::{self, Run, Store, StoreError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,7 +175,7 @@ pub fn run(
             .for_each(&mut *observe);
     }
     plan.seeds.iter().flat_map(|seeds| seeds.warnings()).map(Event::Warning).for_each(&mut *observe);
-    let mut store = Store::open(&plan.out, markdown)?;
+    let mut store = Store::open(&plan.out, RENDER)?;
     store.lock_warning().map(Event::Warning).into_iter().for_each(&mut *observe);
     for target in targets.all() {
         observe(Event::Probing { target: target.name().into(), version: target.evaluator.version().into() });
@@ -204,7 +209,7 @@ pub fn run(
 
 /// Adds the findings and campaigns of `folders` to `out`, and sums up those of `folders`.
 pub fn merge(folders: &[PathBuf], out: &Path, config: &Config) -> Result<Summary, StoreError> {
-    let merged = store::merge(folders, out, markdown)?;
+    let merged = store::merge(folders, out, RENDER)?;
     let mut summary =
         Summary::new(&Listing::new(&merged.store, config), &Vec::from_iter(&merged.runs), merged.keys.iter());
     summary.warnings.extend(merged.warnings.into_iter().chain(merged.store.lock_warning()));

@@ -108,9 +108,14 @@ impl CampaignState<'_> {
         }
     }
 
-    /// The head of the group that `failure` most likely belongs to, if its case has these features.
+    /// The record that `failure` is most likely a hit on, if its case has these features. Of each group, the first that has
+    /// its verdict stands for the rest.
     fn guess(&self, failure: &FailingCase, features: FeatureSet) -> Option<&Clues> {
-        let heads = self.groups.all().iter().filter_map(|group| Some(&self.store.get(&group.members[0])?.clues));
+        let heads = self.groups.all().iter().filter_map(|group| {
+            let mut members = group.members.iter().filter_map(|key| Some(&self.store.get(key)?.clues));
+            let is_like = |clues: &&Clues| clues.class.is_some() && clues.verdict == failure.evaluation.verdict();
+            members.clone().find(is_like).or(members.next())
+        });
         triage::guess(heads, failure.kind(self.context.targets), failure.evaluation.failure()?, features)
     }
 

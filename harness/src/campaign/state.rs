@@ -14,7 +14,8 @@ use super::steering::{Hit, Steering, Turned, hides_others};
 use super::targets::{FailingCase, Tested, label};
 use super::{CampaignError, Cases, Context, Coverage, Event, replay};
 use crate::model::{Form, Standing, Verdict};
-use crate::store::{Draft, Run, Store, StoreError, Waiting};
+use crate::report::without_local_folders;
+use crate::store::{Draft, Retest, Run, Store, StoreError, Waiting};
 use crate::triage::{Groups, Key};
 
 /// How many reasons for `unsupported` are counted by name.
@@ -39,6 +40,8 @@ pub(super) struct CampaignState<'a> {
     pub jobs: Vec<Job>,
     /// The records that have had a job to improve them.
     pub improved: BTreeSet<Key>,
+    /// Those that counted as fixed and were hit again, with the target, until the store has been told.
+    returned: BTreeMap<Key, usize>,
     /// Whether there is time to check guesses.
     pub may_audit: bool,
     pub events: Vec<Event>,
@@ -56,9 +59,7 @@ impl<'a> CampaignState<'a> {
             run.features_off.extend((!off.is_empty()).then(|| (label(target).into(), off)));
         }
         let cases = context.plan.source.open(&targets.tested)?;
-        for (key, sighting) in replay::sightings(store, targets)? {
-            store.note_sighting(&key, sighting)?;
-        }
+        replay::all(store, targets)?.into_iter().try_for_each(|replay| replay.enter(store))?;
         let (mix, corpora) = context.open_feedback(next)?;
         let (groups, early, jobs, improved, events) = Default::default();
         let mut state = CampaignState {
@@ -74,6 +75,7 @@ impl<'a> CampaignState<'a> {
             early,
             jobs,
             improved,
+            returned: BTreeMap::new(),
             may_audit: true,
             events,
         };
@@ -214,6 +216,9 @@ impl<'a> CampaignState<'a> {
         if let Some(verdict) = self.store.get(key).map(|entry| entry.finding.verdict) {
             self.recount(failure, failure.evaluation.verdict(), verdict);
         }
+        if self.store.get(key).is_some_and(|entry| entry.finding.is_fixed()) {
+            self.returned.insert(key.clone(), failure.target);
+        }
         self.steer(key, failure);
     }
 
@@ -249,6 +254,11 @@ impl<'a> CampaignState<'a> {
             lineage: failure.lineage.clone(),
         });
         self.run.waiting = waiting.collect();
+        for (key, target) in std::mem::take(&mut self.returned) {
+            let evaluator = &self.context.targets.tested[target].evaluator;
+            let retest = Retest::now(false, without_local_folders(evaluator.version()), evaluator.build());
+            self.store.note(&key, |finding| finding.retest = Some(retest.clone()))?;
+        }
         self.note_edges();
         self.store.record(self.run.clone())
     }

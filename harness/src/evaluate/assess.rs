@@ -11,7 +11,8 @@ use hlslsmith_spirv::Binary;
 
 use super::prepared::{Effort, PreparedCase};
 use crate::model::{
-    Artifact, Confirmation, Error, Evaluation, Excuse, Failure, Hang, Invalidity, Level, Outcome, Termination, Verdict,
+    Artifact, Confirmation, Error, Evaluation, Excuse, Failure, Frame, Hang, Invalidity, Level, Outcome, Termination,
+    Verdict,
 };
 use crate::oracle::{self, Expectation, kind_of_mistake};
 use crate::system::lock;
@@ -111,6 +112,12 @@ impl PreparedCase<'_> {
         let mut evaluation = Evaluation::failed(Failure::Crash(crash), detail);
         evaluation.blame.pass = output.running_pass();
         Ok(Evaluation { frames, is_traced, output: printed, ..evaluation })
+    }
+
+    /// For the report on a crash that its message alone tells from others.
+    pub(super) fn stack(&self, level: Level) -> Result<Vec<Frame>, Error> {
+        let trace = self.evaluator.program().map(|_| self.trace(level, Effort::Usual)).transpose()?.flatten();
+        Ok(trace.into_iter().flat_map(|trace| trace.frames).take(KEPT_FRAMES).collect())
     }
 
     /// Runs the compiler again under a debugger, for its frames and what it says there, if that can be afforded.

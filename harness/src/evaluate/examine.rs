@@ -1,12 +1,17 @@
 //! The closer look at a failure: whether it repeats, what a driver says, and what is to blame.
 
-use hlslsmith_spirv::Binary;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+
+use hlslsmith_spirv::{Binary, Rule};
 
 use super::prepared::{Effort, PreparedCase};
-use crate::model::{Error, Evaluation, Excuse, Level, Outcome, Refinement, Stage, Verdict};
+use crate::model::{Blame, Error, Evaluation, Excuse, Failure, Invalidity, Level, Outcome, Refinement, Stage, Verdict};
 use crate::oracle::{Comparison, Expectation};
 use crate::target::{Compilation, Job, Trial};
+
+/// A module that awaits legalisation may break other rules, but none of these.
+const NEVER_MENDED: [Rule; 5] =
+    [Rule::AccessChain, Rule::Composite, Rule::Constant, Rule::CopyLogical, Rule::OperandType];
 
 impl PreparedCase<'_> {
     /// `evaluation`, and for a finding all that can be found out. Costs many runs.
@@ -24,6 +29,9 @@ impl PreparedCase<'_> {
                     detail,
                 ));
             }
+        }
+        if evaluation.verdict() == Verdict::Crash && evaluation.frames.is_empty() && !evaluation.is_traced {
+            evaluation.frames = self.stack(level)?;
         }
         if matches!(evaluation.verdict(), Verdict::WrongCode | Verdict::WrongLayout) {
             self.confirm(&mut evaluation)?;
@@ -67,7 +75,7 @@ impl PreparedCase<'_> {
         if evaluation.blame.pass.is_some() {
             return Ok(());
         }
-        let runs = Cell::new(0);
+        let (runs, breach) = (Cell::new(0), RefCell::new(None));
         let trial = |compilation: Compilation| {
             runs.set(runs.get() + 1);
             // Any crash will do, so that no trial waits for a debugger.
@@ -75,7 +83,14 @@ impl PreparedCase<'_> {
                 Ok(other) if other.verdict().is_good() => Trial::Passes,
                 Ok(other) if other.failure() == evaluation.failure() => Trial::Fails,
                 Ok(other) if [other.verdict(), evaluation.verdict()] == [Verdict::Crash; 2] => Trial::Fails,
-                _ => Trial::Unclear,
+                Ok(other) => match other.failure() {
+                    Some(Failure::Invalid(Invalidity::Breach(early))) if NEVER_MENDED.contains(&early.rule) => {
+                        breach.replace(Some(early.clone()));
+                        Trial::IsSpoiled
+                    }
+                    _ => Trial::Unclear,
+                },
+                Err(_) => Trial::Unclear,
             }
         };
         let job = self.job(level);
@@ -83,7 +98,8 @@ impl PreparedCase<'_> {
             .evaluator
             .target
             .blame(&Job { source: evaluation.rewritten.as_deref().unwrap_or(job.source), ..job }, &trial);
-        evaluation.blame = blame;
+        let early_breach = breach.into_inner().filter(|_| blame.component.as_deref() == Some(Blame::FRONT_END));
+        evaluation.blame = Blame { early_breach, ..blame };
         evaluation.compiles += runs.get();
         self.evaluator.is_undisturbed()
     }

@@ -23,7 +23,7 @@ use build::Build;
 pub(crate) use capabilities::Capabilities;
 use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::options::Options;
-pub(crate) use prepared::{Effort, PreparedCase};
+pub(crate) use prepared::{Effort, PreparedCase, Product};
 pub use run::{Ran, Runner, Values, run};
 use timeout::AdaptiveTimeout;
 
@@ -33,7 +33,7 @@ use crate::oracle::{self, TestCase};
 use crate::system::{debugger, process};
 use crate::target::dialect::Dialect;
 use crate::target::flags::{self, Flags};
-use crate::target::{Companion, Descriptor, Target};
+use crate::target::{Companion, Descriptor, Job, Target};
 
 /// How cases are evaluated.
 #[derive(Clone, Debug, Default)]
@@ -183,6 +183,11 @@ impl Evaluator {
         }
     }
 
+    /// As the user gave them.
+    pub(crate) fn user_flags(&self) -> &[String] {
+        &self.settings.flags
+    }
+
     /// Whether the user has given `-T`.
     pub fn has_profile(&self) -> bool {
         self.flags.profile.is_some()
@@ -210,9 +215,16 @@ impl Evaluator {
         if *has_it { former.then } else { layout }
     }
 
-    /// The file that the command for `case` needs beside it.
-    pub(crate) fn companion(&self, case: &TestCase) -> Option<Companion> {
-        self.target.companion(&PreparedCase::new(self, case).ok()?.job(self.levels[0]))
+    /// The file that the command for `case` needs beside it, and that serves for the text of a `neighbour` too.
+    pub(crate) fn companion(&self, case: &TestCase, neighbour: &str) -> Option<Companion> {
+        let prepared = PreparedCase::new(self, case).ok()?;
+        let job = prepared.job(self.levels[0]);
+        self.target.companion(&Job { source: &[job.source, neighbour].concat(), ..job })
+    }
+
+    /// The level that a user gets who names none, unless one was named for this run.
+    pub(crate) fn default_level(&self) -> Option<Level> {
+        self.levels.last().copied().filter(|_| self.flags.level.is_none())
     }
 
     /// How long a run of the compiler takes, once that is known.

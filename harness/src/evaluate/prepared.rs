@@ -35,6 +35,12 @@ pub(crate) struct PreparedCase<'a> {
     pub is_probe: bool,
 }
 
+pub(crate) struct Product {
+    /// The shader in the target's dialect.
+    pub source: String,
+    pub module: Option<Vec<u8>>,
+}
+
 pub(super) struct OtherDialect {
     pub reason: String,
     pub detail: String,
@@ -169,6 +175,13 @@ impl<'a> PreparedCase<'a> {
             edges: first.edges,
             ..again
         })
+    }
+
+    /// What the target makes of it at `level`, whatever the verdict.
+    pub fn product(&self, level: Level) -> Result<Product, Error> {
+        let ending = self.run(&Job { allows_worker: true, ..self.job(level) })?.ending;
+        let module = if let Ending::Module(module) = ending { Some(module) } else { None };
+        Ok(Product { source: self.job(level).source.into(), module })
     }
 
     /// A failure is the same as if the case were not sampled.

@@ -90,6 +90,19 @@ impl EdgeList {
         self.0.values().map(Vec::len).sum()
     }
 
+    /// Of the edges in either list, the share that is in both. `None` unless they are of one build.
+    pub fn overlap(&self, other: &EdgeList) -> Option<f64> {
+        self.0.keys().any(|map| other.0.contains_key(map)).then_some(())?;
+        let is_shared =
+            |(map, edge): &(&MapId, usize)| other.0.get(*map).is_some_and(|it| it.binary_search(edge).is_ok());
+        let shared = self.edges().filter(is_shared).count();
+        Some(shared as f64 / (self.count() + other.count()).saturating_sub(shared).max(1) as f64)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn merge(&mut self, other: &EdgeList) {
         for (map, theirs) in &other.0 {
             let ours = self.0.entry(map.clone()).or_default();

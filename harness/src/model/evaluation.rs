@@ -4,7 +4,7 @@ use hlslsmith_hlsl::case::Header;
 use hlslsmith_hlsl::features::FeatureSet;
 use hlslsmith_spirv::Environment;
 
-use super::{Cause, Crash, Edges, Failure, Form, Frame, Level, Standing, Verdict};
+use super::{Breach, Cause, Crash, Edges, Failure, Form, Frame, Level, Standing, Verdict};
 
 /// Each `reason` is a few words that are the same for all cases with that reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -163,6 +163,12 @@ impl Evaluation {
         if let Outcome::Excused { failure, .. } = &self.outcome { failure.as_ref() } else { self.failure() }
     }
 
+    /// Whether it shows that a case has no bug with that verdict. A module that was not run says nothing about values.
+    pub fn clears(&self, former: Verdict) -> bool {
+        let is_about_values = matches!(former, Verdict::WrongCode | Verdict::WrongLayout);
+        self.verdict() == Verdict::Pass || self.verdict() == Verdict::Valid && !is_about_values
+    }
+
     /// Whether it takes a reduced case to tell which bug this is.
     pub fn is_provisional(&self) -> bool {
         self.failure().is_some_and(Failure::is_class) && self.refinement.is_none()
@@ -261,6 +267,17 @@ pub struct Blame {
     pub component: Option<String>,
     /// The first optimisation pass after which the case fails.
     pub pass: Option<String>,
+    /// The rule that the module breaks before any pass has run, where that shows as another failure later.
+    pub early_breach: Option<Breach>,
+}
+
+impl Blame {
+    pub(crate) const FRONT_END: &str = "front end";
+
+    /// Whether the failure shows as it is, before any pass has run.
+    pub(crate) fn needs_no_pass(&self) -> bool {
+        self.component.as_deref() == Some(Blame::FRONT_END) && self.early_breach.is_none()
+    }
 }
 
 /// The word of a tool that is not ours. Each text is a sentence that names the tool.

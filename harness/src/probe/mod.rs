@@ -13,7 +13,7 @@ use results::{Answer, Results};
 pub use survey::{ProbeFinding, Support};
 
 use crate::config::Config;
-use crate::evaluate::{Capabilities, Effort, Evaluator, PreparedCase, Settings};
+use crate::evaluate::{Capabilities, Effort, Evaluator, PreparedCase, Product, Settings};
 use crate::model::{Edges, Error, Evaluation, Level, Verdict};
 use crate::oracle::TestCase;
 use crate::target::Target;
@@ -87,6 +87,11 @@ impl ProbedTarget {
     /// many runs. For `check`, and for a finding once it is reduced.
     pub fn examine(&self, case: &TestCase) -> Result<Evaluation, Error> {
         self.with_prepared(case, |prepared| prepared.examine(self.steadily(prepared)?))
+    }
+
+    /// `None` where no compiler can be asked.
+    pub(crate) fn product(&self, case: &TestCase, level: Level) -> Result<Option<Product>, Error> {
+        PreparedCase::new(&self.evaluator, case).ok().map(|prepared| prepared.product(level)).transpose()
     }
 
     fn with_prepared(

@@ -13,9 +13,6 @@ use crate::model::{Error, Evaluation, Failure, Invalidity, Level, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
 
-/// The most neighbours that [`contrast`] tries.
-const CONTRAST_TESTS: u32 = 12;
-
 /// An ill-formed case may be one that only the back end refuses.
 fn back_end_error(program: &Program) -> Option<Diagnostic> {
     hlslsmith_compiler::compile(program, Level::O0).err().filter(|error| error.code == Code::LogicalPointer)
@@ -145,50 +142,6 @@ impl Shrinking<'_> {
         let last_same = &trail[trail[1..].partition_point(|text| again(text).is_ok_and(|it| fails_alike(known, &it)))];
         self.exactly(&case.with_text(last_same.as_str()))
     }
-}
-
-/// What a reduced finding's passing neighbours say of its cause.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Contrast {
-    /// A nearly identical shader that passes.
-    pub passing: Option<String>,
-
-    pub tests: u32,
-}
-
-/// Tries a few of the shaders that are one step from `case`, which has been reduced and is `known` to fail.
-pub fn contrast(
-    target: &ProbedTarget,
-    case: &TestCase,
-    known: &Evaluation,
-    budget: &Budget,
-) -> Result<Contrast, Error> {
-    let mut neighbours = reducer::neighbours(case.text(), &settings(target, case, &Evaluation::default()));
-    // Losing one feature points at the cause best; losing none, or many, says little.
-    neighbours.sort_by_key(|neighbour| neighbour.lost.iter().count().wrapping_sub(1));
-    let (mut contrast, mut tried) = (Contrast::default(), 0);
-    for neighbour in neighbours {
-        let is_late = budget.deadline.is_some_and(|deadline| std::time::Instant::now() >= deadline);
-        let is_stopped = budget.stop.is_some_and(|stop| stop.load(std::sync::atomic::Ordering::Relaxed));
-        if is_late || is_stopped || tried >= budget.tests.unwrap_or(u32::MAX).min(CONTRAST_TESTS) {
-            break;
-        }
-        let near = case.with_text(neighbour.text.as_str());
-        let glance = target.evaluate_like(&near, known)?;
-        (tried, contrast.tests) = (tried + 1, contrast.tests + glance.compiles);
-        if glance.verdict().is_finding() {
-            continue;
-        }
-        let evaluation = target.evaluate(&near)?;
-        contrast.tests += evaluation.compiles;
-        // A module that was not run says nothing about wrong values.
-        let is_about_values = matches!(known.verdict(), Verdict::WrongCode | Verdict::WrongLayout);
-        if evaluation.verdict() == Verdict::Pass || evaluation.verdict() == Verdict::Valid && !is_about_values {
-            contrast.passing = Some(neighbour.text);
-            break;
-        }
-    }
-    Ok(contrast)
 }
 
 #[cfg(test)]

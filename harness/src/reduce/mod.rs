@@ -6,6 +6,7 @@
 mod case;
 mod challenge;
 mod command;
+mod contrast;
 mod fold;
 mod same;
 mod script;
@@ -14,9 +15,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Instant;
 
-pub use case::{Contrast, contrast, reduce_case, reduce_finding};
+pub use case::{reduce_case, reduce_finding};
 pub use challenge::examine_with_challenge;
 pub use command::reduce_command;
+pub(crate) use contrast::{Contrast, Effect, contrast};
 use hlslsmith_reducer::{self as reducer, Answer};
 pub use same::fails_alike;
 pub use script::reduce_script;
@@ -33,6 +35,12 @@ pub struct Budget<'a> {
     /// Candidates to judge at once; 0 counts as 1.
     pub jobs: usize,
     pub stop: Option<&'a AtomicBool>,
+}
+
+impl Budget<'_> {
+    fn is_stopped(&self) -> bool {
+        self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -18,7 +18,7 @@ pub(super) fn link(finding: &Finding, shader: &str) -> Option<(String, bool)> {
     let own = Descriptor::of_kind(&finding.kind).explorer;
     let (site, command) = (own.or(Descriptor::STANDARD.explorer)?, &finding.evidence.command);
     let options = if own.is_some() {
-        without(command.get(1..).unwrap_or_default(), site.supplied)
+        Shell::Posix.line(&without(command.get(1..).unwrap_or_default(), site.supplied))
     } else {
         standard_options(shader)
     };
@@ -28,15 +28,15 @@ pub(super) fn link(finding: &Finding, shader: &str) -> Option<(String, bool)> {
     (link.len() <= LONGEST).then_some((link, own.is_some()))
 }
 
-/// `words` as a line, without the `supplied` runs of them.
-fn without(mut words: &[String], supplied: &[&[&str]]) -> String {
+/// `words`, without the `supplied` runs of them.
+pub(super) fn without(mut words: &[String], supplied: &[&[&str]]) -> Vec<String> {
     let mut kept = Vec::new();
     while let Some(first) = words.first() {
         let run = supplied.iter().find(|run| words.get(..run.len()).is_some_and(|start| start == **run));
-        kept.extend(run.is_none().then_some(first));
+        kept.extend(run.is_none().then(|| first.clone()));
         words = &words[run.map_or(1, |run| run.len())..];
     }
-    Shell::Posix.line(&kept)
+    kept
 }
 
 fn standard_options(shader: &str) -> String {

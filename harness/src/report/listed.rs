@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::{Catalogued, catalogue, title};
 use crate::config::{Config, KnownBug};
 use crate::model::{Form, Lineage, Standing, Verdict};
-use crate::store::{Entry, Origin, Store};
-use crate::triage::{Group, Groups, Id, Key, located};
+use crate::store::{Decision, Entry, Origin, Store};
+use crate::target::Descriptor;
+use crate::triage::{Clues, Group, Groups, Id, Key, Priority, located};
 
 /// A group of records that seem to show one bug. It goes by the first of them that is not known.
 #[derive(Clone, Debug, Serialize)]
@@ -16,6 +18,13 @@ pub struct Listed {
     pub target: String,
     pub verdict: Verdict,
     pub signature: String,
+    pub title: String,
+    pub priority: Priority,
+    pub state: State,
+    /// Where it was filed.
+    pub url: Option<String>,
+    /// The bug of ours that one of its members most likely shows.
+    pub catalogue: Option<Catalogued>,
     /// On all members, by all campaigns in the folder.
     pub hits: u64,
     pub dir: String,
@@ -38,8 +47,49 @@ pub struct Listed {
     pub reason: Option<String>,
     /// The one that it goes by comes first.
     pub members: Vec<Member>,
+    /// Its compiler has tests for lit.
+    #[serde(skip)]
+    pub has_lit: bool,
     #[serde(skip)]
     pub(super) standing: Standing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Open,
+    Filed,
+    Ignored,
+    /// The build that last ran them gets the cases of all members right.
+    Fixed,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            State::Open => "open",
+            State::Filed => "filed",
+            State::Ignored => "ignored",
+            State::Fixed => "fixed",
+        }
+    }
+}
+
+/// A stored case, and the group that it is in.
+#[derive(Clone, Debug, Serialize)]
+pub struct Triaged {
+    pub id: Id,
+    pub group: Id,
+    pub reason: String,
+    pub title: String,
+    pub priority: Priority,
+    pub state: State,
+    pub url: Option<String>,
+    pub catalogue: Option<Catalogued>,
+    pub standing: Standing,
+    pub verdict: Verdict,
+    pub signature: String,
+    pub dir: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -74,18 +124,50 @@ impl<'a> Listing<'a> {
         Listing { store, config, groups, ambiguous }
     }
 
-    /// The groups with a member among `hit`.
+    /// The groups with a member among `hit`, by priority.
     pub(super) fn list(&self, hit: &BTreeSet<&Key>) -> Vec<Listed> {
         let mut list: Vec<_> = self.groups.all().iter().filter_map(|group| self.listed(group, hit)).collect();
-        list.sort_by(|(one, ours), (other, theirs)| {
-            (ours.flaw, one, ours.verdict, &ours.signature).cmp(&(
-                theirs.flaw,
-                other,
-                theirs.verdict,
-                &theirs.signature,
-            ))
-        });
+        list.sort_by_cached_key(|(kind, it)| (it.priority, it.flaw, *kind, it.verdict, it.signature.clone()));
         list.into_iter().map(|(_, listed)| listed).collect()
+    }
+
+    /// The groups that the user has marked, and that a later build has fixed.
+    pub(super) fn fixed(&self) -> Vec<Listed> {
+        let is_marked = |key: &&Key| self.decision(self.groups.around(key)) != Decision::Open;
+        let fixed = self.store.entries().filter(|entry| entry.finding.is_fixed()).map(Entry::key);
+        self.list(&fixed.filter(is_marked).collect())
+            .into_iter()
+            .filter(|listed| listed.state == State::Fixed)
+            .collect()
+    }
+
+    /// A row for every record, by the priority of its group.
+    pub fn rows(&self) -> Vec<Triaged> {
+        let mut rows = Vec::new();
+        for listed in self.list(&self.store.entries().map(Entry::key).collect()) {
+            for Member { id, signature, key, .. } in &listed.members {
+                let copies = self.store.copies.iter().filter(|copy| copy.key() == key);
+                rows.extend(self.store.get(key).into_iter().chain(copies).map(|entry| Triaged {
+                    id: id.clone(),
+                    group: listed.id.clone(),
+                    reason: listed.reason.clone().unwrap_or_else(|| why_alone(&entry.clues)),
+                    title: listed.title.clone(),
+                    priority: listed.priority,
+                    state: listed.state,
+                    url: listed.url.clone(),
+                    catalogue: listed.catalogue.clone(),
+                    standing: listed.standing,
+                    verdict: entry.finding.verdict,
+                    signature: signature.clone(),
+                    dir: entry.dir.display().to_string(),
+                }));
+            }
+        }
+        rows
+    }
+
+    fn decision(&self, group: Option<&Group>) -> Decision {
+        group.map(|group| self.store.decision(&group.members)).unwrap_or_default()
     }
 
     /// With its kind of target.
@@ -95,11 +177,21 @@ impl<'a> Listing<'a> {
         let is_open = |entry: &Entry| self.known(entry).is_none();
         let known = !entries.iter().any(|entry| is_hit(entry) && is_open(entry));
         entries.iter().any(|entry| is_hit(entry)).then_some(())?;
-        entries.sort_by_key(|entry| (is_open(entry) == known, entry.finding.flaw()));
+        entries.sort_by_key(|entry| (is_open(entry) == known, entry.finding.is_fixed(), entry.finding.flaw()));
         let members: Vec<Member> = entries.iter().map(|entry| self.member(entry)).collect();
-        let (Entry { finding, .. }, Member { id, signature, link, dir, .. }) = (entries[0], members[0].clone());
+        let (Entry { finding, clues, .. }, Member { id, signature, link, dir, .. }) = (entries[0], members[0].clone());
         let origin = group.members.iter().map(|key| self.store.hits(key).1).max()?;
+        let (state, url) = match self.decision(Some(group)) {
+            Decision::Open => (State::Open, None),
+            Decision::Ignored => (State::Ignored, None),
+            Decision::Filed { url } => (State::Filed, Some(url)),
+        };
         let listed = Listed {
+            title: title(finding, clues),
+            priority: clues.priority,
+            state: if entries.iter().all(|entry| entry.finding.is_fixed()) { State::Fixed } else { state },
+            url,
+            catalogue: entries.iter().find_map(|entry| catalogue::find(&entry.clues)).cloned(),
             id,
             target: finding.target.clone(),
             verdict: finding.verdict,
@@ -116,6 +208,7 @@ impl<'a> Listing<'a> {
             link,
             reason: group.reason.clone(),
             members,
+            has_lit: Descriptor::of_kind(&finding.kind).lit.is_some(),
             standing: finding.standing,
         };
         Some((&finding.kind, listed))
@@ -156,5 +249,15 @@ impl<'a> Listing<'a> {
             format!("the known bug `{entry}` matches several findings; list the one that is meant instead: `{found}`")
         };
         matched.into_iter().filter(|(_, found)| found.len() > 1).map(sentence).collect()
+    }
+}
+
+fn why_alone(clues: &Clues) -> String {
+    match (clues.cures().next(), &clues.experiments) {
+        (Some(cure), _) => {
+            format!("a plain equivalent of {} cures it, and nothing ties it to another case", cure.noun())
+        }
+        (None, Some(_)) => "no repair cures it, and no other case fails alike".into(),
+        (None, None) => "no other case fails alike, and no repair was tried".into(),
     }
 }

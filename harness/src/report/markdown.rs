@@ -1,57 +1,50 @@
-//! `report.md`: a bug report that can be pasted into the compiler's tracker as it is. It holds no counts, so it is
-//! written once and is the user's from then on.
+//! `report.md`: a bug report that can be pasted into the compiler's tracker as it is. It holds no counts, and once the
+//! user has edited it, it is not written again.
 
-use super::explorer;
 use super::text::{block, inert, prose, span};
+use super::{explorer, title};
 use crate::model::{Artifact, Form, Lineage, Standing, Verdict};
 use crate::store::{Finding, Opinion};
 use crate::system::shell::Shell;
-use crate::target::Descriptor;
+use crate::target::{Descriptor, read_output};
+use crate::triage::{Clues, Priority, Words};
 
-/// What happened, as the start of a title and as the end of a sentence about the compiler; and what should have.
-fn wording(finding: &Finding) -> [&'static str; 3] {
+/// What happened, as the end of a sentence about the compiler; and what should have.
+fn wording(finding: &Finding) -> [&'static str; 2] {
     const VALID: &str = "The shader compiles to a valid module.";
     const LOCATED: &str = "An error, or a note to it, on a line that the `expect error at` comment names.";
     if finding.standing == Standing::Disagreement {
         let what = "gives a module on which hlslsmith and an outside tool disagree. This does not count against it.";
-        return ["Tools disagree", what, "All tools agree."];
+        return [what, "All tools agree."];
     }
     match finding.verdict {
-        Verdict::Crash => ["Crash", "crashes on this shader.", "A module or a diagnostic, and no crash."],
-        Verdict::Hang => ["Hang", "does not finish compiling this shader.", "The compiler finishes."],
+        Verdict::Crash => ["crashes on this shader.", "A module or a diagnostic, and no crash."],
+        Verdict::Hang => ["does not finish compiling this shader.", "The compiler finishes."],
         Verdict::Invalid if Descriptor::of_kind(&finding.kind).artifact == Artifact::Dxil => {
-            ["Validation error", "generates DXIL for this shader that its own validator refuses.", VALID]
+            ["generates DXIL for this shader that its own validator refuses.", VALID]
         }
-        Verdict::Invalid => ["Invalid SPIR-V", "generates an invalid module for this shader.", VALID],
+        Verdict::Invalid => ["generates an invalid module for this shader.", VALID],
         Verdict::WrongCode => [
-            "Wrong code",
             "miscompiles this shader, which has no undefined behavior.",
             "The module computes what the shader says. Inputs are in the `input` comments, and are otherwise 0.",
         ],
         Verdict::WrongInterface => [
-            "Wrong interface",
             "gives this shader a valid module, whose interface is not what the source asks for.",
             "The module has the bindings, locations, decorations and execution modes that the source asks for.",
         ],
         Verdict::WrongLayout => [
-            "Wrong layout",
             "lays out a buffer of this shader against its documented rules.",
             "Offsets, strides and matrix orientation follow the documented rules.",
         ],
-        Verdict::AcceptsInvalid => ["Ill-formed shader is accepted", "accepts this ill-formed shader.", LOCATED],
-        Verdict::BadDiagnostic => [
-            "Error lacks the right location",
-            "refuses this ill-formed shader without saying where it is wrong.",
-            LOCATED,
-        ],
-        Verdict::RejectsValid => ["Valid shader is rejected", "refuses this well-formed shader.", VALID],
+        Verdict::AcceptsInvalid => ["accepts this ill-formed shader.", LOCATED],
+        Verdict::BadDiagnostic => ["refuses this ill-formed shader without saying where it is wrong.", LOCATED],
+        Verdict::RejectsValid => ["refuses this well-formed shader.", VALID],
         Verdict::Pass
         | Verdict::Valid
         | Verdict::Unsupported
         | Verdict::Refused
         | Verdict::Undefined
         | Verdict::BadCase => [
-            "Bug in hlslsmith",
             "is not at fault: hlslsmith cannot stand by this case of its own.",
             "Every generated case is well-formed and has no undefined behavior.",
         ],
@@ -61,16 +54,19 @@ fn wording(finding: &Finding) -> [&'static str; 3] {
 /// The report on `finding`, whose shader is `case`.
 pub(crate) fn markdown(finding: &Finding, case: &str) -> String {
     let tracker = Descriptor::of_kind(&finding.kind).tracker;
-    let [title, what, expected] = wording(finding);
+    let ([what, expected], clues) = (wording(finding), finding.clues(&Words::of(case)));
     let shader = finding.evidence.rewritten.as_deref().unwrap_or(case);
     let sections = [
-        description(finding, &format!("{} {what}", tracker.compiler)),
+        description(finding, &clues, &format!("{} {what}", tracker.compiler)),
         steps(finding, shader),
         vec![expected.to_owned()],
         actual(finding),
         vec![environment(finding)],
     ];
-    let mut paragraphs = vec![format!("# {}{title}: {}", tracker.tags, span(&finding.signature))];
+    let title = title(finding, &clues);
+    let mut paragraphs =
+        vec![format!("# {}{}", tracker.tags, prose(title.strip_prefix(tracker.tags).unwrap_or(&title)))];
+    paragraphs.extend(tracker.caveat.map(|caveat| format!("> {caveat}")));
     for (heading, section) in tracker.headings.into_iter().zip(sections) {
         paragraphs.push(format!("**{heading}**"));
         paragraphs.extend(section);
@@ -79,12 +75,16 @@ pub(crate) fn markdown(finding: &Finding, case: &str) -> String {
     inert(&paragraphs.join("\n\n")) + "\n"
 }
 
-fn description(finding: &Finding, sentence: &str) -> Vec<String> {
+fn description(finding: &Finding, clues: &Clues, sentence: &str) -> Vec<String> {
     let evidence = &finding.evidence;
+    let cause = clues.cures().next().filter(|_| evidence.passing.is_some()).map(|cure| prose(&cure.noun()));
+    let early = clues.experiments.as_ref().and_then(|it| it.early_fault.as_ref());
     let facts = [
+        ("It needs", cause.map(|cause| format!("{cause}; the shader at the end does without, and passes"))),
         ("Lowest optimization level that fails", evidence.level.as_deref().map(span)),
         ("At fault", evidence.component.as_deref().map(prose)),
         ("First pass after which it fails", evidence.pass.as_deref().map(span)),
+        ("Already wrong before any pass", early.map(|fault| span(&format!("{}: {}", fault.opcode, fault.reason)))),
     ];
     let facts = facts.into_iter().filter_map(|(label, value)| Some(format!("- {label}: {}", value?)));
     let flaw = finding.flaw().map(|form| match form {
@@ -93,8 +93,17 @@ fn description(finding: &Finding, sentence: &str) -> Vec<String> {
     });
     let siblings: Vec<String> =
         evidence.others.iter().filter(|other| other.is_sibling).map(|other| sibling(finding, other)).collect();
-    let remarks = flaw
+    let caveats = [
+        (!finding.reduced && finding.standing == Standing::Bug, "The shader is not fully reduced."),
+        (
+            clues.priority == Priority::Request,
+            "This asks for more than the compiler promises, and is a feature request.",
+        ),
+    ];
+    let caveats = Vec::from_iter(caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned()));
+    let remarks = caveats
         .iter()
+        .chain(&flaw)
         .chain(&evidence.confirmation)
         .chain(&siblings)
         .chain(&evidence.notes)
@@ -123,14 +132,12 @@ fn steps(finding: &Finding, shader: &str) -> Vec<String> {
     }
     if !finding.evidence.command.is_empty() {
         let shell = Shell::of_host(&finding.evidence.host);
-        let mut commands = shell.lines(&finding.evidence.command);
-        if let Some(validation) = &finding.evidence.validation {
-            commands = format!("{commands}\n{}", shell.line(validation));
-        }
-        steps.push(block(shell.language(), &commands));
-    }
-    if finding.evidence.command.is_empty() || matches!(finding.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
-        steps.push(format!("To run it and compare the results: {}", span(&finding.evidence.replay)));
+        let mut command = finding.evidence.command.clone();
+        command.extend(unvalidated(finding).map(String::from));
+        let lines = [shell.lines(&command)].into_iter().chain(validation(finding).map(|words| shell.line(words)));
+        steps.push(block(shell.language(), &Vec::from_iter(lines).join("\n")));
+    } else {
+        steps.push(replay(finding));
     }
     steps.extend(explorer::link(finding, shader).map(|(link, is_own_compiler)| {
         let caveat = if is_own_compiler { "" } else { " (opens on DXC, for comparison)" };
@@ -139,13 +146,35 @@ fn steps(finding: &Finding, shader: &str) -> Vec<String> {
     steps
 }
 
+fn replay(finding: &Finding) -> String {
+    format!("To run it and compare the results: {}", span(&finding.evidence.replay))
+}
+
+/// The command of `spirv-val`, unless that has nothing against a module which the compiler itself refuses.
+fn validation(finding: &Finding) -> Option<&Vec<String>> {
+    let evidence = &finding.evidence;
+    evidence.validation.as_ref().filter(|_| evidence.spirv_val.is_some() || !refuses_own_module(finding))
+}
+
+fn refuses_own_module(finding: &Finding) -> bool {
+    read_output(&finding.evidence.output, "").reports_invalid_module()
+}
+
+/// The flag that makes the compiler write the module for `spirv-val` to see, where it takes one.
+fn unvalidated(finding: &Finding) -> Option<&'static str> {
+    validation(finding).and(Descriptor::of_kind(&finding.kind).unvalidated).filter(|_| refuses_own_module(finding))
+}
+
 fn actual(finding: &Finding) -> Vec<String> {
     let evidence = &finding.evidence;
+    let printed = unvalidated(finding)
+        .map_or("The compiler prints:".into(), |flag| format!("Without `{flag}` the compiler prints:"));
     let quotes = [
-        ("The compiler prints:", evidence.output.clone()),
+        (printed.as_str(), evidence.output.clone()),
         ("`spirv-val` prints:", evidence.spirv_val.clone().unwrap_or_default()),
         ("The top of the stack:", evidence.frames.join("\n")),
         ("The instruction at fault, after those that it refers to:", evidence.spirv.join("\n")),
+        ("The SPIR-V at fault:", evidence.code.join("\n")),
     ];
     let quotes = quotes.into_iter().filter(|(_, text)| !text.trim().is_empty());
     let detail = if finding.detail.is_empty() { &finding.signature } else { &finding.detail };
@@ -158,7 +187,10 @@ fn actual(finding: &Finding) -> Vec<String> {
 fn environment(finding: &Finding) -> String {
     let evidence = &finding.evidence;
     let version = |version: &str| if version.is_empty() { "unknown".into() } else { span(version) };
-    let mut lines = vec![format!("- {} version: {}", prose(&finding.kind), version(&finding.version))];
+    let descriptor = Descriptor::of_kind(&finding.kind);
+    let compiler =
+        if descriptor.is_known() && descriptor.tool().is_some() { descriptor.tracker.compiler } else { &finding.kind };
+    let mut lines = vec![format!("- {} version: {}", prose(compiler), version(&finding.version))];
     lines.push(format!("- Host operating system: {}", prose(&evidence.host)));
     lines.extend(evidence.others.iter().map(|other| {
         format!("- On {}, version {}: `{}`", prose(&other.target), version(&other.version), other.verdict)
@@ -172,6 +204,12 @@ fn environment(finding: &Finding) -> String {
         prose(&evidence.hlslsmith),
         span(&finding.id.to_string())
     ));
+    if !evidence.command.is_empty() && matches!(finding.verdict, Verdict::WrongCode | Verdict::WrongLayout) {
+        lines.push(format!(
+            "- With hlslsmith installed, {} runs the module and compares its results",
+            span(&evidence.replay)
+        ));
+    }
     lines.join("\n")
 }
 

@@ -1,7 +1,7 @@
 //! A summary in Markdown, for the page of a CI job.
 
 use super::text::{inert, prose, span};
-use super::{Listed, Summary};
+use super::{Listed, State, Summary};
 
 /// GitHub shows no summary at all if it is very long.
 const MOST_ROWS: usize = 200;
@@ -19,6 +19,7 @@ pub fn overview(summary: &Summary) -> String {
     );
     let lists = [
         ("Findings", &summary.findings),
+        ("Fixed", &summary.fixed),
         ("Disagreements between tools", &summary.disagreements),
         ("Bugs in hlslsmith", &summary.own_faults),
     ];
@@ -32,10 +33,14 @@ pub fn overview(summary: &Summary) -> String {
 
 fn table(list: &[Listed]) -> String {
     let mut list: Vec<&Listed> = list.iter().collect();
-    list.sort_by_key(|finding| (finding.known, !finding.new));
-    let mut rows = vec!["| state | target | verdict | signature | hits | id |\n|---|---|---|---|--:|---|".to_owned()];
+    list.sort_by_key(|finding| (finding.known, finding.state, !finding.new));
+    let mut rows =
+        vec!["| state | priority | target | verdict | finding | hits | id |\n|---|--:|---|---|---|--:|---|".to_owned()];
     for finding in list.iter().take(MOST_ROWS) {
         let state = match (finding.known, finding.new) {
+            _ if finding.state != State::Open => {
+                format!("{} {}", finding.state.name(), prose(finding.url.as_deref().unwrap_or("")))
+            }
             (true, _) => format!("known {}", prose(finding.link.as_deref().unwrap_or(""))),
             (false, true) => "**new**".into(),
             (false, false) => "seen before".into(),
@@ -46,8 +51,13 @@ fn table(list: &[Listed]) -> String {
         let flaw = finding.flaw.map(|form| format!(" ({})", form.name())).unwrap_or_default();
         let (signature, id) =
             (cell(&finding.signature) + &flaw + &others.collect::<String>(), cell(&finding.id.to_string()));
-        rows.push(format!("| {state} | {target} | {} | {signature} | {} | {id} |", finding.verdict, finding.hits));
+        let (title, priority) =
+            (prose(&finding.title).replace(r"\|", "|").replace('|', r"\|"), finding.priority.number());
+        rows.push(format!(
+            "| {state} | {priority} | {target} | {} | {title}<br>{signature} | {} | {id} |",
+            finding.verdict, finding.hits
+        ));
     }
-    rows.extend((list.len() > MOST_ROWS).then(|| format!("| and {} more | | | | | |", list.len() - MOST_ROWS)));
+    rows.extend((list.len() > MOST_ROWS).then(|| format!("| and {} more | | | | | | |", list.len() - MOST_ROWS)));
     rows.join("\n")
 }

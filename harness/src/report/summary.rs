@@ -1,5 +1,6 @@
 //! What a campaign or a merge found. It serialises as the object that `--json` prints.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hlslsmith_hlsl::features::Feature;
@@ -23,7 +24,10 @@ pub struct Summary {
     pub verdicts: BTreeMap<Verdict, u64>,
     /// How often each reason for `unsupported` was given.
     pub unsupported: BTreeMap<String, u64>,
+    /// By priority.
     pub findings: Vec<Listed>,
+    /// The groups of the folder that were marked, and that a later build has fixed.
+    pub fixed: Vec<Listed>,
     pub disagreements: Vec<Listed>,
     pub own_faults: Vec<Listed>,
     /// Failures that the baseline has too.
@@ -74,6 +78,7 @@ impl Summary {
             finished: runs.iter().all(|run| run.is_finished()),
             seed: seeds.first().copied().filter(|_| seeds.len() == 1),
             damaged: damaged.len(),
+            fixed: listing.fixed(),
             warnings: damaged
                 .iter()
                 .map(|error| format!("skipped: {error}"))
@@ -90,6 +95,13 @@ impl Summary {
             }
         }
         summary
+    }
+
+    /// The findings in the order in which to work through them: those that nobody has dealt with by priority, then the rest.
+    pub fn agenda(&self) -> Vec<&Listed> {
+        let mut agenda = Vec::from_iter(&self.findings);
+        agenda.sort_by_key(|it| (it.state, it.known, it.priority, it.flaw, !it.reduced, Reverse(it.hits)));
+        agenda
     }
 
     /// The id that the finding goes by which has the record with this key.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::markdown;
+use super::markdown::markdown;
 use crate::store::Finding;
 
 const CASE: &str = "RWStructuredBuffer<uint> b;\n[numthreads(1, 1, 1)]\nvoid main() { b[0] = 7; }\n";

@@ -8,14 +8,19 @@ use super::files::{self, Content};
 use super::{Finding, StoreError};
 use crate::model::{FINDING, SHADER};
 use crate::system::digest;
-use crate::triage::{Clues, Key};
+use crate::triage::{Clues, Key, Words};
 
 const ORIGINAL: &str = "original.hlsl";
 const REPORT: &str = "report.md";
 const TEST: &str = "case.test";
 
-/// Writes the report on a finding with this case.
-pub(crate) type Render = fn(&Finding, &str) -> String;
+/// How the report on a finding with some case is written.
+#[derive(Clone, Copy)]
+pub(crate) struct Render {
+    pub write: fn(&Finding, case: &str) -> String,
+    /// Whether a report, which any release may have written, says just what the finding and the case do.
+    pub is_unedited: fn(&Finding, case: &str, report: &str) -> bool,
+}
 
 /// A record that is not on disk yet.
 #[derive(Clone, Debug)]
@@ -29,7 +34,7 @@ impl Draft {
     /// The finding, with the digests of the files beside it.
     pub(super) fn into_files(self, render: Render) -> (Finding, Vec<Content>) {
         let Draft { mut finding, case, original } = self;
-        let report = render(&finding, &case);
+        let report = (render.write)(&finding, &case);
         finding.case_digest = digest(&[&case]);
         (finding.original_digest, finding.report_digest) = (Some(digest(&[&original])), Some(digest(&[&report])));
         let test = finding.evidence.test.clone().map(|test| (TEST.into(), test));
@@ -52,6 +57,8 @@ pub(crate) struct Entry {
     pub finding: Finding,
     pub clues: Clues,
     pub dir: PathBuf,
+    /// Of its case.
+    words: Words,
     /// The record in whose `variants` folder it lies.
     pub(super) host: Option<Key>,
     /// What its file says, less what lies in its `variants` folder. The ledger may know of more.
@@ -60,7 +67,13 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(super) fn new(finding: Finding, dir: PathBuf, host: Option<Key>) -> Entry {
-        Entry { clues: finding.clues(), stored_hits: finding.hits, finding, dir, host }
+        let words = words_in(&dir);
+        Entry { clues: finding.clues(&words), words, stored_hits: finding.hits, finding, dir, host }
+    }
+
+    /// The record in `dir`, apart from any findings folder.
+    pub fn read(dir: &Path) -> Result<Entry, StoreError> {
+        Ok(Entry::new(Finding::read(dir)?, dir.to_owned(), None))
     }
 
     pub fn key(&self) -> &Key {
@@ -75,9 +88,14 @@ impl Entry {
         self.text(ORIGINAL)
     }
 
+    /// The user's, if it has been edited; else as it would be written today.
+    pub fn report(&self, case: &str, render: Render) -> String {
+        let edited = (!self.is_ours(Path::new(REPORT), render)).then(|| self.text(REPORT).ok()).flatten();
+        edited.unwrap_or_else(|| (render.write)(&self.finding, case))
+    }
+
     fn text(&self, name: &str) -> Result<String, StoreError> {
-        let path = self.dir.join(name);
-        source::decode(&files::read(&path)?).map_err(|error| StoreError::Malformed { path, reason: error.to_string() })
+        text_of(self.dir.join(name))
     }
 
     /// Whether the file with this name is one that we wrote, as we wrote it. Any other is the user's.
@@ -101,7 +119,8 @@ impl Entry {
 
     /// Whether the report says just what the finding and the case do.
     pub(super) fn is_as_reported(&self, render: Render) -> bool {
-        self.case().is_ok_and(|case| self.text(REPORT).is_ok_and(|report| report == render(&self.finding, &case)))
+        self.case()
+            .is_ok_and(|case| self.text(REPORT).is_ok_and(|report| (render.is_unedited)(&self.finding, &case, &report)))
     }
 
     /// Puts the files of a `better` record of the same failure in the place of this one's, unless that is reduced or the
@@ -123,25 +142,53 @@ impl Entry {
             return Ok(false);
         }
         contents.iter().try_for_each(|(name, bytes)| files::write(&self.dir.join(name), bytes))?;
+        self.words = words_in(&self.dir);
         self.update(|old| {
-            let (Finding { hits, origin, lineage, found, other_keys, evidence, .. }, mut new) =
+            let (Finding { hits, origin, lineage, found, other_keys, evidence, mark, retest, .. }, mut new) =
                 (old.clone(), better.clone());
             new.evidence.other_keys = evidence.other_keys;
             let lineage = new.lineage.take().filter(|_| new.origin >= origin).or(lineage);
-            *old = Finding { hits, origin: origin.max(new.origin), lineage, found, other_keys, ..new };
+            *old = Finding { hits, origin: origin.max(new.origin), lineage, found, other_keys, mark, retest, ..new };
         })?;
         Ok(true)
     }
 
+    /// Changes the finding, and with it the report and the file that its command needs, unless the user has edited those.
+    pub(super) fn revise(&mut self, change: impl Fn(&mut Finding), render: Render) -> Result<(), StoreError> {
+        let companion = self.finding.evidence.companion.as_ref().map(|file| PathBuf::from(&file.name));
+        let companion =
+            companion.filter(|name| name.file_name() == Some(name.as_os_str()) && self.is_ours(name, render));
+        let is_ours = self.is_ours(Path::new(REPORT), render);
+        self.update(change)?;
+        if let Some((name, file)) = companion.zip(self.finding.evidence.companion.as_ref()) {
+            files::write(&self.dir.join(name), file.text.as_bytes())?;
+        }
+        if is_ours {
+            let report = (render.write)(&self.finding, &self.case()?);
+            files::write(&self.dir.join(REPORT), report.as_bytes())?;
+            self.update(|finding| finding.report_digest = Some(digest(&[&report])))?;
+        }
+        Ok(())
+    }
+
     /// Changes the finding, here and on disk. The user may have added keys meanwhile, or taken the file away.
-    pub(super) fn update(&mut self, change: impl Fn(&mut Finding)) -> Result<(), StoreError> {
+    pub fn update(&mut self, change: impl Fn(&mut Finding)) -> Result<(), StoreError> {
         change(&mut self.finding);
-        self.clues = self.finding.clues();
+        self.clues = self.finding.clues(&self.words);
         let Ok(stored) = Finding::read(&self.dir) else { return Ok(()) };
         let mut changed = stored.clone();
         change(&mut changed);
         if changed == stored { Ok(()) } else { files::write(&self.dir.join(FINDING), &changed.to_json()) }
     }
+}
+
+fn text_of(path: PathBuf) -> Result<String, StoreError> {
+    source::decode(&files::read(&path)?).map_err(|error| StoreError::Malformed { path, reason: error.to_string() })
+}
+
+/// A case that cannot be read is reported where it is needed.
+fn words_in(dir: &Path) -> Words {
+    text_of(dir.join(SHADER)).map(|case| Words::of(&case)).unwrap_or_default()
 }
 
 /// Whether this is the name of one of the files that a record is written with.

@@ -5,10 +5,14 @@ use std::path::Path;
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, OtherKeys, StoreError, files};
-use crate::model::{Evaluation, FINDING, Failure, Form, Frame, Invalidity, Lineage, Outcome, Site, Standing, Verdict};
+use super::{FORMAT, Mark, OtherKeys, Retest, StoreError, files};
+use crate::model::{
+    Blame, Evaluation, FINDING, Failure, Form, Frame, Invalidity, Lineage, Outcome, Site, Standing, Verdict,
+};
 use crate::target::Companion;
-use crate::triage::{self, BrokenRule, Class, Clues, Id, Key, Signature};
+use crate::triage::{
+    self, BrokenRule, Class, Clues, Experiments, Id, Ingredients, Key, Priority, Signature, Symptom, Words,
+};
 
 /// What has hit a finding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -105,6 +109,12 @@ pub struct Finding {
     pub(crate) version: String,
     pub(crate) build: String,
     pub(crate) evidence: Evidence,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) experiments: Option<Experiments>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) mark: Option<Mark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) retest: Option<Retest>,
     #[serde(flatten)]
     pub(crate) other_keys: OtherKeys,
 }
@@ -128,6 +138,12 @@ pub(crate) struct Evidence {
     pub frames: Vec<String>,
     /// The instruction at fault, after those that it refers to.
     pub spirv: Vec<String>,
+    /// Where no one instruction is: the code or the decorations that give the wrong values.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub code: Vec<String>,
+    /// What tells a right module from this one, where both are valid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check>,
     /// The shader in the target's dialect, if that differs.
     pub rewritten: Option<String>,
     /// A file beside the shader that the command needs.
@@ -146,6 +162,18 @@ pub(crate) struct Evidence {
     pub hlslsmith: String,
     #[serde(flatten)]
     pub other_keys: OtherKeys,
+}
+
+/// What holds of the text of a right module. Each pattern is an instruction, with `%` for any id.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Check {
+    /// At this level it has all of these.
+    Has { level: String, patterns: Vec<String> },
+    /// This word is in it more than `times` times.
+    HasMore { word: String, times: usize },
+    /// It does not have all of these in a row.
+    Lacks(Vec<String>),
 }
 
 /// What another target made of the same case.
@@ -169,7 +197,7 @@ impl Finding {
     pub(crate) fn new(kind: &str, evaluation: &Evaluation) -> Finding {
         let (verdict, Signature { text, former, site, .. }) = (evaluation.verdict(), Signature::of(evaluation));
         let broken_rule = match &evaluation.outcome {
-            Outcome::Failed(Failure::Invalid(Invalidity::Breach(breach))) => Some(breach.into()),
+            Outcome::Failed(Failure::Invalid(Invalidity::Breach(breach))) => Some(BrokenRule::of(breach, evaluation)),
             _ => None,
         };
         Finding {
@@ -239,19 +267,35 @@ impl Finding {
         feature_set(&self.features)
     }
 
-    pub(super) fn clues(&self) -> Clues {
-        let Evidence { component, pass, level, output, frames, .. } = &self.evidence;
+    pub(crate) fn stack(&self) -> Vec<Frame> {
+        self.evidence.frames.iter().map(Frame::new).collect()
+    }
+
+    /// Whether the build that last ran its case gets that right.
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.retest.as_ref().is_some_and(|retest| retest.is_fixed)
+    }
+
+    /// `words` are those of its case.
+    pub(crate) fn clues(&self, words: &Words) -> Clues {
+        let Evidence { component, pass, level, output, .. } = &self.evidence;
         let Sighting { signature, site, broken_rule, version, .. } = self.sighting();
-        let class = |name: &String| Class {
-            name: name.clone(),
-            needed: feature_set(&self.needs),
-            used: self.used(),
-            component: component.clone(),
-            pass: pass.clone(),
-            level: level.clone(),
+        let class = self.class.clone().map(|name| Class { name, needed: feature_set(&self.needs), used: self.used() });
+        let experiments = self.experiments.as_ref();
+        let ingredients = match experiments.and_then(|it| it.plain_case.as_ref()) {
+            Some(plain) => {
+                Ingredients::new(feature_set(&plain.features), feature_set(&plain.features), Words::of(&plain.text))
+            }
+            None => Ingredients::new(self.used(), class.as_ref().map_or(self.used(), |it| it.needed), words.clone()),
         };
-        let stack: Vec<Frame> = frames.iter().map(Frame::new).collect();
-        Clues {
+        let of_crash = (self.verdict == Verdict::Crash && class.is_none())
+            .then(|| Symptom::of_crash(&self.kind, output, &self.stack()));
+        let is_failed_check = of_crash == Some(Symptom::FailedCheck);
+        let early_fault = experiments.and_then(|it| it.early_fault.as_ref());
+        let symptom = of_crash.filter(|_| early_fault.is_none()).unwrap_or_else(|| {
+            Symptom::of(self.verdict, &signature, self.class.as_deref(), early_fault.or(broken_rule.as_ref()))
+        });
+        let clues = Clues {
             key: self.key(),
             kind: self.kind.clone(),
             verdict: self.verdict,
@@ -259,10 +303,17 @@ impl Finding {
             signature,
             site,
             version,
-            is_reduced: self.reduced,
-            likeness: triage::likeness(&self.kind, self.verdict, broken_rule.as_ref(), output, &stack),
-            class: self.class.as_ref().map(class),
-        }
+            is_reduced: self.reduced || experiments.is_some(),
+            symptom,
+            component: component.clone().or_else(|| early_fault.map(|_| Blame::FRONT_END.into())),
+            pass: pass.clone(),
+            level: level.clone(),
+            class,
+            ingredients,
+            experiments: self.experiments.clone(),
+            priority: Priority::default(),
+        };
+        Clues { priority: Priority::of(&clues, self.flaw(), broken_rule.as_ref(), is_failed_check), ..clues }
     }
 
     /// What its folder may be called, in order of preference.

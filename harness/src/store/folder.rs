@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, Content};
 use super::ledger::Ledger;
-use super::{Draft, Entry, Finding, Origin, Render, Run, Sighting, StoreError};
+use super::{Decision, Draft, Entry, Finding, Origin, Render, Run, Sighting, StoreError};
 use crate::model::{FINDING, Lineage, Standing};
+use crate::system::files::folder_of;
 use crate::triage::{Id, Key};
 
+const USUAL_FOLDER: &str = "findings";
 pub(super) const VARIANTS: &str = "variants";
 /// Where the records lie that count against no compiler.
 const ASIDE: [(Standing, &str); 2] = [(Standing::Disagreement, "disagreements"), (Standing::OwnFault, "own-faults")];
@@ -25,6 +27,29 @@ pub fn variant_folders(dir: &Path) -> Result<Vec<PathBuf>, StoreError> {
     if parent.is_symlink() { Ok(Vec::new()) } else { record_folders(&parent) }
 }
 
+/// The folder of the record that the user means by its folder, a file in that, or its id.
+pub(crate) fn record_named(name: &Path) -> Result<PathBuf, StoreError> {
+    let is_record = |dir: &PathBuf| dir.join(FINDING).symlink_metadata().is_ok();
+    let beside = name.is_file().then(|| folder_of(name).to_owned());
+    let by_id = || {
+        let ending = format!("-{}", name.to_str()?);
+        let hosts = record_folders(Path::new(USUAL_FOLDER)).ok()?;
+        let variants = Vec::from_iter(hosts.iter().filter_map(|host| variant_folders(host).ok()).flatten());
+        hosts.into_iter().chain(variants).find(|dir| dir.to_string_lossy().ends_with(&ending))
+    };
+    [name.to_owned()]
+        .into_iter()
+        .chain(beside)
+        .find(is_record)
+        .or_else(by_id)
+        .ok_or_else(|| StoreError::NoFinding(name.into()))
+}
+
+/// The findings folder that the record in `dir` is part of.
+pub(crate) fn folder_around(dir: &Path) -> Option<PathBuf> {
+    fs::canonicalize(dir).ok()?.ancestors().skip(1).take(3).find(|folder| is_findings_folder(folder)).map(Into::into)
+}
+
 fn record_folders(parent: &Path) -> Result<Vec<PathBuf>, StoreError> {
     Ok(files::subfolders(parent)?.into_iter().filter(|dir| dir.join(FINDING).symlink_metadata().is_ok()).collect())
 }
@@ -33,7 +58,7 @@ pub(crate) struct Store {
     folder: PathBuf,
     pub(super) entries: BTreeMap<Key, Entry>,
     /// Further folders for keys that have one, as when a user has copied a record.
-    pub(super) copies: Vec<Entry>,
+    pub copies: Vec<Entry>,
     pub(super) ledger: Ledger,
     /// For the key that a record's case gave when it was last tried, that record's own.
     moved: BTreeMap<Key, Key>,
@@ -149,6 +174,12 @@ impl Store {
         self.moved.get(&key).filter(|_| !is_current).cloned().unwrap_or(key)
     }
 
+    /// The latest that the user has made about any of these records.
+    pub fn decision(&self, keys: &[Key]) -> Decision {
+        let marks = keys.iter().filter_map(|key| self.get(key)?.finding.mark.as_ref());
+        marks.max().map(|mark| mark.decision.clone()).unwrap_or_default()
+    }
+
     /// Whether the folder lacked this record when it was opened.
     pub fn is_new(&self, key: &Key) -> bool {
         !self.earlier.contains(key)
@@ -223,6 +254,16 @@ impl Store {
         entry.update(|finding| finding.latest = Some(sighting.clone()))?;
         self.note_latest(key);
         Ok(())
+    }
+
+    /// Changes what is noted on a record.
+    pub fn note(&mut self, key: &Key, change: impl Fn(&mut Finding)) -> Result<(), StoreError> {
+        self.entries.get_mut(key).map_or(Ok(()), |entry| entry.update(change))
+    }
+
+    /// The same for what its report shows.
+    pub fn revise(&mut self, key: &Key, change: impl Fn(&mut Finding)) -> Result<(), StoreError> {
+        self.entries.get_mut(key).map_or(Ok(()), |entry| entry.revise(change, self.render))
     }
 
     /// Notes that a seed or a mutant has hit a record.

@@ -78,6 +78,11 @@ impl Entry {
         self.stored_hits = self.stored_hits.max(other.stored_hits);
         self.update(|finding| {
             finding.trace_to(other.finding.origin, other.finding.lineage.as_ref());
+            finding.mark = finding.mark.take().max(other.finding.mark.clone());
+            finding.retest = finding.retest.take().max(other.finding.retest.clone());
+            if finding.experiments.is_none() && finding.case_digest == other.finding.case_digest {
+                finding.experiments.clone_from(&other.finding.experiments);
+            }
             add_keys(&mut finding.other_keys, &other.finding.other_keys);
             add_keys(&mut finding.evidence.other_keys, &other.finding.evidence.other_keys);
             for note in &edited_notes {

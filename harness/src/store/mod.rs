@@ -22,6 +22,7 @@ mod finding;
 mod folder;
 mod ledger;
 mod merge;
+mod notes;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -30,13 +31,16 @@ pub use corpus::is_corpus;
 pub(crate) use corpus::{CorpusFolder, Kept};
 pub use entry::case_path;
 pub(crate) use entry::{Draft, Entry, Render};
-pub(crate) use finding::{Evidence, Opinion, Place, Sighting};
+pub(crate) use finding::{Check, Evidence, Opinion, Place, Sighting};
 pub use finding::{Finding, Origin};
 pub(crate) use folder::Store;
+pub(crate) use folder::{folder_around, record_named};
 pub use folder::{is_findings_folder, variant_folders};
 pub use ledger::{EdgeCounts, SeedCounts};
 pub(crate) use ledger::{FeatureCounts, Run, Waiting};
 pub(crate) use merge::merge;
+pub use notes::Decision;
+pub(crate) use notes::{Mark, Retest};
 
 /// Keys of a later release, or the user's own, which are written back as they were.
 type OtherKeys = serde_json::Map<String, serde_json::Value>;
@@ -60,6 +64,8 @@ pub enum StoreError {
     Busy(PathBuf),
     #[error("`{}` is not a findings folder", .0.display())]
     NotFindings(PathBuf),
+    #[error("`{}` is neither the folder of a finding, nor the id of one in `findings`", .0.display())]
+    NoFinding(PathBuf),
     #[error("`{}` exists and was not written by hlslsmith, so it is left as it is", .0.display())]
     Foreign(PathBuf),
     #[error("`{}` and `{}` tested the same cases, which would count twice", .0.display(), .1.display())]

@@ -10,11 +10,11 @@ use hlslsmith_hlsl::options::{Language, Options, Vulkan};
 use hlslsmith_hlsl::types::Orientation;
 use hlslsmith_interpreter::Avoided;
 
-use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
+use super::descriptor::{CommandLine, Explorer, Lit, Tracker, UNKNOWN};
 use super::dialect::Dialect;
 use super::executable::{Executable, scratch};
 use super::flags::{binding_flag, for_artifact};
-use super::{Companion, Compilation, Descriptor, Ending, Job, Target, Trial, dxc, first_failing};
+use super::{Companion, Compilation, Descriptor, Ending, Job, Target, Trial, dxc, first_failing, prelude};
 use crate::diagnose::Phrases;
 use crate::model::{Artifact, Blame, Frame, Level, MODULE, SHADER};
 use crate::system::lock;
@@ -39,15 +39,18 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     explorer: Some(Explorer {
         language: "hlsl",
         id: "hlsl_clang_trunk",
-        supplied: &[
-            &[SHADER],
-            &["-Fo", MODULE],
-            &["--no-default-config", "--driver-mode=dxc"],
-            &["-hlsl-no-stdinc", "-Xclang", "-include", "-Xclang", PRELUDE_FILE],
-        ],
+        supplied: &[&[SHADER], &["-Fo", MODULE], AS_DXC, WITH_PRELUDE],
+    }),
+    lit: Some(Lit {
+        program: "%clang_dxc",
+        supplied: &[AS_DXC, WITH_PRELUDE, &["-fno-crash-diagnostics"]],
+        names_ids: false,
     }),
     ..UNKNOWN
 };
+
+const AS_DXC: &[&str] = &["--no-default-config", "--driver-mode=dxc"];
+const WITH_PRELUDE: &[&str] = &["-hlsl-no-stdinc", "-Xclang", "-include", "-Xclang", PRELUDE_FILE];
 
 const FLAGS: &[Flag] = &[
     Flag::new(&["-fhlsl-strict-availability", "-fno-crash-diagnostics"], Takes::Nothing, Role::Tuning),
@@ -88,8 +91,6 @@ fn family(output: &str) -> Option<&'static str> {
     long.is_match(output).then_some("a long vector is not legalised")
 }
 
-/// Stands in for `hlsl.h`, which packaged builds leave out.
-const PRELUDE: &str = include_str!("prelude.hlsli");
 const PRELUDE_FILE: &str = "prelude.hlsli";
 
 const DIALECT: Dialect = Dialect {
@@ -128,18 +129,6 @@ fn adapt(options: &mut Options) -> Result<(), &'static str> {
     unmatched.into_iter().flatten().next().map_or(Ok(()), Err)
 }
 
-/// The part of the prelude that the job can need. The whole takes Clang a fifth of its time on a small shader.
-fn prelude_for(job: &Job<'_>) -> String {
-    let may_hide_names = job.source.contains('#') || !job.options.defines.is_empty() || !job.flags.is_empty();
-    let needed = |line: &'static str| match line.split_once(" // for ") {
-        Some((code, names)) => {
-            (may_hide_names || names.split(' ').any(|name| job.source.contains(name))).then_some(code)
-        }
-        None => Some(line),
-    };
-    PRELUDE.lines().filter_map(needed).flat_map(|line| [line, "\n"]).collect()
-}
-
 /// Where the prelude lacks an overload, Clang takes a smaller one, cuts the arguments down and only warns. This gives the
 /// intrinsic on a line with such a warning.
 fn cut_down_call(source: &str, output: &str) -> Option<&'static str> {
@@ -147,11 +136,10 @@ fn cut_down_call(source: &str, output: &str) -> Option<&'static str> {
     let mut lines = warning
         .captures_iter(output)
         .filter_map(|found| source.lines().nth(found[1].parse::<usize>().ok()?.checked_sub(1)?));
-    let intrinsics =
-        PRELUDE.lines().filter_map(|line| line.split_once(" // for ")).flat_map(|(_, names)| names.split(' '));
+
     lines.find_map(|line| {
         let is_called = |name: &&str| pattern!(r"(\w+) *[(<]").captures_iter(line).any(|call| &call[1] == *name);
-        intrinsics.clone().find(is_called)
+        prelude::intrinsics().find(is_called)
     })
 }
 
@@ -186,10 +174,10 @@ impl Clang {
         words.extend((!chooses_extensions).then_some("-fspv-extension=DXC"));
         words.extend(job.options.enable_16bit_types.then_some("-enable-16bit-types"));
         words.extend((job.options.orientation == Orientation::RowMajor).then_some("-Zpr"));
-        let (prelude, declarations) = (scratch(PRELUDE_FILE), with_prelude.then(|| prelude_for(job)));
+        let (path, declarations) = (scratch(PRELUDE_FILE), with_prelude.then(|| prelude::for_job(job)));
         let mut files = vec![(SHADER, job.source.as_bytes())];
         if let Some(declarations) = &declarations {
-            words.extend(["-hlsl-no-stdinc", "-Xclang", "-include", "-Xclang", &prelude]);
+            words.extend(["-hlsl-no-stdinc", "-Xclang", "-include", "-Xclang", &path]);
             files.push((PRELUDE_FILE, declarations.as_bytes()));
         }
         let mut arguments: Vec<String> = words.into_iter().map(String::from).collect();
@@ -275,11 +263,11 @@ impl Target for Clang {
         let first = first_failing(count.unwrap_or(0), |limit| trial(limited(limit)) == Trial::Fails);
         let is_culprit = first > 0 && trial(limited(first - 1)) == Trial::Passes;
         let name = || limited(first).output.lines().filter_map(bisected_pass).find(|pass| pass.0 == first);
-        Blame { component: None, pass: is_culprit.then(name).flatten().map(|(_, name)| name) }
+        Blame { component: None, pass: is_culprit.then(name).flatten().map(|(_, name)| name), early_breach: None }
     }
 
     fn companion(&self, job: &Job<'_>) -> Option<Companion> {
-        self.uses_prelude().then(|| Companion { name: PRELUDE_FILE.into(), text: prelude_for(job) })
+        self.uses_prelude().then(|| Companion { name: PRELUDE_FILE.into(), text: prelude::for_job(job) })
     }
 
     fn notes(&self) -> Vec<String> {

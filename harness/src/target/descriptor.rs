@@ -30,6 +30,9 @@ pub struct Descriptor {
     pub(crate) is_independent: bool,
     pub(crate) tracker: Tracker,
     pub(crate) explorer: Option<Explorer>,
+    pub(crate) lit: Option<Lit>,
+    /// The flag without which it writes no module that its own validator refuses.
+    pub(crate) unvalidated: Option<&'static str>,
 }
 
 type Open = fn(Executable) -> Arc<dyn Target>;
@@ -68,12 +71,14 @@ pub(crate) struct Tracker {
     pub tags: &'static str,
     /// Its headings for the description, the steps, the expected and the actual behaviour, and the environment.
     pub headings: [&'static str; 5],
+    /// What one should know before filing there.
+    pub caveat: Option<&'static str>,
 }
 
 impl Tracker {
     pub(super) const fn usual(compiler: &'static str, tags: &'static str) -> Tracker {
         let headings = ["Description", "Steps to Reproduce", "Expected Behavior", "Actual Behavior", "Environment"];
-        Tracker { compiler, tags, headings }
+        Tracker { compiler, tags, headings, caveat: None }
     }
 }
 
@@ -84,6 +89,17 @@ pub(crate) struct Explorer {
     pub id: &'static str,
     /// The runs of words in our command that the site supplies itself.
     pub supplied: &'static [&'static [&'static str]],
+}
+
+/// How its project's tests for `lit` call it.
+#[derive(Clone, Copy)]
+pub(crate) struct Lit {
+    /// The substitution that stands for the compiler.
+    pub program: &'static str,
+    /// The runs of words in our command that a test leaves out.
+    pub supplied: &'static [&'static [&'static str]],
+    /// It prints a module with the names that `spirv-dis` gives to ids.
+    pub names_ids: bool,
 }
 
 pub(super) const UNKNOWN: Descriptor = Descriptor {
@@ -98,6 +114,8 @@ pub(super) const UNKNOWN: Descriptor = Descriptor {
     is_independent: true,
     tracker: Tracker::usual("The compiler", ""),
     explorer: None,
+    lit: None,
+    unvalidated: None,
 };
 
 impl Descriptor {

@@ -7,7 +7,7 @@ use hlslsmith_hlsl::layout::LayoutRules;
 use hlslsmith_hlsl::program::Program;
 use hlslsmith_spirv::Rule;
 
-use super::descriptor::{CommandLine, Explorer, Tracker, UNKNOWN};
+use super::descriptor::{CommandLine, Explorer, Lit, Tracker, UNKNOWN};
 use super::dialect::{Dialect, FormerLayout, Needs, Repair};
 use super::executable::{Executable, scratch};
 use super::flags::{dxc_flags, for_artifact};
@@ -59,6 +59,8 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
     },
     tracker: Tracker::usual("DXC", "[SPIR-V] "),
     explorer: Some(Explorer { language: "hlsl", id: "dxc_trunk", supplied: &[&[SHADER], &["-Fo", MODULE]] }),
+    lit: Some(Lit { program: "%dxc", supplied: &[], names_ids: true }),
+    unvalidated: Some("-Vd"),
     ..UNKNOWN
 };
 
@@ -222,7 +224,7 @@ impl Target for Dxc {
             Artifact::SpirV => trial(self.run(job, &["-fcgl", "-Vd"])).blame_before_spirv_tools(),
             Artifact::Dxil => {
                 let is_early = trial(self.run(job, &["-fcgl", "-Vd"])) == Trial::Fails;
-                Blame { component: is_early.then(|| "front end".into()), pass: None }
+                Blame { component: is_early.then(|| Blame::FRONT_END.into()), ..Blame::default() }
             }
         }
     }

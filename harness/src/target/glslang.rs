@@ -31,7 +31,12 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
         not_with_preprocess: &["-V", "-G", "-l", "-H", "--target-env"],
         ..CommandLine::UNKNOWN
     },
-    tracker: Tracker::usual("glslang", "HLSL: "),
+    tracker: Tracker {
+        caveat: Some(
+            "glslang has deprecated its HLSL front end and accepts no more reports on it, so do not file this.",
+        ),
+        ..Tracker::usual("glslang", "HLSL: ")
+    },
     explorer: Some(Explorer {
         language: "glsl",
         id: "glslang-validator-trunk",

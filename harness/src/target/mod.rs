@@ -14,6 +14,7 @@ mod glslang;
 mod includes;
 mod job;
 mod pasted;
+mod prelude;
 mod shortcut;
 mod slang;
 mod spirv_opt;
@@ -23,7 +24,7 @@ mod tests;
 
 pub use builtin::Builtin;
 pub use descriptor::Descriptor;
-pub(crate) use descriptor::read_output;
+pub(crate) use descriptor::{Lit, read_output};
 pub use dialect::environment;
 pub use executable::Executable;
 use hlslsmith_hlsl::flags::Argument;
@@ -99,6 +100,8 @@ pub struct Companion {
 pub enum Trial {
     /// The same failure.
     Fails,
+    /// Another failure: a module that no later pass is meant to mend.
+    IsSpoiled,
     Passes,
     /// Something else, such as a refusal of the flags or a module that is not finished.
     Unclear,
@@ -109,11 +112,11 @@ impl Trial {
     /// SPIRV-Tools is only blamed where it is right in every way.
     fn blame_before_spirv_tools(self) -> Blame {
         let component = match self {
-            Trial::Fails => Some("front end"),
+            Trial::Fails | Trial::IsSpoiled => Some(Blame::FRONT_END),
             Trial::Passes => Some("SPIRV-Tools"),
             Trial::Unclear => None,
         };
-        Blame { component: component.map(Into::into), pass: None }
+        Blame { component: component.map(Into::into), ..Blame::default() }
     }
 }
 

@@ -1,54 +1,30 @@
-// A stand-in for hlsl.h, for builds of Clang that ship without it. It declares the vector and matrix types, and those
-// intrinsics with exact results that Clang has builtins for. A line marked with some names is left out for a shader
-// that has none of them.
-#pragma clang system_header
+// The intrinsics with exact results that Clang has builtins for. prelude.rs picks the lines that a shader needs, and adds
+// the names of types.
 
-typedef unsigned int uint;
-typedef unsigned int dword;
-typedef int int32_t;
-typedef unsigned int uint32_t;
-typedef long int64_t;
-typedef unsigned long uint64_t;
-typedef float float32_t;
-typedef double float64_t;
-
-#define _ROWS(T, R) \
-  typedef vector<T, R> T##R; \
-  typedef matrix<T, R, 1> T##R##x1; typedef matrix<T, R, 2> T##R##x2; \
-  typedef matrix<T, R, 3> T##R##x3; typedef matrix<T, R, 4> T##R##x4;
-#define _SHAPES(T) _ROWS(T, 1) _ROWS(T, 2) _ROWS(T, 3) _ROWS(T, 4)
-_SHAPES(bool) _SHAPES(int) _SHAPES(uint) _SHAPES(half) _SHAPES(float) _SHAPES(double)
-_SHAPES(int32_t) _SHAPES(uint32_t) _SHAPES(int64_t) _SHAPES(uint64_t) _SHAPES(float32_t) _SHAPES(float64_t)
-
-// Each of these calls `F(name, builtin, T, N)` for scalar types T, with N empty for the scalar itself or else 2 to 4.
-#define _WIDTHS(F, f, b, T) F(f, b, T, ) F(f, b, T, 2) F(f, b, T, 3) F(f, b, T, 4)
-#ifdef __HLSL_ENABLE_16_BIT
-typedef short int16_t;
-typedef unsigned short uint16_t;
-typedef half float16_t;
-_SHAPES(int16_t) _SHAPES(uint16_t) _SHAPES(float16_t)
-#define _NARROW(F, f, b, T) _WIDTHS(F, f, b, T)
-#else
-#define _NARROW(F, f, b, T)
-#endif
-#define _SIGNED(F, f, b) _NARROW(F, f, b, int16_t) _WIDTHS(F, f, b, int) _WIDTHS(F, f, b, int64_t)
-#define _UNSIGNED(F, f, b) _NARROW(F, f, b, uint16_t) _WIDTHS(F, f, b, uint) _WIDTHS(F, f, b, uint64_t)
+// Each of these calls `F(name, builtin, T, N)` for scalar types T, where `N(T)` is the scalar itself or a vector of it.
+#define _1(T) T
+#define _2(T) vector<T, 2>
+#define _3(T) vector<T, 3>
+#define _4(T) vector<T, 4>
+#define _WIDTHS(F, f, b, T) F(f, b, T, _1) F(f, b, T, _2) F(f, b, T, _3) F(f, b, T, _4)
+#define _SIGNED(F, f, b) _WIDTHS(F, f, b, int16_t) _WIDTHS(F, f, b, int) _WIDTHS(F, f, b, int64_t)
+#define _UNSIGNED(F, f, b) _WIDTHS(F, f, b, uint16_t) _WIDTHS(F, f, b, uint) _WIDTHS(F, f, b, uint64_t)
 #define _SINGLE(F, f, b) _WIDTHS(F, f, b, half) _WIDTHS(F, f, b, float)
 #define _FLOATS(F, f, b) _SINGLE(F, f, b) _WIDTHS(F, f, b, double)
 #define _NUMBERS(F, f, b) _SIGNED(F, f, b) _UNSIGNED(F, f, b) _FLOATS(F, f, b)
 
 #define _IS(b) __attribute__((clang_builtin_alias(__builtin_##b)))
-#define _UNARY(f, b, T, N) _IS(b) T##N f(T##N);
-#define _BINARY(f, b, T, N) _IS(b) T##N f(T##N, T##N);
-#define _TERNARY(f, b, T, N) _IS(b) T##N f(T##N, T##N, T##N);
-#define _TO_BOOL(f, b, T, N) _IS(b) bool f(T##N);
-#define _TO_BOOLS(f, b, T, N) _IS(b) bool##N f(T##N);
-#define _TO_INTS(f, b, T, N) _IS(b) int##N f(T##N);
-#define _TO_UINTS(f, b, T, N) _IS(b) uint##N f(T##N);
-#define _TO_SCALAR(f, b, T, N) _IS(b) T f(T##N, T##N);
-#define _SAME(f, b, T, N) inline T##N f(T##N v) { return v; }
-#define _COUNT(f, b, T, N) inline uint##N f(T##N v) { return (uint##N)__builtin_##b(v); }
-#define _BITS_AS(f, To, T, N) inline To##N f(T##N v) { return __builtin_bit_cast(To##N, v); }
+#define _UNARY(f, b, T, N) _IS(b) N(T) f(N(T));
+#define _BINARY(f, b, T, N) _IS(b) N(T) f(N(T), N(T));
+#define _TERNARY(f, b, T, N) _IS(b) N(T) f(N(T), N(T), N(T));
+#define _TO_BOOL(f, b, T, N) _IS(b) bool f(N(T));
+#define _TO_BOOLS(f, b, T, N) _IS(b) N(bool) f(N(T));
+#define _TO_INTS(f, b, T, N) _IS(b) N(int) f(N(T));
+#define _TO_UINTS(f, b, T, N) _IS(b) N(uint) f(N(T));
+#define _TO_SCALAR(f, b, T, N) _IS(b) T f(N(T), N(T));
+#define _SAME(f, b, T, N) inline N(T) f(N(T) v) { return v; }
+#define _COUNT(f, b, T, N) inline N(uint) f(N(T) v) { return (N(uint))__builtin_##b(v); }
+#define _BITS_AS(f, To, T, N) inline N(To) f(N(T) v) { return __builtin_bit_cast(N(To), v); }
 #define _WORDS(f, To) _WIDTHS(_BITS_AS, f, To, int) _WIDTHS(_BITS_AS, f, To, uint) _WIDTHS(_BITS_AS, f, To, float)
 
 _SIGNED(_UNARY, abs, elementwise_abs) _FLOATS(_UNARY, abs, elementwise_abs) _UNSIGNED(_SAME, abs, ) // for abs
@@ -77,12 +53,14 @@ _UNSIGNED(_UNARY, reversebits, elementwise_bitreverse) // for reversebits
 _SIGNED(_COUNT, countbits, elementwise_popcount) _UNSIGNED(_COUNT, countbits, elementwise_popcount) // for countbits
 _SIGNED(_TO_UINTS, firstbitlow, hlsl_elementwise_firstbitlow) _UNSIGNED(_TO_UINTS, firstbitlow, hlsl_elementwise_firstbitlow) // for firstbitlow
 _SIGNED(_TO_UINTS, firstbithigh, hlsl_elementwise_firstbithigh) _UNSIGNED(_TO_UINTS, firstbithigh, hlsl_elementwise_firstbithigh) // for firstbithigh
-_WORDS(asint, int) _WORDS(asuint, uint) _WORDS(asfloat, float) // for asint asuint asfloat
+_WORDS(asint, int) // for asint
+_WORDS(asuint, uint) // for asuint
+_WORDS(asfloat, float) // for asfloat
 _IS(hlsl_crossf32) float3 cross(float3, float3); // for cross
 _IS(hlsl_resource_nonuniformindex) uint NonUniformResourceIndex(uint); // for NonUniformResourceIndex
 
 template <typename T> _IS(hlsl_select) T select(bool, T, T); // for select
-#define _SELECT(N, A, B) template <typename T> _IS(hlsl_select) vector<T, N> select(bool##N, A, B); // for select
+#define _SELECT(N, A, B) template <typename T> _IS(hlsl_select) vector<T, N> select(vector<bool, N>, A, B); // for select
 #define _V(N) vector<T, N> // for select
 #define _SELECTS(N) _SELECT(N, _V(N), _V(N)) _SELECT(N, _V(N), T) _SELECT(N, T, _V(N)) // for select
 _SELECTS(2) _SELECTS(3) _SELECTS(4) // for select
@@ -91,7 +69,5 @@ template <typename T, int R, int C> _IS(hlsl_mul) vector<T, C> mul(vector<T, R>,
 template <typename T, int R, int C> _IS(hlsl_mul) vector<T, R> mul(matrix<T, R, C>, vector<T, C>); // for mul
 template <typename T, int R, int K, int C> _IS(hlsl_mul) matrix<T, R, C> mul(matrix<T, R, K>, matrix<T, K, C>); // for mul
 
-#define _BARRIER(f, b) \
-  __attribute__((convergent)) _IS(hlsl_##b##_memory_barrier) void f##MemoryBarrier(); \
-  __attribute__((convergent)) _IS(hlsl_##b##_memory_barrier_with_group_sync) void f##MemoryBarrierWithGroupSync();
+#define _BARRIER(f, b) __attribute__((convergent)) _IS(hlsl_##b##_memory_barrier) void f##MemoryBarrier(); __attribute__((convergent)) _IS(hlsl_##b##_memory_barrier_with_group_sync) void f##MemoryBarrierWithGroupSync();
 _BARRIER(Group, group) _BARRIER(Device, device) _BARRIER(All, all) // for MemoryBarrier

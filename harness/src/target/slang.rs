@@ -51,6 +51,7 @@ pub(super) const DESCRIPTOR: Descriptor = Descriptor {
         compiler: "Slang",
         tags: "",
         headings: ["Issue Description", "Reproducer Code", "Expected Behavior", "Actual Behavior", "Environment"],
+        caveat: None,
     },
     explorer: Some(Explorer { language: "slang", id: "slangc_2026_14_1", supplied: &[&[SHADER], &["-o", MODULE]] }),
     ..UNKNOWN

@@ -109,6 +109,6 @@ impl Target for SpirvOpt {
         let passes = self.pass_list(job);
         let fails = |count: usize| trial(self.optimise(job, &passes[..count])) == Trial::Fails;
         let culprit = fails(passes.len()).then(|| passes[..first_failing(passes.len(), fails)].last()).flatten();
-        Blame { component: None, pass: culprit.map(|flag| flag.trim_start_matches('-').into()) }
+        Blame { component: None, pass: culprit.map(|flag| flag.trim_start_matches('-').into()), early_breach: None }
     }
 }

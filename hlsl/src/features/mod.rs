@@ -97,6 +97,10 @@ pub enum Role {
     Extended,
     /// It is extended, and only type-checked: the reference and the built-in compiler lack it.
     Unrun,
+    /// Inline SPIR-V, of which a compiler promises little. Whatever needs such a feature is inline SPIR-V too.
+    Inline,
+    /// The name of the function that a case calls says more than this feature does.
+    Called,
 }
 
 impl Role {
@@ -108,6 +112,8 @@ impl Role {
             Role::Unavoidable => listing!(roles, Role::Unavoidable),
             Role::Extended => listing!(roles, Role::Extended).union(Role::Unrun.features()),
             Role::Unrun => listing!(roles, Role::Unrun),
+            Role::Inline => listing!(roles, Role::Inline),
+            Role::Called => listing!(roles, Role::Called),
         }
     }
 }
@@ -172,6 +178,16 @@ impl Feature {
 
     pub fn summary(self) -> &'static str {
         self.row().summary
+    }
+
+    /// One use of it, in the singular: `a bit-field`.
+    pub fn noun(self) -> &'static str {
+        self.row().noun.unwrap_or(self.summary())
+    }
+
+    /// The feature that stands for all spellings of what this one is.
+    pub fn kin(self) -> Feature {
+        self.row().kin.unwrap_or(self)
     }
 
     /// The features that this one cannot appear without, directly.

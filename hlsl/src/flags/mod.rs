@@ -14,6 +14,8 @@ pub struct Flag {
     pub spellings: &'static [&'static str],
     pub takes: Takes,
     pub role: Role,
+    /// Many builds pass it, so a bug that needs it is no rarer for that.
+    pub is_everyday: bool,
 }
 
 /// How a flag takes its values.
@@ -71,7 +73,11 @@ impl Role {
 
 impl Flag {
     pub const fn new(spellings: &'static [&'static str], takes: Takes, role: Role) -> Flag {
-        Flag { spellings, takes, role }
+        Flag { spellings, takes, role, is_everyday: false }
+    }
+
+    const fn everyday(self) -> Flag {
+        Flag { is_everyday: true, ..self }
     }
 
     /// What is left of `word` after the longest spelling that fits it.

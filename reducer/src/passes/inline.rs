@@ -37,14 +37,13 @@ fn inline(
         Some(Stmt { kind: StmtKind::Return(value), .. }) => value,
         _ => None,
     };
-    let home = view.stmts.iter().rev().find(|stmt| stmt.span.contains(call.span));
-    match (home, result) {
+    match (view.home_of(call), result) {
         (Some(Stmt { kind: StmtKind::Expr(whole), span, .. }), result) if whole.span == call.span => {
             body.extend(result.filter(|value| !is_plain(value)).map(Stmt::from));
             Some(vec![Edit::Stmt(*span, body)])
         }
         (_, Some(result)) if body.is_empty() => Some(vec![Edit::Expr(call.span, result)]),
-        (Some(&home), Some(result)) => {
+        (Some(home), Some(result)) => {
             body.push(home.clone());
             Some(vec![Edit::Stmt(home.span, body), Edit::Expr(call.span, result)])
         }

@@ -7,13 +7,14 @@ mod decorations;
 mod expressions;
 mod header;
 mod inline;
+pub(crate) mod instructions;
 mod members;
-mod rename;
+pub(crate) mod rename;
 mod signatures;
 mod statements;
 pub(crate) mod text;
-mod types;
-mod values;
+pub(crate) mod types;
+pub(crate) mod values;
 mod variables;
 
 use crate::draft::Draft;
@@ -22,6 +23,8 @@ use crate::tree::{Step, View};
 pub(crate) struct Pass {
     pub name: &'static str,
     pub steps: Steps,
+    /// Its steps put a plainer construct in the place of one, and leave the rest of the shader as it is.
+    pub is_telling: bool,
 }
 
 pub(crate) enum Steps {
@@ -32,7 +35,11 @@ pub(crate) enum Steps {
 }
 
 const fn pass(name: &'static str, steps: Steps) -> Pass {
-    Pass { name, steps }
+    Pass { name, steps, is_telling: false }
+}
+
+const fn telling(name: &'static str, list: fn(&View) -> Vec<Step>) -> Pass {
+    Pass { name, steps: Steps::Tree(list), is_telling: true }
 }
 
 /// Those that remove most for a test come first.
@@ -49,29 +56,30 @@ pub(crate) const PASSES: &[Pass] = &[
     pass("control flow", Steps::Tree(statements::unwrap)),
     pass("seen values", Steps::Tree(values::seen)),
     pass("parameters", Steps::Tree(signatures::parameters)),
-    pass("calls", Steps::Tree(inline::calls)),
+    telling("calls", inline::calls),
     pass("members", Steps::Tree(members::drop)),
+    telling("instructions", instructions::plain),
     pass("operands", Steps::Tree(expressions::operands)),
     pass("zeros", Steps::Tree(values::zeros)),
-    pass("variables", Steps::Tree(variables::forward)),
-    pass("templates", Steps::Tree(inline::templates)),
-    pass("aliases", Steps::Tree(types::aliases)),
-    pass("alias templates", Steps::Tree(types::alias_templates)),
-    pass("methods", Steps::Tree(inline::free_methods)),
-    pass("namespaces", Steps::Tree(declarations::namespaces)),
+    telling("variables", variables::forward),
+    telling("templates", inline::templates),
+    telling("aliases", types::aliases),
+    telling("alias templates", types::alias_templates),
+    telling("methods", inline::free_methods),
+    telling("namespaces", declarations::namespaces),
     pass("results", Steps::Tree(signatures::results)),
-    pass("structs", Steps::Tree(members::flatten)),
-    pass("access chains", Steps::Tree(chains::shorten)),
-    pass("spaces", Steps::Tree(variables::simpler_spaces)),
-    pass("decorations", Steps::Tree(decorations::strip)),
+    telling("structs", members::flatten),
+    telling("access chains", chains::shorten),
+    telling("spaces", variables::simpler_spaces),
+    telling("decorations", decorations::strip),
     pass("settings", Steps::Header(header::settings)),
     pass("stage", Steps::Tree(header::compute_stage)),
     pass("twins", Steps::Tree(variables::merge)),
     pass("arrays", Steps::Tree(members::shrink_arrays)),
-    pass("types", Steps::Tree(types::simpler)),
+    telling("types", types::simpler),
     pass("ones", Steps::Tree(values::ones)),
     pass("numbers", Steps::Tree(values::small_numbers)),
-    pass("spellings", Steps::Tree(expressions::respell)),
+    telling("spellings", expressions::respell),
     pass("inputs", Steps::Header(header::inputs)),
 ];
 

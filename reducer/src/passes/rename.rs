@@ -16,18 +16,18 @@ const LOCALS: &str = "vutsij";
 const PARAMETERS: &str = "pq";
 
 /// Hands out names that the code does not hold yet, so that any of them can be taken without the others.
-pub(super) struct Namer<'a> {
+pub(crate) struct Namer<'a> {
     taken: FxHashSet<&'a str>,
     used: FxHashMap<&'static str, usize>,
 }
 
 impl<'a> Namer<'a> {
-    pub(super) fn new(code: &'a str) -> Self {
+    pub(crate) fn new(code: &'a str) -> Self {
         Namer { taken: lex(code).map(|token| token.text).collect(), used: FxHashMap::default() }
     }
 
     /// The next of `letters`, and after them the first with a number.
-    pub(super) fn next(&mut self, letters: &'static str) -> String {
+    pub(crate) fn next(&mut self, letters: &'static str) -> String {
         loop {
             let count = self.used.entry(letters).or_default();
             *count += 1;

@@ -7,26 +7,24 @@ use hlslsmith_hlsl::types::Shape;
 
 use crate::tree::{Edit, Step, View};
 
-/// Replaces an alias by what it stands for, and an enum by numbers.
 pub(super) fn aliases(view: &View) -> Vec<Step> {
-    let mut steps = Vec::new();
-    for (item, _) in &view.items {
-        let (name, ty, values) = match item {
-            Item::Alias(alias) if alias.template.is_none() => (&alias.name, alias.ty.clone(), &[][..]),
-            Item::Enum(item) => {
-                (&item.name, item.underlying.clone().unwrap_or_else(|| build::ty("int")), &item.values[..])
-            }
-            _ => continue,
-        };
-        let mut step = vec![Edit::Remove(name.span)];
-        step.extend(view.uses(name).map(|path| Edit::Path(path.span(), ty.clone())));
-        for (index, (name, value)) in values.iter().enumerate() {
-            let value = value.clone().unwrap_or_else(|| build::int(index as i64));
-            step.extend(view.references(name).iter().map(|reference| Edit::Expr(reference.span, value.clone())));
-        }
-        steps.push(step);
+    view.items.iter().filter_map(|(item, _)| written_out(view, item)).collect()
+}
+
+/// Replaces an alias by what it stands for, and an enum by numbers.
+pub(crate) fn written_out(view: &View, item: &Item) -> Option<Step> {
+    let (name, ty, values) = match item {
+        Item::Alias(alias) if alias.template.is_none() => (&alias.name, alias.ty.clone(), &[][..]),
+        Item::Enum(item) => (&item.name, item.underlying.clone().unwrap_or_else(|| build::ty("int")), &item.values[..]),
+        _ => return None,
+    };
+    let mut step = vec![Edit::Remove(name.span)];
+    step.extend(view.uses(name).map(|path| Edit::Path(path.span(), ty.clone())));
+    for (index, (name, value)) in values.iter().enumerate() {
+        let value = value.clone().unwrap_or_else(|| build::int(index as i64));
+        step.extend(view.references(name).iter().map(|reference| Edit::Expr(reference.span, value.clone())));
     }
-    steps
+    Some(step)
 }
 
 fn plainer(name: &str) -> Vec<String> {

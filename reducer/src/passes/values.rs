@@ -26,7 +26,7 @@ pub(super) fn is_resource(ty: &TypeName) -> bool {
 }
 
 /// A literal, perhaps negated or cast.
-pub(super) fn is_plain(expr: &Expr) -> bool {
+pub(crate) fn is_plain(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Literal(_) => true,
         ExprKind::Cast(_, inner) | ExprKind::Unary(UnaryOp::Negate, inner) => is_plain(inner),

@@ -12,4 +12,5 @@ mod view;
 pub(crate) use edit::{Edit, Edits, Step, item_span};
 pub(crate) use sweep::{Sweeper, remove_declarations};
 pub(crate) use symbols::{Symbol, Symbols};
+pub(crate) use typed::Use;
 pub(crate) use view::{Role, View, children, substitute};

@@ -1,21 +1,40 @@
-//! The type of each expression, read off the typed program.
+//! The type of each expression and where each place lies, read off the typed program.
 
 use hlslsmith_hlsl::program::{Argument, Expr, ExprKind, Operand, Place, PlaceKind, Program, Stmt};
 use hlslsmith_hlsl::source::Span;
-use hlslsmith_hlsl::types::Type;
+use hlslsmith_hlsl::types::{Space, Type};
 use rustc_hash::FxHashMap;
 
-/// Implicit conversions share the span of their operand, whose own type is the one that counts.
-pub(super) fn types_by_span(program: &Program) -> FxHashMap<Span, Type> {
-    let mut collector = Collector::default();
-    program.functions.iter().for_each(|(_, function)| collector.block(&function.body));
-    collector.0
+/// What is done with a place, other than reading it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Use {
+    Stored,
+    /// As an `out` argument, or as the object of a method.
+    Passed,
+    /// No copy could stand in for it.
+    Addressed,
 }
 
 #[derive(Default)]
-struct Collector(FxHashMap<Span, Type>);
+pub(super) struct Typed {
+    /// Implicit conversions share the span of their operand, whose own type is the one that counts.
+    pub types: FxHashMap<Span, Type>,
+    pub spaces: FxHashMap<Span, Space>,
+    pub uses: FxHashMap<Span, Use>,
+}
 
-impl Collector {
+impl Typed {
+    pub(super) fn of(program: &Program) -> Typed {
+        let mut typed = Typed::default();
+        program.functions.iter().for_each(|(_, function)| typed.block(&function.body));
+        typed
+    }
+
+    fn used(&mut self, place: &Place, how: Use) {
+        self.uses.insert(place.span, how);
+        self.place(place);
+    }
+
     fn block(&mut self, block: &[Stmt]) {
         for stmt in block {
             match stmt {
@@ -46,23 +65,24 @@ impl Collector {
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Barrier(_) => {}
-            ExprKind::Load(place) | ExprKind::AddressOf(place) => self.place(place),
+            ExprKind::Load(place) => self.place(place),
+            ExprKind::AddressOf(place) => self.used(place, Use::Addressed),
             ExprKind::Descriptor(_, index) => self.all(index.as_deref()),
             ExprKind::Unary(_, operand) | ExprKind::Convert(operand) | ExprKind::Size(operand) => self.expr(operand),
             ExprKind::Binary(_, left, right) | ExprKind::Sequence(left, right) => self.all([&**left, right]),
             ExprKind::Conditional(condition, then, otherwise) => self.all([&**condition, then, otherwise]),
             ExprKind::Construct { operands, .. } | ExprKind::Intrinsic(_, operands) => self.all(operands),
             ExprKind::Assign(place, operand) | ExprKind::Update { place, operand, .. } => {
-                self.place(place);
+                self.used(place, Use::Stored);
                 self.expr(operand);
             }
             ExprKind::Call { this, arguments, .. } => {
-                this.iter().for_each(|place| self.place(place));
+                this.iter().for_each(|place| self.used(place, Use::Passed));
                 self.arguments(arguments);
             }
             ExprKind::Unrun(arguments) => self.arguments(arguments),
             ExprKind::Atomic(atomic) => {
-                self.place(&atomic.place);
+                self.used(&atomic.place, Use::Addressed);
                 self.all(atomic.value.iter().chain(&atomic.comparand));
             }
             ExprKind::Instruction(instruction) => {
@@ -74,14 +94,14 @@ impl Collector {
                 );
             }
         }
-        self.0.entry(expr.span).or_insert(expr.ty);
+        self.types.entry(expr.span).or_insert(expr.ty);
     }
 
     fn arguments(&mut self, arguments: &[Argument]) {
         for argument in arguments {
             match argument {
                 Argument::Value(value) => self.expr(value),
-                Argument::Place(place) => self.place(place),
+                Argument::Place(place) => self.used(place, Use::Passed),
             }
         }
     }
@@ -104,12 +124,13 @@ impl Collector {
             }
             PlaceKind::Texel { image, coordinate } => self.all([&**image, coordinate]),
         }
-        self.0.entry(place.span).or_insert(place.ty);
+        self.types.entry(place.span).or_insert(place.ty);
+        self.spaces.entry(place.span).or_insert(place.space);
     }
 
     /// Steps that were not written, such as `this` or a base class, have the span of the whole.
     fn base(&mut self, base: &Place, whole: &Place) {
-        self.0.entry(whole.span).or_insert(whole.ty);
+        self.types.entry(whole.span).or_insert(whole.ty);
         self.place(base);
     }
 }

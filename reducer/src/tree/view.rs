@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::syntax::ast::*;
 use hlslsmith_hlsl::syntax::walk::{Visit, VisitMut};
-use hlslsmith_hlsl::types::{Type, Types};
+use hlslsmith_hlsl::types::{Space, Type, Types};
 use rustc_hash::FxHashMap;
 
-use super::{Sweeper, Symbol, Symbols, typed};
+use super::typed::{Typed, Use};
+use super::{Sweeper, Symbol, Symbols};
 use crate::draft::Draft;
 
 /// Where a declaration stands.
@@ -39,7 +40,7 @@ pub(crate) struct View<'a> {
     pub attributes: Vec<&'a Attribute>,
     parents: FxHashMap<Span, &'a Expr>,
     references: FxHashMap<Symbol, Vec<&'a Expr>>,
-    types: FxHashMap<Span, Type>,
+    typed: Typed,
     role: Role<'a>,
 }
 
@@ -52,7 +53,7 @@ impl<'a> View<'a> {
         entry: &'a str,
     ) -> Self {
         let (items, variables, blocks, stmts, exprs, paths, attributes, parents, references) = Default::default();
-        let types = draft.case.as_ref().map(|case| typed::types_by_span(&case.program)).unwrap_or_default();
+        let typed = draft.case.as_ref().map(|case| Typed::of(&case.program)).unwrap_or_default();
         let role = Role::Global;
         let mut view = View {
             draft,
@@ -69,7 +70,7 @@ impl<'a> View<'a> {
             attributes,
             parents,
             references,
-            types,
+            typed,
             role,
         };
         view.file(file);
@@ -156,7 +157,36 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn type_of(&self, expr: &Expr) -> Option<(Type, &'a Types)> {
-        Some((*self.types.get(&expr.span)?, &self.draft.case.as_ref()?.program.types))
+        Some((*self.typed.types.get(&expr.span)?, &self.draft.case.as_ref()?.program.types))
+    }
+
+    /// `None` for a value that is no place.
+    pub(crate) fn space_of(&self, expr: &Expr) -> Option<Space> {
+        self.typed.spaces.get(&expr.span).copied()
+    }
+
+    pub(crate) fn use_of(&self, expr: &Expr) -> Option<Use> {
+        self.typed.uses.get(&expr.span).copied()
+    }
+
+    /// The innermost statement that holds `expr`.
+    pub(crate) fn home_of(&self, expr: &Expr) -> Option<&'a Stmt> {
+        self.stmts.iter().rev().copied().find(|stmt| stmt.span.contains(expr.span))
+    }
+
+    /// The opcode and the arguments, if `expr` calls an instruction of inline SPIR-V.
+    pub(crate) fn instruction<'e>(&self, expr: &'e Expr) -> Option<(u64, &'e [Expr])> {
+        let ExprKind::Call(callee, arguments) = &expr.kind else { return None };
+        let ExprKind::Path(path) = &callee.kind else { return None };
+        let named = self.functions().filter(|(function, _)| function.name.last().name.text == path.last().name.text);
+        named.flat_map(|(function, _)| &function.attributes).find_map(|attribute| match &attribute.arguments[..] {
+            [Expr { kind: ExprKind::Literal(Literal::Int { value, .. }), .. }]
+                if attribute.name.text == "vk::ext_instruction" =>
+            {
+                Some((*value, &arguments[..]))
+            }
+            _ => None,
+        })
     }
 
     pub(crate) fn text(&self, span: Span) -> &'a str {

@@ -4,6 +4,7 @@ mod foreign;
 mod headers;
 mod passes;
 mod promises;
+mod repairs;
 
 use std::sync::Mutex;
 

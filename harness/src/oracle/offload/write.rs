@@ -1,6 +1,8 @@
 //! Writes a case as a test of the suite.
 
 use hlslsmith_hlsl::case::{Case, Extent, Grid, Header, Home, Object, Stored};
+use hlslsmith_hlsl::features::Feature;
+use hlslsmith_hlsl::flags::{self, Argument, Role};
 use hlslsmith_hlsl::layout::{LayoutRules, Slot};
 use hlslsmith_hlsl::options::{Language, Options, Stage};
 use hlslsmith_hlsl::program::{Count, Descriptor, DescriptorId};
@@ -12,6 +14,31 @@ use super::bind::kind;
 use super::data::Format;
 use super::shape::element_slots;
 use crate::model::Level;
+use crate::system::shell::Shell;
+
+/// The kinds of resource that the suite has and we write.
+const KINDS: [&str; 9] = [
+    "Buffer",
+    "RWBuffer",
+    "ByteAddressBuffer",
+    "RWByteAddressBuffer",
+    "StructuredBuffer",
+    "RWStructuredBuffer",
+    "ConstantBuffer",
+    "Texture2D",
+    "RWTexture2D",
+];
+
+/// The suite's name for what a device needs to run a shader with all of these features.
+const REQUIREMENTS: [(&[Feature], &str); 7] = [
+    (&[Feature::Float16], "Half"),
+    (&[Feature::Int16], "Int16"),
+    (&[Feature::Int64], "Int64"),
+    (&[Feature::Float64], "Double"),
+    (&[Feature::Atomic64], "SM_6_6, VulkanInt64BufferAtomics"),
+    (&[Feature::Atomic64, Feature::GroupShared], "Int64GroupSharedAtomics"),
+    (&[Feature::Atomic64, Feature::ImageAtomic], "Int64TypedResourceAtomics"),
+];
 
 /// The test that runs `case` on Vulkan and expects `outcome` of every writable resource.
 pub fn write(case: &Case, outcome: &Outcome, level: Option<Level>) -> Result<String, Error> {
@@ -25,6 +52,11 @@ pub fn write(case: &Case, outcome: &Outcome, level: Option<Level>) -> Result<Str
         }
         _ if outcome.coverage.gap.is_some() || outcome.objects.iter().flatten().any(|last| last.interval.is_some()) => {
             return lacks("results that are not exact");
+        }
+        _ if let Some(name) =
+            case.program.descriptors.values().map(|it| kind(it.resource)).find(|it| !KINDS.contains(&it.as_str())) =>
+        {
+            return lacks(&format!("a `{name}`"));
         }
         _ if case.sources.has_includes() => return lacks("included files"),
         _ => {}
@@ -43,17 +75,28 @@ pub fn write(case: &Case, outcome: &Outcome, level: Option<Level>) -> Result<Str
     let shader: String = case.sources.text().lines().filter_map(code).map(|line| line + "\n").collect();
     let sets: String = writer.sets.iter().map(|set| format!("  - Resources:{}\n", or_empty(set))).collect();
     let [x, y, z] = case.header.groups();
+    let is_used = |(features, _): &(&[Feature], &str)| features.iter().all(|&it| case.program.features.contains(it));
+    let requirements: String = REQUIREMENTS.into_iter().filter(is_used).map(|(_, name)| format!(", {name}")).collect();
+    let header_flags = flags::parse(&case.header.flags, &[flags::DXC]).unwrap_or_default();
+    let is_unwritten =
+        |flag: &&Argument| !matches!(flag.role(), Some(Role::Modelled)) && flag.role().is_some_and(Role::is_inert);
+    let further = header_flags.iter().filter(is_unwritten).flat_map(|flag| flag.written.clone());
+    let profile = header_flags.iter().rfind(|flag| flag.name == "-T").map_or("cs_6_6", Argument::value);
+    let mut words = Vec::from_iter(level.map(|level| level.flag().to_owned()));
+    words.extend(
+        ["-T".into(), profile.into(), options.vulkan.flag()].into_iter().chain(modelled_flags(options)).chain(further),
+    );
     Ok(format!(
         "#--- source.hlsl\n{shader}\n//--- pipeline.yaml\n---\nShaders:\n  - Stage: Compute\n    Entry: {entry}\n\
          DispatchParameters:\n  DispatchGroupCount: [ {x}, {y}, {z} ]\n{push}Buffers:{buffers}\nResults:{results}\n\
-         DescriptorSets:{sets}\n...\n#--- end\n\n# REQUIRES: Vulkan\n\n# RUN: split-file %s %t\n\
+         DescriptorSets:{sets}\n...\n#--- end\n\n# REQUIRES: Vulkan{requirements}\n\n# RUN: split-file %s %t\n\
          # RUN: %dxc_target {flags} -Fo %t.o %t/source.hlsl\n# RUN: %offloader %t/pipeline.yaml %t.o\n",
         entry = options.entry,
         push = writer.push_constants(),
         buffers = or_empty(&writer.buffers),
         results = or_empty(&writer.results),
         sets = or_empty(&sets),
-        flags = level.map(|level| level.flag().into()).into_iter().chain(flags(options)).collect::<Vec<_>>().join(" "),
+        flags = Shell::Posix.line(&words),
     ))
 }
 
@@ -73,21 +116,25 @@ fn layout(options: &Options) -> (LayoutRules, Option<&'static str>) {
     (rules, rules.flag())
 }
 
-fn flags(options: &Options) -> Vec<String> {
+fn modelled_flags(options: &Options) -> Vec<String> {
     let switches = [
-        Some("-T cs_6_6"),
-        Some(if options.language == Language::Hlsl202x { "-HV 202x" } else { "-HV 2021" }),
+        Some("-HV"),
+        Some(if options.language == Language::Hlsl202x { "202x" } else { "2021" }),
         layout(options).1,
         options.enable_16bit_types.then_some("-enable-16bit-types"),
         (options.orientation == Orientation::RowMajor).then_some("-Zpr"),
         options.legacy_buffer_matrix_order.then_some("-fspv-use-legacy-buffer-matrix-order"),
     ];
     let mut flags: Vec<String> = switches.into_iter().flatten().map(String::from).collect();
-    flags.extend((options.entry != "main").then(|| format!("-E {}", options.entry)));
-    flags.extend((options.default_set != 0).then(|| format!("-auto-binding-space {}", options.default_set)));
-    flags.extend(options.binding_shifts.iter().map(|shift| {
+    if options.entry != "main" {
+        flags.extend(["-E".into(), options.entry.clone()]);
+    }
+    if options.default_set != 0 {
+        flags.extend(["-auto-binding-space".into(), options.default_set.to_string()]);
+    }
+    flags.extend(options.binding_shifts.iter().flat_map(|shift| {
         let space = shift.space.map_or("all".into(), |space| space.to_string());
-        format!("-fvk-{}-shift {} {space}", shift.letter, shift.amount)
+        [format!("-fvk-{}-shift", shift.letter), shift.amount.to_string(), space]
     }));
     flags.extend(options.defines.iter().map(|(name, text)| format!("-D{name}={text}")));
     flags

@@ -1,0 +1,100 @@
+//! Finds out what a reduced case needs to fail, by compiling it with a plain equivalent for each of its constructs.
+
+use hlslsmith_reducer::{self as reducer, Construct, Repaired};
+use serde::{Deserialize, Serialize};
+
+use super::case::settings;
+use super::{Budget, Tally, fails_alike};
+use crate::model::{EdgeList, Error, Evaluation, Verdict};
+use crate::oracle::TestCase;
+use crate::probe::ProbedTarget;
+
+const MOST_REPAIRS: usize = 16;
+const MOST_NEIGHBOURS: usize = 6;
+/// Of either, where each that fails costs a time-out.
+const MOST_OF_A_HANG: usize = 3;
+/// More edges than this, and the two shaders have too little in common to tell anything.
+const MOST_EDGES: usize = 2_000;
+
+/// What a repair did to a failure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Effect {
+    /// The target gets all of the repaired shader right.
+    Cures,
+    /// It fails as before, though none of the construct is left.
+    Persists,
+    /// It could not be made, or gave another failure.
+    #[default]
+    #[serde(other)]
+    Unclear,
+}
+
+#[derive(Default)]
+pub(crate) struct Contrast {
+    pub repairs: Vec<(Construct, Effect)>,
+    /// The shader of the first cure, or else another that is one telling step away and passes.
+    pub passing: Option<TestCase>,
+    /// Those of an instrumented compiler that the case reaches and that shader does not.
+    pub edges: EdgeList,
+    pub tests: u32,
+}
+
+enum Answer {
+    Passes(Box<Evaluation>),
+    FailsAlike,
+    Other,
+}
+
+/// For a `case` that has been reduced and is `known` to fail. `None` if the work was stopped.
+pub(crate) fn contrast(
+    target: &ProbedTarget,
+    case: &TestCase,
+    known: &Evaluation,
+    budget: &Budget,
+) -> Result<Option<Contrast>, Error> {
+    let (tally, settings) = (Tally::default(), settings(target, case, known));
+    let ask = |text: &str| {
+        let near = case.with_text(text);
+        let glance = tally.counted(target.evaluate_like(&near, known))?;
+        if glance.verdict().is_finding() {
+            return Ok(if fails_alike(known, &glance) { Answer::FailsAlike } else { Answer::Other });
+        }
+        let whole = tally.counted(target.evaluate(&near))?;
+        Ok::<_, Error>(if whole.clears(known.verdict()) { Answer::Passes(Box::new(whole)) } else { Answer::Other })
+    };
+    let most = |usual| if known.verdict() == Verdict::Hang { MOST_OF_A_HANG } else { usual };
+    let (mut contrast, mut passed) = (Contrast::default(), None);
+    for (tried, repair) in reducer::repairs(case.text(), &settings).into_iter().enumerate() {
+        let repaired = repair.repaired.filter(|_| tried < most(MOST_REPAIRS) && !budget.is_stopped());
+        let effect = match repaired {
+            Some(Repaired { text, is_whole }) => match ask(&text)? {
+                Answer::Passes(evaluation) => {
+                    passed.get_or_insert((text, evaluation));
+                    Effect::Cures
+                }
+                Answer::FailsAlike if is_whole => Effect::Persists,
+                _ => Effect::Unclear,
+            },
+            None => Effect::Unclear,
+        };
+        contrast.repairs.push((repair.construct, effect));
+    }
+    let mut neighbours = if passed.is_none() { reducer::neighbours(case.text(), &settings) } else { Vec::new() };
+    // Losing one feature points at the cause best; losing none, or many, says little.
+    neighbours.sort_by_key(|neighbour| neighbour.lost.iter().count().wrapping_sub(1));
+    for neighbour in neighbours.into_iter().take(most(MOST_NEIGHBOURS)).take_while(|_| !budget.is_stopped()) {
+        if let Answer::Passes(evaluation) = ask(&neighbour.text)? {
+            passed = Some((neighbour.text, evaluation));
+            break;
+        }
+    }
+    if let Some((text, mut evaluation)) = passed {
+        if evaluation.edges.capacity() > 0 {
+            let only = evaluation.edges.absorb(&tally.counted(target.evaluate(case))?.edges);
+            contrast.edges = Some(only).filter(|only| only.count() <= MOST_EDGES).unwrap_or_default();
+        }
+        contrast.passing = Some(case.with_text(text));
+    }
+    Ok((!budget.is_stopped()).then_some(Contrast { tests: tally.runs(), ..contrast }))
+}

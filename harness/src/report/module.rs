@@ -1,0 +1,215 @@
+//! What a report shows of a module, and what tells it from a right one.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::model::{Failure, Lapse};
+use crate::store::Check;
+
+/// How many instructions a report shows, and how many a test asks for.
+const MOST_SHOWN: usize = 14;
+const MOST_ASKED: usize = 3;
+const LONGEST_RUN: usize = 40;
+
+const LAYOUT: [&str; 5] = ["Offset", "ArrayStride", "MatrixStride", "RowMajor", "ColMajor"];
+const FRAME: [&str; 7] = ["OpLabel", "OpVariable", "OpFunctionParameter", "OpReturn", "OpLine", "OpNoLine", "OpUndef"];
+
+struct Line {
+    result: Option<String>,
+    /// The opcode first.
+    words: Vec<String>,
+}
+
+impl Line {
+    fn word(&self, at: usize) -> &str {
+        self.words.get(at).map_or("", String::as_str)
+    }
+
+    fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|it| it == word)
+    }
+
+    fn is_layout(&self) -> bool {
+        self.word(0).ends_with("Decorate") && LAYOUT.iter().any(|it| self.has(it))
+    }
+}
+
+pub(crate) struct Disassembly {
+    lines: Vec<Line>,
+    /// Of the ids that have one, as `spirv-dis` would make it.
+    names: HashMap<String, String>,
+    /// The ids whose names are the same in any module: plain types and small whole numbers.
+    universal: BTreeSet<String>,
+}
+
+impl Disassembly {
+    pub fn of(module: &[u8]) -> Disassembly {
+        let line = |text: String| {
+            let (result, rest) = text.split_once(" = ").filter(|_| text.starts_with('%')).unzip();
+            Line { result: result.map(Into::into), words: rest.unwrap_or(&text).split(' ').map(Into::into).collect() }
+        };
+        let lines = hlslsmith_spirv::disassemble(module).unwrap_or_default().into_iter().map(line).collect();
+        let mut all = Disassembly { lines, names: HashMap::new(), universal: BTreeSet::new() };
+        let mut taken = BTreeSet::new();
+        for at in 0..all.lines.len() {
+            let Some((id, name, is_universal)) = all.name_from(&all.lines[at]) else { continue };
+            if !all.names.contains_key(&id) {
+                let is_free = taken.insert(name.clone());
+                all.universal.extend((is_universal && is_free).then(|| id.clone()));
+                all.names
+                    .insert(id.clone(), if is_free { format!("%{name}") } else { format!("%{name}_{}", &id[1..]) });
+            }
+        }
+        all
+    }
+
+    /// The id that `line` names, the name, and whether that is universal.
+    fn name_from(&self, line: &Line) -> Option<(String, String, bool)> {
+        let of = |at| &self.name(line.word(at))[1..];
+        let is_universal = |at| self.universal.contains(line.word(at));
+        let (name, is_universal) = match (line.word(0), line.word(1), line.word(2)) {
+            ("OpName", id, name) => {
+                let name = name.trim_matches('"').replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+                return name.starts_with(|c: char| !c.is_ascii_digit()).then(|| (id.into(), name, false));
+            }
+            ("OpTypeVoid", ..) => ("void".into(), true),
+            ("OpTypeBool", ..) => ("bool".into(), true),
+            ("OpTypeInt", width, sign) => {
+                let name = [("16", "short"), ("32", "int"), ("64", "long")].into_iter().find(|it| it.0 == width)?.1;
+                (format!("{}{name}", if sign == "0" { "u" } else { "" }), true)
+            }
+            ("OpTypeFloat", width, _) => (
+                [("16", "half"), ("32", "float"), ("64", "double")].into_iter().find(|it| it.0 == width)?.1.into(),
+                true,
+            ),
+            ("OpTypeVector", _, count) => (format!("v{count}{}", of(1)), is_universal(1)),
+            ("OpTypeMatrix", _, count) => (format!("mat{count}{}", of(1)), is_universal(1)),
+            ("OpTypeArray", ..) => (format!("_arr_{}_{}", of(1), of(2)), false),
+            ("OpTypeRuntimeArray", ..) => (format!("_runtimearr_{}", of(1)), false),
+            ("OpTypePointer", class, _) => (format!("_ptr_{class}_{}", of(2)), false),
+            ("OpConstantTrue", ..) => ("true".into(), true),
+            ("OpConstantFalse", ..) => ("false".into(), true),
+            ("OpConstantNull", ..) => (format!("null_{}", of(1)), false),
+            ("OpConstant", _, value) => {
+                let value = value.strip_suffix(".0").unwrap_or(value);
+                let is_plain = value.parse::<i16>().is_ok() && of(1) != "half";
+                (format!("{}_{}", of(1), value.replace('-', "n").replace('.', "_")), is_plain && is_universal(1))
+            }
+            _ => return None,
+        };
+        Some((line.result.clone()?, name, is_universal))
+    }
+
+    fn name<'a>(&'a self, word: &'a str) -> &'a str {
+        self.names.get(word).map_or(word, String::as_str)
+    }
+
+    fn text(&self, line: &Line) -> String {
+        let result = line.result.iter().flat_map(|id| [self.name(id), "="]);
+        Vec::from_iter(result.chain(line.words.iter().map(|word| self.name(word)))).join(" ")
+    }
+
+    /// The instruction as any module would have it, with `%` for each other id.
+    fn pattern(&self, line: &Line) -> String {
+        let word = |word: &String| match word.starts_with('%') && !self.universal.contains(word) {
+            true => "%".to_owned(),
+            false => self.name(word).to_owned(),
+        };
+        Vec::from_iter(line.words.iter().map(word)).join(" ")
+    }
+
+    /// The instructions of the longest function, which in a reduced case is where things happen.
+    fn body(&self) -> &[Line] {
+        let functions = self.lines.split(|line| line.word(0) == "OpFunction").skip(1);
+        let work = |body: &&[Line]| {
+            body.iter().filter(|it| !FRAME.contains(&it.word(0)) && it.word(0) != "OpFunctionCall").count()
+        };
+        functions.max_by_key(work).map_or(&[], |body| &body[..body.len().saturating_sub(1)])
+    }
+
+    /// The instructions that bear on `failure`.
+    fn bearing_on(&self, failure: &Failure) -> Vec<&Line> {
+        match failure {
+            Failure::WrongLayout => self.lines.iter().filter(|line| line.is_layout()).collect(),
+            _ => self.body().iter().filter(|line| !FRAME.contains(&line.word(0))).collect(),
+        }
+    }
+
+    /// The instruction with this index, after the nearest of those that define what it refers to.
+    pub fn at_fault(&self, index: usize) -> Vec<String> {
+        let definition = |id: &String| self.lines.iter().position(|line| line.result.as_ref() == Some(id));
+        let (mut wanted, mut next) = (Vec::from_iter((index < self.lines.len()).then_some(index)), 0);
+        while next < wanted.len() && wanted.len() < MOST_SHOWN {
+            for found in
+                self.lines[wanted[next]].words.iter().filter(|word| word.starts_with('%')).filter_map(definition)
+            {
+                wanted.extend((!wanted.contains(&found)).then_some(found));
+            }
+            next += 1;
+        }
+        let before: BTreeSet<usize> = wanted.iter().copied().take(MOST_SHOWN).skip(1).collect();
+        // With numbers, as the validator's message has them.
+        let plain = |&at: &usize| {
+            let Line { result, words } = &self.lines[at];
+            result.as_ref().map(|id| format!("{id} = ")).unwrap_or_default() + &words.join(" ")
+        };
+        before.iter().chain(wanted.first()).map(plain).collect()
+    }
+
+    /// The code or the decorations behind wrong values. Where they are many: those that a `right` module lacks.
+    pub fn code(&self, failure: &Failure, right: Option<&Disassembly>) -> Vec<String> {
+        let mut lines = self.bearing_on(failure);
+        if let Some(right) = right.filter(|_| lines.len() > MOST_SHOWN) {
+            lines = Some(self.beyond(right, failure)).filter(|own| !own.is_empty()).unwrap_or(lines);
+        }
+        lines[lines.len().saturating_sub(MOST_SHOWN)..].iter().map(|line| self.text(line)).collect()
+    }
+
+    fn beyond(&self, other: &Disassembly, failure: &Failure) -> Vec<&Line> {
+        let theirs: BTreeSet<String> = other.lines.iter().map(|line| other.pattern(line)).collect();
+        self.bearing_on(failure).into_iter().filter(|line| !theirs.contains(&self.pattern(line))).collect()
+    }
+
+    /// What a `right` module at this `level` has and this one lacks. Only stores and decorations count, since a right
+    /// compiler need not come to them in the same way.
+    pub fn lack(&self, failure: &Failure, right: &Disassembly, level: &str) -> Option<Check> {
+        let is_result = |line: &&Line| line.is_layout() || ["OpStore", "OpImageWrite"].contains(&line.word(0));
+        let patterns: BTreeSet<String> =
+            right.beyond(self, failure).into_iter().filter(is_result).map(|it| right.pattern(it)).collect();
+        (!patterns.is_empty())
+            .then(|| Check::Has { level: level.into(), patterns: patterns.into_iter().take(MOST_ASKED).collect() })
+    }
+
+    /// What this module fails, and any other passes that does not show `failure` in the same way.
+    pub fn check(&self, failure: &Failure, instruction: Option<usize>) -> Option<Check> {
+        let patterns = |lines: &[Line]| Check::Lacks(lines.iter().map(|line| self.pattern(line)).collect());
+        let culprit = instruction.and_then(|at| self.lines.get(at)?.result.as_ref());
+        match *failure {
+            Failure::WrongInterface(Lapse::Missing(word)) if !word.contains(' ') => Some(Check::HasMore {
+                word: word.into(),
+                times: self.lines.iter().filter(|line| line.has(word)).count(),
+            }),
+            Failure::WrongInterface(Lapse::Wrong(word))
+                if let Some(at) =
+                    self.lines.iter().position(|line| line.has(word) && culprit.is_none_or(|id| line.has(id))) =>
+            {
+                Some(patterns(&self.lines[at..=at]))
+            }
+            Failure::WrongInterface(_) => {
+                let is_entry =
+                    |line: &Line| line.word(0) == "OpEntryPoint" || line.word(0).starts_with("OpExecutionMode");
+                let (first, last) = (self.lines.iter().position(is_entry)?, self.lines.iter().rposition(is_entry)?);
+                Some(patterns(self.lines.get(first..=last + 1)?))
+            }
+            Failure::WrongLayout => {
+                let (first, last) =
+                    (self.lines.iter().position(Line::is_layout)?, self.lines.iter().rposition(Line::is_layout)?);
+                Some(patterns(&self.lines[first..=last]))
+            }
+            Failure::WrongCode(_) => {
+                let body = self.body();
+                Some(patterns(&body[body.len().saturating_sub(LONGEST_RUN)..])).filter(|_| !body.is_empty())
+            }
+            _ => None,
+        }
+    }
+}
