@@ -29,7 +29,7 @@ use hlslsmith_hlsl::diagnostic::Diagnostic;
 
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
-pub use neighbours::{Neighbour, neighbours};
+pub use neighbours::{Neighbour, evaluated, neighbours};
 pub use repairs::{Aspect, Construct, Repair, Repaired, repairs};
 
 /// What the test says of a candidate.

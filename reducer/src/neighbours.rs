@@ -1,4 +1,4 @@
-//! The shaders that one telling step of a pass makes of another.
+//! The shaders that one step of a pass makes of another.
 
 use std::cmp::Reverse;
 
@@ -8,7 +8,7 @@ use hlslsmith_hlsl::syntax::ast::Item;
 use crate::Settings;
 use crate::candidate::{Builder, Effort};
 use crate::draft::Draft;
-use crate::passes::PASSES;
+use crate::passes::{PASSES, values};
 
 /// A sound shader that has a plainer construct in the place of one of another's, and is compiled in the same way.
 #[derive(Clone, Debug)]
@@ -44,6 +44,18 @@ pub fn neighbours(text: &str, settings: &Settings) -> Vec<Neighbour> {
     found.dedup_by(|left, right| left.text == right.text);
     let neighbour = |other: Draft| Neighbour { lost: draft.features().difference(other.features()), text: other.text };
     found.into_iter().map(neighbour).collect()
+}
+
+/// The shaders in which one expression of `text` has given way to its value, the shortest expression first.
+pub fn evaluated(text: &str, settings: &Settings) -> Vec<String> {
+    let draft = Draft::understand(text, settings).and_then(|draft| draft.printed(settings));
+    let Some(builder) = draft.as_ref().and_then(|draft| Builder::of_tree(draft, values::seen, Effort::Bare, settings))
+    else {
+        return Vec::new();
+    };
+    let mut steps = Vec::from_iter(builder.subjects().map(str::len).zip(0..));
+    steps.sort_unstable();
+    steps.into_iter().filter_map(|(_, step)| Some(builder.build(&[step])?.text)).collect()
 }
 
 /// The bytes between the common start and the common end of two texts, in the longer.

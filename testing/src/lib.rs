@@ -11,7 +11,7 @@ use proc_macro::{TokenStream, TokenTree};
 ///
 /// - `"dxc"`: the compiler that `DXC` names;
 /// - `"lavapipe"`, or the name of a program that `hlslsmith setup` installs;
-/// - `"chromium"`, `"gdb"` or `"git"`, on `PATH`;
+/// - `"chromium"`, `"gdb"`, `"git"`, `"lit"` or `"FileCheck"`, on `PATH`;
 /// - a program and a version, as in `"glslang 16.6"`;
 /// - a path from the repository's root, which starts with `../`.
 ///
@@ -52,7 +52,11 @@ fn program(name: &str) -> Option<PathBuf> {
     match name {
         "dxc" => which::which(env::var_os("DXC")?).ok(),
         "chromium" => ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok()),
-        "gdb" | "git" => which::which(name).ok(),
+        "FileCheck" => {
+            let versioned = (14..30).map(|version| format!("{name}-{version}"));
+            [name.to_owned()].into_iter().chain(versioned).find_map(|name| which::which(name).ok())
+        }
+        "gdb" | "git" | "lit" => which::which(name).ok(),
         _ => which::which_in(name, env::join_paths(program_folders()).ok(), ".").ok(),
     }
 }

@@ -49,7 +49,7 @@ fn every_record_is_checked_merged_and_reported() {
     assert_eq!(verdicts, ["crash", "crash", "crash", "crash", "invalid"]);
 
     let merged = bench.run("merge old --out new --json").exits(1);
-    assert_eq!(signatures(&merged, false), [&ASSERTIONS[..], &[OLD_INVALID]].concat());
+    assert_eq!(signatures(&merged, false), [&[OLD_INVALID], &ASSERTIONS[..]].concat());
     assert_eq!(records(&bench.file("new")), before);
     assert_eq!(records(&bench.file("old")), before);
 

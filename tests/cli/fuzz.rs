@@ -142,7 +142,11 @@ mod outside {
 
         let dir = folder.path().join(finding["dir"].as_str().unwrap());
         let report = fs::read_to_string(dir.join("report.md")).unwrap();
-        assert!(report.starts_with("# [SPIR-V] Crash") && report.contains("**Steps to Reproduce**"), "{report}");
+        assert!(
+            report.starts_with("# [SPIR-V] `switch` fails an assertion in lower\n")
+                && report.contains("**Steps to Reproduce**"),
+            "{report}"
+        );
         assert!(report.contains("can_lower_switch") && !report.contains(folder.path().to_str().unwrap()), "{report}");
         let stored: Value = serde_json::from_slice(&fs::read(dir.join("finding.json")).unwrap()).unwrap();
         assert_eq!((&stored["format"], &stored["hits"]), (&json!(1), &finding["hits"]));

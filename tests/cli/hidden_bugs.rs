@@ -118,7 +118,7 @@ fn nothing_excuses_a_crash_or_an_invalid_module() {
 
 #[needs("dxc 1.9.2607")]
 fn dxc_s_crash_outranks_a_store_past_the_end() {
-    let text = "RWStructuredBuffer<int> result;\n[numthreads(1, 1, 1)]
+    let text = "// hlslsmith: input result = [0]\nRWStructuredBuffer<int> result;\n[numthreads(1, 1, 1)]
         void main(uint id : SV_GroupIndex) { result[id + 500] = ((int[1])(int2[1])id)[0]; }";
     check_text(text, "builtin", &[]).has_verdict("undefined");
     check_text(text, "dxc", &[]).has_verdict("crash");

@@ -7,6 +7,8 @@ mod coverage;
 #[cfg(unix)]
 mod dxil;
 #[cfg(unix)]
+mod exported;
+#[cfg(unix)]
 mod false_alarms;
 #[cfg(unix)]
 mod format_1;
@@ -20,6 +22,11 @@ mod hostile;
 mod inputs;
 mod library;
 #[cfg(unix)]
+mod marks;
+mod page;
+#[cfg(unix)]
+mod pasted;
+#[cfg(unix)]
 mod project;
 mod reach;
 mod real;
@@ -30,6 +37,8 @@ mod seeds;
 #[cfg(unix)]
 mod stand_in;
 mod support;
+#[cfg(unix)]
+mod triage;
 #[cfg(unix)]
 mod users_files;
 mod workers;

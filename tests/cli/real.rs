@@ -1,27 +1,13 @@
 //! Short campaigns on the real compilers and on a driver. What they find depends on their versions, so these tests hold
 //! only what must be true of any finding.
 
-use std::path::Path;
-use std::process::Command;
-
+#[cfg(unix)]
 use hlslsmith_harness::system::tools::Tool;
 use hlslsmith_testing::needs;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::support::{Run, hlslsmith, words};
-
-/// Runs the commands of a finding's report as they stand, and gives the exit status of the first that fails.
-fn run_report(dir: &Path) -> Option<i32> {
-    let report = std::fs::read_to_string(dir.join("report.md")).unwrap();
-    let commands = report.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
-    assert!(!commands.contains("hlslsmith"), "{commands}");
-    let tools = Tool::ALL.into_iter().filter_map(|tool| Some(tool.find()?.parent()?.to_owned()));
-    let path = std::env::join_paths(tools).unwrap();
-    let run = Run::of(Command::new("/bin/sh").args(["-ec", commands]).current_dir(dir).env("PATH", path));
-    assert!(!run.stderr.contains("not found"), "{run:?}");
-    run.status
-}
+use crate::support::{hlslsmith, words};
 
 /// Gives the number of cases that pass.
 fn campaign(target: &str, cases: u64, more: &str) -> u64 {
@@ -50,12 +36,40 @@ fn campaign(target: &str, cases: u64, more: &str) -> u64 {
             ours == "pass" || (may_be_short && ours == "undefined") || is_beyond_ours(),
             "{ours} on builtin for {finding}"
         );
-        if cfg!(unix) && ["crash", "invalid"].contains(&finding["verdict"].as_str().unwrap()) {
-            let status = run_report(&folder.path().join(finding["dir"].as_str().unwrap()));
-            assert!(![Some(0), Some(127)].contains(&status), "{status:?} from the commands of {finding}");
-        }
+    }
+    #[cfg(unix)]
+    for member in findings.iter().flat_map(|finding| finding["members"].as_array().unwrap()) {
+        crate::pasted::assert_report_runs(&folder.path().join(member["dir"].as_str().unwrap()));
     }
     summary["verdicts"]["pass"].as_u64().unwrap_or(0)
+}
+
+/// A campaign that reduces, and the folder of each of its records.
+#[cfg(unix)]
+fn reducing(line: &str) -> (tempfile::TempDir, Vec<std::path::PathBuf>) {
+    let folder = tempdir().unwrap();
+    words(folder.path(), &format!("fuzz --seed 1 {line}")).exits(1);
+    let rows = words(folder.path(), "triage findings --json").exits(0).rows();
+    let bugs = rows.iter().filter(|row| row["standing"] == "bug");
+    let dirs = bugs.map(|row| folder.path().join(row["dir"].as_str().unwrap())).collect();
+    (folder, dirs)
+}
+
+#[cfg(unix)]
+#[needs("glslang")]
+fn every_report_on_glslang_runs_as_pasted() {
+    let (_folder, dirs) = reducing("--target glslang --cases 5");
+    dirs.iter().for_each(|dir| crate::pasted::assert_report_runs(dir));
+}
+
+#[cfg(unix)]
+#[needs("dxc", "lit", "FileCheck")]
+fn every_report_on_dxc_runs_as_pasted_and_its_lit_test_fails() {
+    let (_folder, dirs) = reducing("--target dxc --cases 10");
+    dirs.iter().for_each(|dir| crate::pasted::assert_report_runs(dir));
+    let dxc = Tool::Dxc.find().unwrap().display().to_string();
+    let results = crate::exported::under_lit(&Vec::from_iter(dirs.iter().map(AsRef::as_ref)), &dxc);
+    assert!(results.iter().all(|result| result == "FAIL"), "{results:?} for {dirs:#?}");
 }
 
 #[needs("glslang")]
@@ -144,7 +158,8 @@ fn the_pass_of_spirv_opt_that_fails_is_named_and_its_input_is_in_the_report() {
     let dir = folder.path().join(summary["findings"][0]["dir"].as_str().unwrap());
     let report = std::fs::read_to_string(dir.join("report.md")).unwrap();
     assert!(report.contains("First pass after which it fails: `ccp`") && report.contains("OpEntryPoint"), "{report}");
-    assert_eq!(run_report(&dir), Some(0), "the real spirv-opt takes the module");
+    let (runs, _) = crate::pasted::type_lines(&report, "");
+    assert!(runs.iter().all(|run| run.status == Some(0)), "the real spirv-opt takes the module: {runs:?}");
 }
 
 #[needs("clang")]

@@ -24,7 +24,7 @@ impl Subject<'_> {
         let &Subject { target, case, known } = self;
         let budget = Budget { stop: Some(stop), ..Budget::default() };
         let found = guarded("the reducer", || contrast(target, case, known, &budget)).ok().transpose()?.flatten();
-        let Some(Contrast { repairs, passing, edges, mut tests }) = found else { return Ok(0) };
+        let Some(Contrast { repairs, passing, control, edges, mut tests }) = found else { return Ok(0) };
         let default = target
             .evaluator
             .default_level()
@@ -33,7 +33,14 @@ impl Subject<'_> {
             default.map(|level| target.evaluate_like(case, &Evaluation { level: Some(level), ..known.clone() }));
         let by_default = by_default.transpose()?;
         tests += by_default.as_ref().map_or(0, |evaluation| evaluation.compiles);
+        let right = control.zip(known.level).map(|(control, level)| target.product(&control, level)).transpose()?;
+        let modules =
+            known.module.as_deref().zip(right.as_ref().and_then(|product| product.as_ref()?.module.as_deref()));
+        tests += u32::from(right.is_some());
         let experiments = Experiments {
+            operations: modules
+                .map(|(wrong, right)| &Disassembly::of(wrong).operations() - &Disassembly::of(right).operations())
+                .unwrap_or_default(),
             plain_case: None,
             repairs: repairs.into_iter().map(Repair::new).collect(),
             needs_other_level: by_default.as_ref().is_some_and(|evaluation| !evaluation.verdict().is_finding()),

@@ -12,7 +12,7 @@ use super::replay::Replay;
 use super::{CampaignError, Context, Length, Plan, Targets};
 use crate::config::Config;
 use crate::evaluate::Settings;
-use crate::model::{Error, Standing};
+use crate::model::{Error, Standing, Verdict};
 use crate::probe::ProbedTarget;
 use crate::report::{Listing, RENDER, Summary, Triaged};
 use crate::store::{Draft, Entry, Evidence, Finding, Store, StoreError};
@@ -125,7 +125,10 @@ impl Context<'_> {
         };
         let (finding, mut met) = (&entry.finding, self.targets.retry(0, None, case.clone())?);
         Replay::of(&entry, &self.targets.tested[0], &met.evaluation).enter(&mut lock(store))?;
-        if !finding.is_shown_by(&met.evaluation) {
+        // A fault that corrupts memory may end in another place each time.
+        let is_shown = finding.is_shown_by(&met.evaluation);
+        let is_own_build = finding.build == self.targets.tested[0].evaluator.build();
+        if !is_shown && (!is_own_build || [finding.verdict, met.evaluation.verdict()] != [Verdict::Crash; 2]) {
             let verdict = met.evaluation.verdict();
             let is_odd = !met.evaluation.clears(finding.verdict) && finding.experiments.is_none();
             return Ok(is_odd
@@ -133,43 +136,36 @@ impl Context<'_> {
         } else if finding.experiments.is_some() || met.evaluation.failure().is_none() {
             return Ok(None);
         }
-        if let Ok(original) = entry.original() {
-            (met.text, met.smaller, met.lineage) = (original, Some(case.clone()), finding.lineage.clone());
-        } else {
-            met.smaller = Some(case.clone());
-        }
+        let as_stored = self.draft_as_met(&met).finding.evidence;
+        (met.smaller, met.lineage) = (Some(case.clone()), finding.lineage.clone());
+        met.text = entry.original().unwrap_or(met.text);
         let draft = self.investigate(&met, stop)?.draft;
         is_going()?;
-        Ok(enter(&mut lock(store), &entry, &case, draft).map(|()| None)?)
+        let store = &mut **lock(store);
+        match &draft.finding.experiments {
+            None => {}
+            Some(_) if draft.case == case && is_shown => {
+                store.revise(key, |finding| finding.learn_from(&draft.finding))?
+            }
+            Some(_) => enter_plainer(store, &entry, draft, &as_stored)?,
+        }
+        Ok(None)
     }
 }
 
-/// A case that was never reduced gives way to `draft`. Any other stays as it is, and only gains what is known of it.
-fn enter(store: &mut Store, entry: &Entry, case: &str, draft: Draft) -> Result<(), StoreError> {
-    let (key, found) = (entry.key(), draft.finding.clone());
-    let Some(experiments) = &found.experiments else { return Ok(()) };
-    if draft.case == case {
-        return store.revise(key, |finding| {
-            let Evidence { others, other_keys, notes, confirmation, .. } = finding.evidence.clone();
-            // Evidence is of one build, so that of another is not mixed in.
-            if finding.version == found.version {
-                let confirmation = found.evidence.confirmation.clone().or(confirmation);
-                let test = finding.evidence.test.take();
-                finding.evidence = Evidence { others, other_keys, notes, confirmation, test, ..found.evidence.clone() };
-                finding.detail.clone_from(&found.detail);
-            }
-            finding.evidence.check.clone_from(&found.evidence.check);
-            finding.experiments = Some(experiments.clone());
-        });
-    }
-    let plain_case = Some(PlainCase { text: draft.case.clone(), features: found.features.clone() });
-    if !entry.finding.reduced && entry.finding.class.is_none() && store.record_for(found.key()) == *key {
+/// A case that was never reduced gives way to `draft`. Any other stays as it is, with the evidence `as_stored`.
+fn enter_plainer(store: &mut Store, entry: &Entry, draft: Draft, as_stored: &Evidence) -> Result<(), StoreError> {
+    let plain_case = Some(PlainCase { text: draft.case.clone(), features: draft.finding.features.clone() });
+    let (key, experiments) =
+        (entry.key(), draft.finding.experiments.clone().map(|it| Experiments { plain_case, ..it }));
+    if !entry.finding.reduced && entry.finding.class.is_none() && store.record_for(draft.finding.key()) == *key {
         store.improve(draft)?;
     }
     if store.get(key).is_some_and(|now| now.finding.experiments.is_some()) {
         return Ok(());
     }
     store.revise(key, |finding| {
-        finding.experiments = Some(Experiments { plain_case: plain_case.clone(), ..experiments.clone() })
+        finding.experiments.clone_from(&experiments);
+        (finding.evidence.code, finding.evidence.check) = (as_stored.code.clone(), as_stored.check.clone());
     })
 }

@@ -30,7 +30,8 @@ impl PreparedCase<'_> {
                 ));
             }
         }
-        if evaluation.verdict() == Verdict::Crash && evaluation.frames.is_empty() && !evaluation.is_traced {
+        let says_why = matches!(evaluation.failure(), Some(Failure::Crash(crash)) if !crash.is_vague());
+        if says_why && evaluation.frames.is_empty() && !evaluation.is_traced {
             evaluation.frames = self.stack(level)?;
         }
         if matches!(evaluation.verdict(), Verdict::WrongCode | Verdict::WrongLayout) {

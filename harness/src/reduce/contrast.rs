@@ -24,7 +24,9 @@ pub(crate) enum Effect {
     Cures,
     /// It fails as before, though none of the construct is left.
     Persists,
-    /// It could not be made, or gave another failure.
+    /// It fails in another way, as a case with two bugs would.
+    Shifts,
+    /// It could not be made, or the target cannot be judged on it.
     #[default]
     #[serde(other)]
     Unclear,
@@ -35,6 +37,9 @@ pub(crate) struct Contrast {
     pub repairs: Vec<(Construct, Effect)>,
     /// The shader of the first cure, or else another that is one telling step away and passes.
     pub passing: Option<TestCase>,
+    /// For wrong code: a shader that computes the same and passes. It is that of the first cure, or else has a value in the
+    /// place of an expression.
+    pub control: Option<TestCase>,
     /// Those of an instrumented compiler that the case reaches and that shader does not.
     pub edges: EdgeList,
     pub tests: u32,
@@ -43,6 +48,7 @@ pub(crate) struct Contrast {
 enum Answer {
     Passes(Box<Evaluation>),
     FailsAlike,
+    FailsOtherwise,
     Other,
 }
 
@@ -58,10 +64,14 @@ pub(crate) fn contrast(
         let near = case.with_text(text);
         let glance = tally.counted(target.evaluate_like(&near, known))?;
         if glance.verdict().is_finding() {
-            return Ok(if fails_alike(known, &glance) { Answer::FailsAlike } else { Answer::Other });
+            return Ok(if fails_alike(known, &glance) { Answer::FailsAlike } else { Answer::FailsOtherwise });
         }
         let whole = tally.counted(target.evaluate(&near))?;
-        Ok::<_, Error>(if whole.clears(known.verdict()) { Answer::Passes(Box::new(whole)) } else { Answer::Other })
+        Ok::<_, Error>(match whole.verdict() {
+            _ if whole.clears(known.verdict()) => Answer::Passes(Box::new(whole)),
+            verdict if verdict.is_finding() && whole.failure() != known.failure() => Answer::FailsOtherwise,
+            _ => Answer::Other,
+        })
     };
     let most = |usual| if known.verdict() == Verdict::Hang { MOST_OF_A_HANG } else { usual };
     let (mut contrast, mut passed) = (Contrast::default(), None);
@@ -74,11 +84,22 @@ pub(crate) fn contrast(
                     Effect::Cures
                 }
                 Answer::FailsAlike if is_whole => Effect::Persists,
+                Answer::FailsOtherwise => Effect::Shifts,
                 _ => Effect::Unclear,
             },
             None => Effect::Unclear,
         };
         contrast.repairs.push((repair.construct, effect));
+    }
+    if known.verdict() == Verdict::WrongCode {
+        contrast.control = passed.as_ref().map(|(text, _)| case.with_text(text.as_str()));
+        let evaluated = if passed.is_none() { reducer::evaluated(case.text(), &settings) } else { Vec::new() };
+        for text in evaluated.into_iter().take(MOST_NEIGHBOURS).take_while(|_| !budget.is_stopped()) {
+            if let Answer::Passes(_) = ask(&text)? {
+                contrast.control = Some(case.with_text(text));
+                break;
+            }
+        }
     }
     let mut neighbours = if passed.is_none() { reducer::neighbours(case.text(), &settings) } else { Vec::new() };
     // Losing one feature points at the cause best; losing none, or many, says little.

@@ -1,7 +1,8 @@
 //! The bugs of `corpus/found`, so that a first campaign can say which of its findings we know. It only labels.
 //!
-//! Each case starts with comments: the compiler and the verdict, a description, `Signature:`, and perhaps the address of
-//! a report after `Upstream:` or, where that differs in construct or symptom, after `Like:`.
+//! Each case starts with comments: the compiler and the verdict, a description, `Signature:`, `Cause:` with the
+//! construct of a telling cure if it has one, and perhaps the address of a report after `Upstream:` or, where that
+//! differs in construct or symptom, after `Like:`.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -11,7 +12,7 @@ use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
 use serde::Serialize;
 
-use crate::triage::{Clues, Ingredients, Symptom, Words};
+use crate::triage::{Clues, Ingredients, Words};
 
 /// The kind of target, the name and the text of each case.
 const CASES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/found.rs"));
@@ -31,6 +32,7 @@ struct Bug {
     kind: &'static str,
     verdict: &'static str,
     signature: &'static str,
+    cause: Option<&'static str>,
     text: &'static str,
     needs: OnceLock<Ingredients>,
 }
@@ -48,33 +50,33 @@ impl Bug {
             is_only_like: field("Like: ").is_some(),
         };
         let (verdict, signature) = (comments().next()?.split_once(": ")?.1, field("Signature: ")?);
-        Some(Bug { label, kind, verdict, signature, text, needs: OnceLock::new() })
+        Some(Bug { label, kind, verdict, signature, cause: field("Cause: "), text, needs: OnceLock::new() })
     }
 
     fn needs(&self) -> &Ingredients {
         self.needs.get_or_init(|| {
             let case = load(Sources::new("", self.text), &Options::default()).well_formed();
             let features = case.map_or(FeatureSet::EMPTY, |case| case.program.features);
-            let needed = Some(features.difference(Role::Incidental.features())).filter(|_| !self.is_of_values());
-            Ingredients::new(features, needed.unwrap_or(features), Words::of(self.text))
+            Ingredients::new(features, features, Words::of(self.text))
         })
     }
 
-    fn is_of_values(&self) -> bool {
-        self.verdict.starts_with("wrong-")
-    }
-
-    /// Many bugs break one rule or give wrong values, so there a case must also have all that this one has.
+    /// Many bugs end in one check, break one rule or give wrong values. So a record must have been cured by the same
+    /// repair, or have the ingredients of this case: all of them where the symptom is only a class, and else half.
     fn is_shown_by(&self, clues: &Clues) -> bool {
-        let names_a_place = matches!(clues.symptom, Symptom::FailedCheck | Symptom::Place(_));
-        (self.kind, self.verdict) == (&clues.kind, clues.verdict.name())
+        if self.kind != clues.kind || !clues.is_reduced {
+            return false;
+        } else if let (Some(cause), Some(cure)) = (self.cause, clues.cures().find(|cure| cure.is_telling)) {
+            return cause == cure.noun();
+        }
+        let has_half = || {
+            let needs = self.needs().key.difference(Role::Incidental.features());
+            2 * needs.intersection(clues.ingredients.key).iter().count() >= needs.iter().count().max(1)
+        };
+        self.verdict == clues.verdict.name()
             && match &clues.class {
-                Some(class) => {
-                    self.signature.starts_with(&class.name)
-                        && clues.is_reduced
-                        && self.needs().covers(&clues.ingredients)
-                }
-                None => self.signature == clues.signature && (names_a_place || self.needs().covers(&clues.ingredients)),
+                Some(class) => self.signature.starts_with(&class.name) && self.needs().covers(&clues.ingredients),
+                None => self.signature == clues.signature && (has_half() || self.needs().covers(&clues.ingredients)),
             }
     }
 }

@@ -13,7 +13,9 @@ use crate::system::shell::Shell;
 use crate::target::flags::vet_stored;
 use crate::target::{Descriptor, Lit, read_output};
 
-const ANY_ID: &str = "{{%[^ ]+}}";
+const ANY_ID: &str = "{{%.+}}";
+
+const LINE_END: &str = "{{$}}";
 
 /// `text` with nothing left that `lit`, `FileCheck` or `split-file` would take for a command.
 pub(super) fn defused(text: &str) -> Cow<'_, str> {
@@ -50,14 +52,16 @@ pub(super) fn test(finding: &Finding, title: &str, case: &str) -> Result<String,
             (runs, has_module())
         }
         (Verdict::Crash | Verdict::Hang | Verdict::Invalid | Verdict::RejectsValid, _) => (piped(None)?, has_module()),
-        (_, Some(Check::Has { level, patterns })) => {
-            (piped(Some(level))?, patterns.iter().map(|it| format!("CHECK-DAG: {}", instruction(it))).collect())
-        }
-        (_, Some(Check::HasMore { word, times })) => {
-            (piped(None)?, vec![format!("CHECK-COUNT-{}: {}", times.saturating_add(1), instruction(word))])
-        }
+        (_, Some(Check::Has { level, patterns })) => (
+            piped(Some(level))?,
+            patterns.iter().map(|it| format!("CHECK-DAG: {}{LINE_END}", instruction(it))).collect(),
+        ),
+        (_, Some(Check::HasMore { word, times })) => (
+            piped(None)?,
+            vec![format!("CHECK-COUNT-{}: {{{{ }}}}{}{{{{( |$)}}}}", times.saturating_add(1), instruction(word))],
+        ),
         (_, Some(Check::Lacks(patterns))) if let [only] = &patterns[..] => {
-            (piped(None)?, vec![format!("CHECK-NOT: {}", instruction(only))])
+            (piped(None)?, vec![format!("CHECK-NOT: {}{LINE_END}", instruction(only))])
         }
         (_, Some(Check::Lacks(patterns))) => {
             let directive =

@@ -80,7 +80,7 @@ fn description(finding: &Finding, clues: &Clues, sentence: &str) -> Vec<String> 
     let cause = clues.cures().next().filter(|_| evidence.passing.is_some()).map(|cure| prose(&cure.noun()));
     let early = clues.experiments.as_ref().and_then(|it| it.early_fault.as_ref());
     let facts = [
-        ("It needs", cause.map(|cause| format!("{cause}; the shader at the end does without, and passes"))),
+        ("Trigger", cause.map(|cause| format!("{cause}. The shader at the end avoids it, and compiles correctly."))),
         ("Lowest optimization level that fails", evidence.level.as_deref().map(span)),
         ("At fault", evidence.component.as_deref().map(prose)),
         ("First pass after which it fails", evidence.pass.as_deref().map(span)),
@@ -95,6 +95,10 @@ fn description(finding: &Finding, clues: &Clues, sentence: &str) -> Vec<String> 
         evidence.others.iter().filter(|other| other.is_sibling).map(|other| sibling(finding, other)).collect();
     let caveats = [
         (!finding.reduced && finding.standing == Standing::Bug, "The shader is not fully reduced."),
+        (
+            clues.experiments.as_ref().is_some_and(|it| it.needs_other_level),
+            "At the default optimization level this shader passes.",
+        ),
         (
             clues.priority == Priority::Request,
             "This asks for more than the compiler promises, and is a feature request.",

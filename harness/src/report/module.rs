@@ -13,6 +13,19 @@ const LONGEST_RUN: usize = 40;
 const LAYOUT: [&str; 5] = ["Offset", "ArrayStride", "MatrixStride", "RowMajor", "ColMajor"];
 const FRAME: [&str; 7] = ["OpLabel", "OpVariable", "OpFunctionParameter", "OpReturn", "OpLine", "OpNoLine", "OpUndef"];
 
+/// The starts of the opcodes that only move values or control about, as nearly every shader does.
+const MOVES: [&str; 9] = [
+    "OpLoad",
+    "OpStore",
+    "OpCopy",
+    "OpComposite",
+    "OpBitcast",
+    "OpFunction",
+    "OpReturn",
+    "OpBranch",
+    "OpSelectionMerge",
+];
+
 struct Line {
     result: Option<String>,
     /// The opcode first.
@@ -158,6 +171,10 @@ impl Disassembly {
     /// The code or the decorations behind wrong values. Where they are many: those that a `right` module lacks.
     pub fn code(&self, failure: &Failure, right: Option<&Disassembly>) -> Vec<String> {
         let mut lines = self.bearing_on(failure);
+        if lines.is_empty() {
+            // Then the fault is that it does nothing.
+            lines.extend(self.body());
+        }
         if let Some(right) = right.filter(|_| lines.len() > MOST_SHOWN) {
             lines = Some(self.beyond(right, failure)).filter(|own| !own.is_empty()).unwrap_or(lines);
         }
@@ -169,12 +186,45 @@ impl Disassembly {
         self.bearing_on(failure).into_iter().filter(|line| !theirs.contains(&self.pattern(line))).collect()
     }
 
-    /// What a `right` module at this `level` has and this one lacks. Only stores and decorations count, since a right
-    /// compiler need not come to them in the same way.
+    /// The kinds of instruction that it computes with.
+    pub fn operations(&self) -> BTreeSet<String> {
+        let start = self.lines.iter().position(|line| line.word(0) == "OpFunction").unwrap_or(self.lines.len());
+        let (globals, code) = self.lines.split_at(start);
+        let global = |id: &str| globals.iter().find(|line| line.result.as_deref() == Some(id));
+        let kind = |line: &Line| match line.word(0) {
+            "OpAccessChain" | "OpInBoundsAccessChain" => {
+                let is_computed = line.words.iter().skip(3).any(|index| global(index).is_none());
+                is_computed.then(|| {
+                    format!("a computed OpAccessChain into {}", global(line.word(1)).map_or("", |ty| ty.word(1)))
+                })
+            }
+            "OpExtInst" => Some(format!("OpExtInst {}", line.word(3))),
+            opcode => {
+                (!FRAME.contains(&opcode) && !MOVES.iter().any(|it| opcode.starts_with(it))).then(|| opcode.into())
+            }
+        };
+        code.iter().filter_map(kind).collect()
+    }
+
+    /// What tells this module from a `right` one at this `level`. Only decorations, stores and the constants that are
+    /// stored count, since a right compiler need not come to them in the same way.
     pub fn lack(&self, failure: &Failure, right: &Disassembly, level: &str) -> Option<Check> {
-        let is_result = |line: &&Line| line.is_layout() || ["OpStore", "OpImageWrite"].contains(&line.word(0));
+        if *failure == Failure::WrongLayout
+            && let Some(wrong) = self.beyond(right, failure).first()
+        {
+            return Some(Check::Lacks(vec![self.pattern(wrong)]));
+        }
+        let stores =
+            Vec::from_iter(right.body().iter().filter(|line| ["OpStore", "OpImageWrite"].contains(&line.word(0))));
+        let is_stored = |line: &&Line| {
+            line.word(0) == "OpConstantComposite"
+                && line.result.as_ref().is_some_and(|id| stores.iter().any(|it| it.has(id)))
+        };
+        let results =
+            right.lines.iter().filter(|line| line.is_layout() || is_stored(line)).chain(stores.iter().copied());
+        let ours = Vec::from_iter(self.lines.iter().map(|line| self.pattern(line)));
         let patterns: BTreeSet<String> =
-            right.beyond(self, failure).into_iter().filter(is_result).map(|it| right.pattern(it)).collect();
+            results.map(|line| right.pattern(line)).filter(|it| !ours.iter().any(|own| fits(it, own))).collect();
         (!patterns.is_empty())
             .then(|| Check::Has { level: level.into(), patterns: patterns.into_iter().take(MOST_ASKED).collect() })
     }
@@ -212,4 +262,10 @@ impl Disassembly {
             _ => None,
         }
     }
+}
+
+/// Whether a check for `pattern` would match the instruction whose own pattern is `other`.
+fn fits(pattern: &str, other: &str) -> bool {
+    pattern.split(' ').count() == other.split(' ').count()
+        && pattern.split(' ').zip(other.split(' ')).all(|(wanted, word)| wanted == word || wanted == "%")
 }

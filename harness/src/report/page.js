@@ -59,7 +59,9 @@ const orders = {
 const asides = { disagreement: "tools disagree, which does not count", "own-fault": "a bug in hlslsmith" };
 
 const searched = cards.map((card) =>
-  [card.title, card.detail, ...card.shaders, ...card.members.flatMap((it) => [it.id, it.signature])].join("\n").toLowerCase(),
+  [card.title, card.detail, ...card.shaders, ...card.members.flatMap((it) => [it.id, it.signature])]
+    .join("\n")
+    .toLowerCase(),
 );
 
 /** @type {Card[]} */
@@ -121,7 +123,8 @@ function facts(card) {
     asides[card.standing],
     card.origin === "probe" && "probes only",
     card.form && card.form !== "well-formed" && `${card.form} shader`,
-    card.seed && (card.mutations?.length ? `mutant of ${card.seed} (${card.mutations.join(", ")})` : `in the seed ${card.seed}`),
+    card.seed &&
+      (card.mutations?.length ? `mutant of ${card.seed} (${card.mutations.join(", ")})` : `in the seed ${card.seed}`),
     !card.reduced && "not reduced",
     catalogue && link(`in our catalogue as ${catalogue.name}`, catalogue.upstream),
     card.found.slice(0, 10),
@@ -139,10 +142,12 @@ function article(card) {
   });
   const title = card.title.split("`").map((part, at) => (at % 2 ? element("code", "", part) : part));
   const others = () =>
-    card.members.slice(1).flatMap((member, at) => [
-      element("h4", "", member.signature + (member.known ? " (known)" : "")),
-      element("pre", "", card.shaders[at + 1]),
-    ]);
+    card.members
+      .slice(1)
+      .flatMap((member, at) => [
+        element("h4", "", member.signature + (member.known ? " (known)" : "")),
+        element("pre", "", card.shaders[at + 1]),
+      ]);
   return element(
     "article",
     card.verdict,
@@ -151,7 +156,9 @@ function article(card) {
     element("p", "detail", card.detail || card.signature),
     element("pre", "", card.shaders[0]),
     folded("Report", () => [element("pre", "", card.report)]),
-    ...(card.members.length > 1 ? [folded(`${card.members.length - 1} more in this group: ${card.reason}`, others)] : []),
+    ...(card.members.length > 1
+      ? [folded(`${card.members.length - 1} more in this group: ${card.reason}`, others)]
+      : []),
   );
 }
 
@@ -165,7 +172,11 @@ function show() {
   const words = control("search").value.toLowerCase().split(/\s+/);
   const chosen = Object.entries(facets).filter(([name]) => control(name).value);
   matching = cards
-    .filter((card, at) => chosen.every(([name, of]) => of(card) === control(name).value) && words.every((word) => searched[at].includes(word)))
+    .filter(
+      (card, at) =>
+        chosen.every(([name, of]) => of(card) === control(name).value) &&
+        words.every((word) => searched[at].includes(word)),
+    )
     .sort(orders[control("order").value]);
   control("count").textContent = `${matching.length} of ${cards.length}`;
   control("list").replaceChildren();

@@ -12,7 +12,7 @@ fn report(kind: &str, verdict: &str, signature: &str, detail: &str, mut evidence
     evidence["replay"] = json!(format!("hlslsmith check case.hlsl --target {kind}"));
     let finding: Finding = serde_json::from_value(json!({
         "format": 1, "id": "0123456789ab", "target": kind, "kind": kind, "verdict": verdict, "signature": signature,
-        "needs": [], "detail": detail, "standing": "bug", "origin": "generated", "hits": 1, "found": "",
+        "class": (verdict == "wrong-code").then_some("values differ"), "needs": [], "detail": detail, "standing": "bug", "origin": "generated", "hits": 1, "found": "",
         "reduced": true, "features": [], "case_digest": "", "flags": [], "reproduce": "", "version": "1.2.3",
         "build": "", "evidence": evidence,
     }))
@@ -61,6 +61,7 @@ fn wrong_code() {
         "level": "-O3",
         "confirmation": "On llvmpipe, b[0]: expected 7, got 0",
         "rewritten": CASE.replace("void main", "[shader(\"compute\")] void main"),
+        "code": ["OpStore %8 %uint_0"],
         "test": "#--- source.hlsl\n",
     });
     insta::assert_snapshot!(report("slang", "wrong-code", "values differ at -O3", "b[0]: expected 7, got 0", evidence));

@@ -7,22 +7,55 @@ use hlslsmith_hlsl::features::{Chance, Feature, FeatureSet, Role};
 use super::one_line;
 use crate::model::{Artifact, Cause, Failure, Frame, Standing, Verdict};
 use crate::store::Finding;
-use crate::target::Descriptor;
-use crate::triage::{Clues, Priority, crash_in, key_features};
+use crate::target::{Descriptor, read_output};
+use crate::triage::{Clues, Priority, Repair, crash_in, key_features};
 
 const LONGEST: usize = 100;
-/// Constructs that are named beside the first.
-const MOST_OTHERS: usize = 2;
+/// A reduced case keeps these for the sake of something else more often than not.
+const SIDE_EFFECTS: FeatureSet = {
+    use Feature::*;
+    FeatureSet::of(&[
+        EmptyStruct,
+        StageStruct,
+        Prototype,
+        OutOfLine,
+        AggregateCopy,
+        Truncation,
+        Int64,
+        Static,
+        Reference,
+    ])
+};
+/// The flag, the call or the rest of the title says these.
+const UNSAID: FeatureSet = FeatureSet::of(&[Feature::DebugInfo, Feature::ImplicitBinding, Feature::NonUniform]);
+/// Their stages cannot do without them.
+const COMPULSORY: [&str; 4] = ["SV_Position", "SV_TessFactor", "SV_InsideTessFactor", "SV_OutputControlPointID"];
+
+/// How much a title says.
+#[derive(Clone, Copy)]
+struct Fullness {
+    others: usize,
+    has_stage: bool,
+    has_flag: bool,
+    /// The opcode, the function or the message.
+    has_place: bool,
+}
 
 /// With the tracker's tags.
 pub(crate) fn title(finding: &Finding, clues: &Clues) -> String {
-    let tags = Descriptor::of_kind(&finding.kind).tracker.tags;
-    let subject = Subject::of(clues);
+    let (tags, subject) = (Descriptor::of_kind(&finding.kind).tracker.tags, Subject::of(clues));
     // The fullest first.
-    let sentences = (0..=MOST_OTHERS).rev().flat_map(|others| [true, false].map(|is_detailed| (others, is_detailed)));
-    let mut titles = sentences.map(|(others, is_detailed)| {
-        let sentence = sentence(finding, clues, &subject.noun(others), is_detailed) + &subject.flags;
-        format!("{tags}{}", capitalised(one_line(&sentence).trim()))
+    let choices = [(2, true, true, true), (1, true, true, true), (2, true, true, false), (1, true, true, false)];
+    let choices = choices.into_iter().chain([
+        (0, true, true, true),
+        (0, true, true, false),
+        (0, false, true, false),
+        (0, true, false, false),
+        (0, false, false, false),
+    ]);
+    let mut titles = choices.map(|(others, has_stage, has_flag, has_place)| {
+        let fullness = Fullness { others, has_stage, has_flag, has_place };
+        format!("{tags}{}", capitalised(one_line(&sentence(finding, clues, &subject, fullness)).trim()))
     });
     let fitting = titles.clone().find(|title| title.chars().count() <= LONGEST);
     fitting.unwrap_or_else(|| cut_short(&titles.next_back().unwrap_or_default()))
@@ -41,60 +74,67 @@ fn cut_short(title: &str) -> String {
 }
 
 /// What the case needs, the most telling first.
+#[derive(Default)]
 struct Subject {
     nouns: Vec<String>,
     stage: Option<Feature>,
-    /// The end of the sentence.
-    flags: String,
+    flag: Option<String>,
 }
 
 impl Subject {
     fn of(clues: &Clues) -> Subject {
         let (features, words) = (clues.ingredients.features, &clues.ingredients.words);
-        let flags = words.flags.first().map(|flag| format!(" with `{flag}`")).unwrap_or_default();
+        // The shader shows that it has 16-bit types.
+        let flag = words.flags.iter().find(|flag| *flag != "-enable-16bit-types").cloned();
         if !clues.is_reduced {
-            return Subject { nouns: vec!["a large shader".into()], stage: None, flags: String::new() };
+            return Subject { nouns: vec!["a large shader".into()], ..Subject::default() };
         } else if let Some(cure) = clues.cures().find(|cure| cure.is_telling) {
-            return Subject { nouns: vec![cure.noun()], stage: None, flags };
+            return Subject { nouns: vec![cure.noun()], stage: None, flag };
+        } else if clues.cures().any(|cure| cure.within.is_some()) {
+            return Subject { nouns: clues.cures().map(Repair::noun).collect(), stage: None, flag };
         }
         let stage = features.iter().find(|feature| feature.chance() == Chance::Stage);
         let implied: FeatureSet = features.iter().flat_map(|feature| feature.needs().iter().copied()).collect();
-        let named = features
-            .difference(implied.with_needs())
-            .difference(FeatureSet::of(&[Feature::DebugInfo, Feature::ImplicitBinding]));
-        let (key, called) = (key_features(named), features.intersection(Role::Called.features()));
-        let mut ranked = Vec::from_iter(named.difference(called).iter().filter(|&feature| Some(feature) != stage));
-        let is_cause = |feature: &Feature| clues.cures().any(|cure| cure.construct == feature.noun());
-        ranked.sort_by_key(|feature| {
-            let depth = FeatureSet::of(&[*feature]).with_needs().iter().count();
+        let called = features.intersection(Role::Called.features());
+        let named = features.difference(implied.with_needs()).difference(UNSAID).difference(called);
+        let is_cause = |feature: Feature| clues.cures().any(|cure| cure.construct == feature.noun());
+        let is_telling =
+            |feature: Feature| is_cause(feature) || key_features(named).difference(SIDE_EFFECTS).contains(feature);
+        let mut ranked = Vec::from_iter(named.iter().filter(|&feature| Some(feature) != stage));
+        ranked.sort_by_key(|&feature| {
+            let depth = FeatureSet::of(&[feature]).with_needs().iter().count();
             (
                 !is_cause(feature),
-                !key.contains(*feature),
-                Role::Incidental.features().contains(*feature),
-                Reverse((depth, *feature)),
+                !is_telling(feature),
+                Role::Plumbing.features().contains(feature),
+                Reverse((depth, feature)),
             )
         });
-        let telling = ranked.iter().take_while(|feature| key.contains(**feature) || is_cause(feature)).count();
-        let call = words.calls.iter().max_by_key(|name| name.len()).filter(|_| !called.is_empty() || telling == 0);
-        ranked.truncate(telling.max(usize::from(call.is_none())));
-        let nouns = call.map(|name| format!("`{name}`")).into_iter().chain(ranked.iter().map(|it| it.noun().into()));
-        Subject { nouns: nouns.collect(), stage, flags }
+        let telling = ranked.iter().take_while(|&&feature| is_telling(feature)).count();
+        let calls = words.calls.iter().filter(|name| !name.starts_with("NonUniform") && !name.starts_with("SetMesh"));
+        let call = calls.max_by_key(|name| name.len()).filter(|_| !called.is_empty() || telling == 0);
+        let mut values = words.system_values.iter().filter(|name| !COMPULSORY.contains(&name.as_str()));
+        let value = values.next().filter(|_| telling == 0 && call.is_none());
+        let mut nouns = Vec::from_iter(call.into_iter().chain(value).map(|name| format!("`{name}`")));
+        ranked.truncate(if telling > 0 { telling } else { usize::from(call.is_none()) });
+        nouns.extend(ranked.iter().map(|feature| feature.noun().into()));
+        Subject { nouns, stage, flag }
     }
 
-    fn noun(&self, others: usize) -> String {
+    fn noun(&self, Fullness { others, has_stage, .. }: Fullness) -> String {
         let stage = self.stage.map(Feature::noun);
         let Some((first, rest)) = self.nouns.split_first() else { return stage.unwrap_or("a plain shader").into() };
         let rest = &rest[..others.min(rest.len())];
         let with = if rest.is_empty() { String::new() } else { format!(" with {}", rest.join(" and ")) };
-        let stage = stage.filter(|_| others > rest.len() || others == MOST_OTHERS).map(|stage| format!(" in {stage}"));
-        format!("{first}{with}{}", stage.unwrap_or_default())
+        format!("{first}{with}{}", stage.filter(|_| has_stage).map(|stage| format!(" in {stage}")).unwrap_or_default())
     }
 }
 
-fn sentence(finding: &Finding, clues: &Clues, subject: &str, is_detailed: bool) -> String {
-    let signature = &clues.signature;
-    let needs_optimiser = clues.level.as_ref().filter(|level| is_detailed && *level != "-O0");
-    let level = needs_optimiser.map(|level| format!(" at {level}")).unwrap_or_default();
+fn sentence(finding: &Finding, clues: &Clues, subject: &Subject, fullness: Fullness) -> String {
+    let (signature, is_detailed) = (&clues.signature, fullness.has_place);
+    let level = clues.level.as_ref().filter(|level| *level != "-O0").map(|level| format!(" at {level}"));
+    let flag = subject.flag.as_ref().map(|flag| format!(" under `{flag}`"));
+    let (subject, level) = (subject.noun(fullness), flag.or(level).filter(|_| fullness.has_flag).unwrap_or_default());
     let predicate = match (finding.standing, finding.verdict) {
         (Standing::Disagreement, _) => "gives a module on which tools disagree".into(),
         (Standing::OwnFault, verdict) => return format!("hlslsmith generated a case that is `{verdict}`"),
@@ -120,7 +160,12 @@ fn sentence(finding: &Finding, clues: &Clues, subject: &str, is_detailed: bool) 
         }
         (_, Verdict::BadDiagnostic) => return format!("{signature} gets no error with its location"),
         (_, Verdict::RejectsValid) if clues.priority == Priority::Request => "is not implemented".into(),
+        (_, Verdict::RejectsValid) if is_detailed && !finding.evidence.output.is_empty() => {
+            let message = read_output(&finding.evidence.output, "").refusal().message;
+            return format!("{subject} is rejected{level}: {message}");
+        }
         (_, Verdict::RejectsValid) => "is wrongly rejected".into(),
+        _ if finding.class.is_none() && is_detailed => format!("is miscompiled ({signature})"),
         _ => "is miscompiled".into(),
     };
     format!("{subject} {predicate}{level}")
@@ -138,7 +183,9 @@ fn crash(finding: &Finding, is_detailed: bool) -> String {
         Cause::Fault { pass: Some(pass), .. } => ("crashes", Some(pass)),
         _ => ("crashes the compiler", None),
     };
-    place.filter(|place| is_detailed && !place.is_empty()).map_or(what.into(), |place| format!("{what} in {place}"))
+    place
+        .filter(|place| is_detailed && !place.is_empty() && !place.contains('.'))
+        .map_or(what.into(), |place| format!("{what} in {place}"))
 }
 
 fn opcode(finding: &Finding) -> Option<String> {

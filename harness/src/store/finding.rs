@@ -267,6 +267,21 @@ impl Finding {
         feature_set(&self.features)
     }
 
+    /// Takes the experiments of a `later` look at the same case, and what that adds to the evidence.
+    pub(crate) fn learn_from(&mut self, later: &Finding) {
+        let (ours, theirs) = (&mut self.evidence, later.evidence.clone());
+        (self.experiments, ours.check) = (later.experiments.clone(), theirs.check);
+        // A report is about one build.
+        if self.version == later.version {
+            (ours.passing, ours.code) = (theirs.passing, theirs.code);
+            ours.companion = theirs.companion.or(ours.companion.take());
+            ours.component = theirs.component.or(ours.component.take());
+            if ours.frames.is_empty() {
+                ours.frames = theirs.frames;
+            }
+        }
+    }
+
     pub(crate) fn stack(&self) -> Vec<Frame> {
         self.evidence.frames.iter().map(Frame::new).collect()
     }

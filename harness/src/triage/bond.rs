@@ -13,6 +13,7 @@ pub(super) enum Ground {
     Signature,
     Cure,
     Edges,
+    Operation,
     Symptom,
     Ingredients,
 }
@@ -47,21 +48,25 @@ pub(super) fn between(head: &Clues, other: &Clues) -> Option<Bond> {
         )
     };
     let has_all_of = |one: &Clues| shared.len() >= one.cures().count();
-    let has_both_aspects = shared.iter().any(|it| it.is_of_type) && shared.iter().any(|it| !it.is_of_type);
     if let Some(telling) = shared.iter().find(|cure| cure.is_telling) {
         return bond(Ground::Cure, replacing(&[telling]));
-    } else if has_both_aspects && (has_all_of(head) || has_all_of(other)) {
-        return bond(Ground::Cure, replacing(&shared));
+    } else if let Some(one) = [(head, other), (other, head)].into_iter().find_map(|(a, b)| explains(a, b).then_some(a))
+    {
+        let nouns = Vec::from_iter(one.cures().map(Repair::noun));
+        return bond(Ground::Cure, format!("each needs {}", nouns.join(" and ")));
     } else if !shared.is_empty() && overlap >= Some(SAME_EDGES) {
         return bond(Ground::Edges, format!("they reach the same code, and {}", replacing(&shared)));
+    }
+    if let Some(operations) = shared_operations(head, other, !shared.is_empty()) {
+        return bond(Ground::Operation, format!("each is right once its module does without {operations}"));
     }
     let likeness = head.symptom.likeness().filter(|likeness| other.symptom.likeness() == Some(likeness))?;
     if let Symptom::Place(_) = head.symptom {
         let have_other_cures = shared.is_empty() && head.cures().next().and(other.cures().next()).is_some();
         return bond(Ground::Symptom, format!("they {likeness}")).filter(|_| !have_other_cures);
     }
-    // The head's case is the plainest that is known, so another with the same bug has all that it needs.
-    if head.cures().any(|cure| does_not_need(other, cure)) || head.pass != other.pass {
+    // The head's case is the plainest that is known, so another with the same bug has what cures it best.
+    if head.cures().next().is_some_and(|cure| does_not_need(other, cure)) || head.pass != other.pass {
         return None;
     }
     let is_cured_alike = !shared.is_empty() && has_all_of(head);
@@ -73,12 +78,14 @@ pub(super) fn between(head: &Clues, other: &Clues) -> Option<Bond> {
         {
             bond(Ground::Symptom, format!("they {likeness}, and {}", replacing(&shared)))
         }
-        (Symptom::Mark { exact, .. }, _) if head.symptom == other.symptom => {
-            needing(exact).filter(|_| ours.covers(theirs))
-        }
+        (Symptom::Mark { .. }, _) if head.class.is_some() && head.level != other.level => None,
+        (Symptom::Mark { exact, .. }, _) if head.symptom == other.symptom => match head.is_reduced {
+            true => needing(exact).filter(|_| ours.covers(theirs)),
+            false => bond(Ground::Symptom, format!("they {exact}")),
+        },
         (Symptom::Mark { .. }, _) => {
             let is_same = (ours.key, &ours.words.flags) == (theirs.key, &theirs.words.flags);
-            needing(likeness).filter(|_| is_same && ours.count() > 0)
+            needing(likeness).filter(|_| is_same && ours.count() > 0 || ours.count() > 1 && ours.covers(theirs))
         }
         _ if is_cured_alike && ours.key.is_empty() => {
             bond(Ground::Symptom, format!("they {likeness}, and {}", replacing(&shared)))
@@ -99,6 +106,27 @@ fn may_share_a_cause(one: &Clues, other: &Clues) -> bool {
         matches!(clues.verdict, Verdict::AcceptsInvalid | Verdict::BadDiagnostic | Verdict::WrongInterface)
     };
     !is_of_its_own_kind(one) && !is_of_its_own_kind(other) || one.symptom == other.symptom
+}
+
+/// A compiler may come to one wrong instruction from many constructs. These are the instructions that one record needs,
+/// if the other needs them too and neither has a cure that says more. Among several, most are innocent, so that counts only
+/// for records that are cured alike.
+fn shared_operations(head: &Clues, other: &Clues, is_cured_alike: bool) -> Option<String> {
+    let (ours, theirs) = (&head.experiments.as_ref()?.operations, &other.experiments.as_ref()?.operations);
+    let shared = Vec::from_iter(ours.intersection(theirs).map(String::as_str));
+    let is_enough = if is_cured_alike { shared.len() == ours.len().min(theirs.len()) } else { ours.len() == 1 };
+    let has_better_cure = head.cures().chain(other.cures()).any(|cure| cure.is_telling);
+    (is_enough && !shared.is_empty() && !has_better_cure).then(|| shared.join(", "))
+}
+
+/// Two broad cures, one of a type and one of the way to a value, say as much as a telling one. This is whether `one` has
+/// such cures, and each of them ends the failure of `other` too, if only to bare a second bug.
+fn explains(one: &Clues, other: &Clues) -> bool {
+    let ends_it = |cure: &Repair| {
+        let mut repairs = other.experiments.iter().flat_map(|experiments| &experiments.repairs);
+        repairs.any(|repair| repair.is_like(cure) && matches!(repair.effect, Effect::Cures | Effect::Shifts))
+    };
+    one.cures().any(|cure| cure.is_of_type) && one.cures().any(|cure| !cure.is_of_type) && one.cures().all(ends_it)
 }
 
 /// Whether the experiments on a record show that it fails without the construct of `cure`.

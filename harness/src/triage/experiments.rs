@@ -1,5 +1,7 @@
 //! What was found out by compiling a record's case in other forms. It is stored, so a new key needs a default.
 
+use std::collections::BTreeSet;
+
 use hlslsmith_reducer::{Aspect, Construct};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +22,10 @@ pub(crate) struct Experiments {
     /// What is wrong with the module before any pass has run, where that shows as another failure later.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub early_fault: Option<BrokenRule>,
+    /// For wrong code: the kinds of instruction that its module has, and that of an equivalent shader which passes has not.
+
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub operations: BTreeSet<String>,
     /// Those that the case reaches, and its passing neighbour does not.
     #[serde(skip_serializing_if = "EdgeList::is_empty")]
     pub edges: EdgeList,

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::bond::{self, Bond, Ground};
 use super::{Clues, Key};
 use crate::model::{Site, Verdict};
+use crate::reduce::Effect;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Group {
@@ -31,7 +32,9 @@ enum Trait<'a> {
 }
 
 fn traits(clues: &Clues) -> impl Iterator<Item = Trait<'_>> {
-    let cures = clues.cures().map(|cure| Trait::Cure(&cure.construct));
+    let repairs = clues.experiments.iter().flat_map(|experiments| &experiments.repairs);
+    let cures =
+        repairs.filter(|it| matches!(it.effect, Effect::Cures | Effect::Shifts)).map(|it| Trait::Cure(&it.construct));
     clues.symptom.likeness().map(Trait::Likeness).into_iter().chain(cures)
 }
 
@@ -71,9 +74,15 @@ impl Groups {
     pub fn of<'a>(records: impl Iterator<Item = &'a Clues>) -> Groups {
         let mut records: Vec<&Clues> = records.collect();
         records.sort_by_cached_key(|clues| {
+            let operations = clues.experiments.as_ref().map_or(0, |experiments| experiments.operations.len());
             let evidence = (clues.cures().next().is_none(), clues.component.is_none());
-            let plainness =
-                (!clues.is_reduced, clues.ingredients.count(), evidence, clues.ingredients.features.iter().count());
+            let plainness = (
+                !clues.is_reduced,
+                clues.ingredients.count(),
+                operations != 1,
+                evidence,
+                clues.ingredients.features.iter().count(),
+            );
             (&clues.kind, clues.standing, plainness, &clues.signature, &clues.key)
         });
         let mut groups = Vec::new();

@@ -22,6 +22,7 @@ pub(crate) struct Words {
     /// The intrinsics and built-in methods.
     pub calls: BTreeSet<String>,
     pub operators: BTreeSet<&'static str>,
+    pub system_values: BTreeSet<String>,
     /// Of its header, each with its values.
     pub flags: BTreeSet<String>,
     pub has_rare_flag: bool,
@@ -57,6 +58,7 @@ impl Words {
                     words.calls.insert(token.text.into());
                 }
             }
+            words.system_values.extend((text(-1) == ":" && token.text.starts_with("SV_")).then(|| token.text.into()));
             let plain = if matches!(token.text, "++" | "--") { &token.text[1..] } else { token.text };
             words
                 .operators

@@ -51,13 +51,14 @@ impl Priority {
         // A compiler emits the types and pointers that inline SPIR-V spells, and leaves the rest to the validator.
         let is_as_spelled = broken.is_some_and(|it| it.is(Rule::DuplicateType) || it.is(Rule::LogicalPointer));
         let admits_lack = || {
-            pattern!(r"(?i)unimplemented|unsupported|not (?:yet )?(?:implemented|supported)").is_match(&clues.signature)
+            pattern!(r"(?i)unimplemented|unsupported|unable to|not (?:yet )?(?:implemented|supported)")
+                .is_match(&clues.signature)
         };
         let is_default = words.flags.is_empty() && clues.experiments.as_ref().is_none_or(|it| !it.needs_other_level);
         match clues.verdict {
             Verdict::AcceptsInvalid | Verdict::BadDiagnostic if is_inline => Self::Request,
             Verdict::Invalid if is_inline && is_as_spelled => Self::Request,
-            Verdict::RejectsValid if admits_lack() => Self::Request,
+            Verdict::RejectsValid | Verdict::Invalid if broken.is_none() && admits_lack() => Self::Request,
             Verdict::AcceptsInvalid | Verdict::BadDiagnostic => Self::IllFormed,
             _ if flaw == Some(Form::IllFormed) => Self::IllFormed,
             Verdict::RejectsValid => Self::Rare,

@@ -21,7 +21,7 @@ pub(crate) enum Symptom {
     /// It names a place in the compiler, or the one mistake of an ill-formed case.
     Place(String),
     /// It is found in the module, where few bugs leave just this mark. `loose` is without the names of instructions,
-    /// builtins and storage classes.
+    /// builtins, storage classes and kinds of type.
     Mark {
         exact: String,
         loose: String,
@@ -125,7 +125,7 @@ impl BrokenRule {
 }
 
 fn without_names(message: &str) -> String {
-    pattern!(r"\b(?:[A-Z][a-z]+){2,}\w*|\b(?:In|Out)put\b").replace_all(message, "_").into_owned()
+    pattern!(r"\b(?:[A-Z][a-z]+){2,}\w*|\b(?:In|Out)put\b|%\w+").replace_all(message, "_").into_owned()
 }
 
 /// What a compiler's `output` and the `stack` that was stored with it come down to.

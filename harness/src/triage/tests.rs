@@ -85,6 +85,28 @@ fn a_broad_cure_needs_a_second_or_a_like_symptom() {
 }
 
 #[test]
+fn a_case_with_a_second_bug_goes_with_the_first_if_every_cure_of_that_ends_its_failure() {
+    let with = |effect| {
+        let both = repaired(invalid("that", &[Enum, Switch]), &[("Bool", Effect::Shifts), ("address", effect)]);
+        count(&[cured(invalid("this", &[Enum]), &["Bool", "address"]), both])
+    };
+    assert_eq!([with(Effect::Shifts), with(Effect::Persists)], [1, 2]);
+}
+
+#[test]
+fn wrong_code_goes_with_a_plainer_case_whose_only_operation_it_needs_too() {
+    let with = |theirs: &[&str], cure: &str| {
+        let computing = |needs: &[Feature], cures: &[&str], operations: &[&str]| {
+            let mut clues = cured(wrong_code(needs, None), cures);
+            clues.experiments.as_mut().unwrap().operations = operations.iter().map(|&it| it.into()).collect();
+            clues
+        };
+        count(&[computing(&[Shift], &[], &["shift"]), computing(&[BitField, Enum], &[cure], theirs)])
+    };
+    assert_eq!([with(&["shift", "or"], "Field"), with(&["negate"], "Field"), with(&["shift"], "!store")], [1, 2, 2]);
+}
+
+#[test]
 fn edges_join_cases_that_a_broad_cure_does_not_and_part_those_that_share_none() {
     let pair = |cure, edges: [&[usize]; 2]| {
         let with = |clues, edges: &[usize]| {

@@ -192,7 +192,10 @@ fn a_wrong_operand_is_one_finding_whichever_instruction_uses_it() {
     let summary = fuzz(&Plan { reduce: false, ..plan(200, out.path()) }, targets(&[takes_floats_for_integers]));
     let [finding] = &summary.findings[..] else { panic!("{summary:#?}") };
     assert!(finding.signature.starts_with("operand-type: Op"), "{}", finding.signature);
-    assert!(finding.members.len() > 2 && finding.reason.as_ref().unwrap().contains("at an operand"), "{finding:#?}");
+    assert!(
+        finding.members.len() > 2 && finding.reason.as_ref().unwrap().contains("a float of a wrong type from Op"),
+        "{finding:#?}"
+    );
 }
 
 #[test]

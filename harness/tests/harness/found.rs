@@ -11,12 +11,13 @@ use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::{Builtin, Descriptor};
 use hlslsmith_testing::needs;
 
-use crate::support::probed;
+use crate::support::{probed, signature};
 
 struct Bug {
     path: PathBuf,
     version: String,
     verdict: String,
+    signature: String,
 }
 
 fn repository() -> &'static Path {
@@ -28,7 +29,8 @@ fn bugs(kind: &str) -> Vec<Bug> {
     let bug = |path: PathBuf| {
         let text = fs::read_to_string(&path).unwrap();
         let (compiler, verdict) = text.lines().next().unwrap().split_once(": ").unwrap();
-        Bug { version: compiler.rsplit(' ').next().unwrap().into(), verdict: verdict.into(), path }
+        let signature = text.lines().find_map(|line| line.strip_prefix("// Signature: ")).unwrap().into();
+        Bug { signature, version: compiler.rsplit(' ').next().unwrap().into(), verdict: verdict.into(), path }
     };
     files.map(|entry| bug(entry.unwrap().path())).collect()
 }
@@ -47,7 +49,11 @@ fn each_passes_on_the_built_in_compiler_and_is_in_the_manual() {
         let evaluation = probed.evaluate(&TestCase::read(&bug.path).unwrap()).unwrap();
         assert_eq!(evaluation.verdict(), Verdict::Pass, "{}: {}", bug.path.display(), evaluation.detail);
         let row = format!("{}/{}) | `{}` |", kind, bug.path.file_name().unwrap().display(), bug.verdict);
-        assert!(manual.contains(&row), "docs/bugs-found.md lacks {row}");
+        let line =
+            manual.lines().find(|line| line.contains(&row)).unwrap_or_else(|| panic!("docs/bugs-found.md lacks {row}"));
+        let address =
+            |text: &str| text.split(['(', ')', ' ', '\n']).find(|word| word.starts_with("https://")).map(String::from);
+        assert_eq!(address(line), address(&fs::read_to_string(&bug.path).unwrap()), "{}", bug.path.display());
     }
 }
 
@@ -63,6 +69,9 @@ fn finds_each_again(kind: &str) {
     for bug in fit {
         let evaluation = target.evaluate(&TestCase::read(&bug.path).unwrap()).unwrap();
         assert_eq!(evaluation.verdict().name(), bug.verdict, "{}: {}", bug.path.display(), evaluation.detail);
+        // The catalogue goes by it. A class is only the start of one, and a crash's frames differ from build to build.
+        let is_same = bug.verdict == "crash" || bug.signature.starts_with(&signature(&evaluation));
+        assert!(is_same, "{}: {}", bug.path.display(), signature(&evaluation));
     }
 }
 

@@ -1,5 +1,6 @@
 //! The harness through its public interface: a module per topic.
 
+mod broad_bugs;
 mod campaign;
 mod found;
 mod interface;

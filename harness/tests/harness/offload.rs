@@ -119,8 +119,8 @@ fn a_case_written_as_a_test_reads_back() {
         // hlslsmith: input push = [1, 2.5, 3]
         // hlslsmith: input sinks[1] = [-1, 0.5, 7, 8]
         struct S { int16_t a; half b; uint64_t2 c; }; struct P { uint a; float b; double c; };
-        [[vk::push_constant]] P push; RWStructuredBuffer<S> sinks[2] : register(u1); RWTexture3D<float2> image : register(u0, space2);
-        [numthreads(1, 1, 1)] void main() { sinks[0][1] = sinks[1][0]; image[uint3(1, 2, 3)] = float2(push.b, push.c); }";
+        [[vk::push_constant]] P push; RWStructuredBuffer<S> sinks[2] : register(u1); RWTexture2D<float2> image : register(u0, space2);
+        [numthreads(1, 1, 1)] void main() { sinks[0][1] = sinks[1][0]; image[uint2(1, 2)] = float2(push.b, push.c); }";
     let corpus = files(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus")), "hlsl");
     let loaded = corpus.iter().map(|path| case::load(Sources::read(path).unwrap(), &Options::default()));
     let mut written = 0;

@@ -218,7 +218,7 @@ features! {
     MatrixSwizzlePart "matrix-swizzle-part" [MatrixSwizzle Swizzle] [AccessChains] "a subscript or a swizzle of `_12_21`",
         noun: Some("a part of a matrix swizzle");
     AggregateCopy "aggregate-copy" [] [Core AddressSpaces] "a load or store of a whole struct or array",
-        roles: &[Incidental], chance: Foundation, noun: Some("a copy of an aggregate");
+        roles: &[Incidental], chance: Foundation, noun: Some("an aggregate copy");
     InitializerList "initializer-list" [] [Core] "braces",
         roles: &[Plumbing, Plain], chance: Foundation, noun: Some("an initializer list");
     FlatInitializer "flat-initializer" [InitializerList] [Core] "braces that do not follow the shape of the type",
@@ -228,13 +228,13 @@ features! {
     BitFieldInitializer "bit-field-initializer" [InitializerList BitField] [AccessChains] "braces for a struct that has bit-fields",
         roles: &[Unavoidable], noun: Some("an initializer list for bit-fields");
     SplatCast "splat-cast" [] [Core] "a scalar cast to a struct or an array",
-        roles: &[Incidental, Plain], noun: Some("a scalar cast to an aggregate");
+        roles: &[Incidental, Plain], noun: Some("a splat cast");
     FlatCast "flat-cast" [] [Core] "a flattening cast from or to a struct or an array, or between vector and matrix",
         noun: Some("a flattening cast");
     Truncation "truncation" [Vector] [Core] "a conversion that drops components",
         roles: &[Incidental], noun: Some("a truncation");
     LossyFlatCast "lossy-flat-cast" [FlatCast Truncation] [Core] "a cast from or to a struct or an array that leaves scalars over",
-        chance: Rider(0.2), companions: &[Array, AggregateCopy], noun: Some("a truncating cast of an aggregate");
+        chance: Rider(0.2), companions: &[Array, AggregateCopy], noun: Some("a truncating cast of a struct or array");
 
     Static "static" [] [Core AddressSpaces] "`static` variables",
         roles: &[Incidental, Plain], space: Some(0), noun: Some("a `static` variable");
@@ -317,9 +317,9 @@ features! {
     NarrowBuiltin "narrow-builtin" [SystemValue] [Core Builtins] "such a parameter with fewer components than its builtin",
         roles: &[Plumbing], noun: Some("a narrowed system value");
     RepeatedBuiltin "repeated-builtin" [SystemValue] [Builtins] "a builtin that is reached in several ways",
-        noun: Some("a system value that is declared twice");
+        noun: Some("a repeated system value");
     StageStruct "stage-struct" [Struct] [Builtins] "stage inputs or outputs gathered in a struct",
-        noun: Some("a struct of stage data");
+        noun: Some("an I/O struct");
     BuiltinInput "builtin-input" [] [Builtins] "`[[vk::ext_builtin_input]]`",
         space: Some(13), noun: Some("`vk::ext_builtin_input`"), roles: &[Inline];
     BuiltinOutput "builtin-output" [] [Builtins] "`[[vk::ext_builtin_output]]`",
@@ -352,7 +352,7 @@ features! {
     PointerVariable "pointer-variable" [SpelledPointer] [Pointers] "a logical pointer in a variable",
         noun: Some("a pointer variable");
     PointerParameter "pointer-parameter" [SpelledPointer Function] [Pointers] "a logical pointer into or out of a function",
-        noun: Some("a pointer parameter");
+        noun: Some("a pointer parameter"), kin: Some(PointerVariable);
     PointerChoice "pointer-choice" [PointerVariable] [Pointers] "a logical pointer chosen at run time",
         companions: &[Branch], noun: Some("a run-time choice of pointer");
     PointerArithmetic "pointer-arithmetic" [Instruction] [Pointers] "`OpPtrAccessChain`, `OpPtrDiff` and comparisons of logical pointers",
@@ -394,7 +394,7 @@ features! {
         chance: Rider(0.2);
 
     WideStageData "wide-stage-data" [Vector Float] [Builtins] "a matrix, an array, a whole struct or a 16-bit or 64-bit number as an input or output",
-        chance: Gate, companions: &[Vertex], noun: Some("an array, matrix or wide type as stage data");
+        chance: Gate, companions: &[Vertex], noun: Some("non-vector stage data");
     StageData64 "stage-data64" [WideStageData] [] "a 64-bit number as an input or output",
         companions: &[Vertex, Int64], noun: Some("64-bit stage data");
     ClipDistance "clip-distance" [SystemValue Vector Float] [Builtins] "`SV_ClipDistance` and `SV_CullDistance`",
@@ -438,7 +438,7 @@ features! {
     RayTracing "ray-tracing" [Acceleration] [Builtins] "a shader of a ray-tracing stage",
         roles: &[Unrun], chance: Stage, vulkan: V1_1Spirv1_4, noun: Some("a ray-tracing shader");
     Library "library" [RayTracing] [Builtins] "a library that is more than one ray-tracing shader",
-        roles: &[Unrun], chance: Rider(0.4), vulkan: V1_1Spirv1_4, noun: Some("a library with several entry points");
+        roles: &[Unrun], chance: Rider(0.4), vulkan: V1_1Spirv1_4, noun: Some("a second entry point");
     Export "export" [Library Function] [] "an exported function",
         roles: &[Unrun], chance: Rider(0.3), vulkan: V1_1Spirv1_4;
     RayQuery "ray-query" [Acceleration] [Builtins] "`RayQuery`",

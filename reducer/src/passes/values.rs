@@ -74,7 +74,7 @@ fn readings<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Expr> {
 }
 
 /// These steps keep what the shader computes, so most succeed, and they leave whatever fed the value unused.
-pub(super) fn seen(view: &View) -> Vec<Step> {
+pub(crate) fn seen(view: &View) -> Vec<Step> {
     let (Some(observations), Some(case)) = (view.draft.observe(), &view.draft.case) else { return Vec::new() };
     let initializers: FxHashSet<_> =
         view.variables.iter().filter_map(|(it, _)| Some(it.initializer.as_ref()?.span)).collect();

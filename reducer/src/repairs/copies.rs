@@ -56,6 +56,8 @@ pub(super) fn values(view: &View) -> Vec<Site> {
             !view.is_callee(expr) && !view.is_callee(parent) && is_only_read(view, expr) && !is_marked(view, expr);
         is_free.then_some(())?;
         let construct = match (&expr.kind, built_in(view, expr)) {
+            (_, Some("Get")) if view.access_of(expr).is_some() => return None,
+            (_, Some("Get")) => in_setting(view, expr, kind)?.within(memory(view, expr)),
             (_, Some(name)) => Construct::telling(Aspect::Access, format!("the result of `{name}` as an operand")),
             (ExprKind::Cast(..), _) => in_setting(view, expr, &format!("a cast to {kind}"))?,
             (ExprKind::Call(..), _) if is_constructor(expr) => in_setting(view, expr, &format!("{kind} constructor"))?,
@@ -105,9 +107,7 @@ pub(super) fn arguments(view: &View) -> Vec<Site> {
             (Some(thing), None) => Construct::telling(Aspect::Access, format!("{thing} as an `out` argument")),
             (None, Some(name)) => Construct::telling(Aspect::Access, format!("an output of `{name}` to {kind}"))
                 .within(Some(memory(view, expr)?)),
-            (None, None) => {
-                Construct::new(Aspect::Access, "`this` or an `out` argument").within(Some(memory(view, expr)?))
-            }
+            (None, None) => Construct::new(Aspect::Access, "a by-reference argument").within(Some(memory(view, expr)?)),
         };
         Some(construct.by([true, false].into_iter().filter_map(|is_stored| through_copy(view, expr, is_stored))))
     };

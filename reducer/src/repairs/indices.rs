@@ -1,15 +1,17 @@
-//! Puts a constant in the place of a computed index, or indexes a local copy.
+//! Puts a constant in the place of a computed index, indexes a local copy, or chooses among the elements.
 
 use hlslsmith_hlsl::syntax::ast::*;
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Space, Type};
 
-use super::copies::{is_only_read, through_copy};
+use super::copies::{detached, is_only_read, through_copy};
 use super::words::{is_marked, kind, space_name};
 use super::{Aspect, Construct, Site};
 use crate::passes::instructions::ACCESS_CHAINS;
-use crate::passes::values::is_plain;
-use crate::tree::{Edit, View};
+
+use crate::tree::{Edit, Step, Use, View, substitute};
+
+const MOST_CHOICES: i64 = 8;
 
 pub(super) fn computed(view: &View) -> Vec<Site> {
     let observations = view.draft.observe();
@@ -19,17 +21,25 @@ pub(super) fn computed(view: &View) -> Vec<Site> {
         let &[value] = &seen.scalars[..] else { return None };
         is_integer.then(|| vec![Edit::Expr(index.span, build::int(value as i64))])
     };
+    let is_number = |index: &Expr| matches!(index.kind, ExprKind::Literal(Literal::Int { .. }));
     let is_computed =
-        |index: &&Expr| !is_plain(index) && kind(view, index) == Some("a scalar") && !is_marked(view, index);
+        |index: &&Expr| !is_number(index) && kind(view, index) == Some("a scalar") && !is_marked(view, index);
     let mut sites = Vec::new();
     for &expr in &view.exprs {
         if let ExprKind::Index(whole, index) = &expr.kind
             && is_computed(&&**index)
         {
-            let within = view.space_of(expr).and_then(home);
-            let can_copy = within.is_some() && kind(view, whole).is_some() && is_only_read(view, whole);
+            // An index into an array of resources leads to where its data lies.
+            let mut accesses = std::iter::successors(Some(expr), |inner| view.access_of(inner));
+            let within = accesses.find_map(|access| home(view.space_of(access)?));
+            let is_local =
+                matches!(&whole.kind, ExprKind::Path(path) if view.symbols.local(&path.last().name).is_some());
+            let can_copy = !is_local && kind(view, whole).is_some() && is_only_read(view, whole);
             let copy = can_copy.then(|| through_copy(view, whole, false)).flatten();
-            sites.push(construct(within).by(constant(index).into_iter().chain(copy)));
+            sites.push(construct(within).by(constant(index).into_iter().chain(copy).chain(chosen(view, expr))));
+        } else if matches!(expr.kind, ExprKind::Index(..)) && is_passed(view, expr) {
+            // A compiler may hand such a place over as its indices, which the callee then sees as computed.
+            sites.extend(view.space_of(expr).and_then(home).map(|within| construct(Some(within)).by([])));
         } else if let Some((opcode, [_, indices @ ..])) = view.instruction(expr)
             && ACCESS_CHAINS.contains(&opcode)
             && let Some((Type::Pointer(space, _), _)) = view.type_of(expr)
@@ -39,6 +49,29 @@ pub(super) fn computed(view: &View) -> Vec<Site> {
         }
     }
     sites
+}
+
+/// `i == 0 ? a[0].m : i == 1 ? a[1].m : ...` for the number `a[i].m`. That is a repair if the index is never higher.
+fn chosen(view: &View, subscript: &Expr) -> Vec<Step> {
+    let ExprKind::Index(_, index) = &subscript.kind else { return Vec::new() };
+    let whole = std::iter::successors(Some(subscript), |inner| view.access_of(inner)).last().unwrap_or(subscript);
+    if !is_only_read(view, whole) || !matches!(view.type_of(whole), Some((Type::Numeric(..), _))) {
+        return Vec::new();
+    }
+    let at = |value: i64| {
+        let replace = |expr: &Expr| (expr.span == index.span).then(|| build::int(value));
+        match substitute(&[detached(whole).into()], &replace).remove(0).kind {
+            StmtKind::Expr(element) => element,
+            _ => unreachable!("an expression stays one"),
+        }
+    };
+    let is = |value| build::binary(BinaryOp::Equal, (**index).clone(), build::int(value));
+    let up_to = |last: i64| (0..last).rfold(at(last), |others, value| build::conditional(is(value), at(value), others));
+    (1..MOST_CHOICES).map(|last| vec![Edit::Expr(whole.span, up_to(last))]).collect()
+}
+
+fn is_passed(view: &View, place: &Expr) -> bool {
+    view.use_of(place) == Some(Use::Passed) || view.access_of(place).is_some_and(|access| is_passed(view, access))
 }
 
 /// A compiler indexes constant buffers and push constants alike.

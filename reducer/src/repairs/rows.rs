@@ -30,6 +30,7 @@ pub(super) fn operations(view: &View) -> Vec<Site> {
         let operation = match (&expr.kind, built_in(view, expr)) {
             (_, Some("mul" | "transpose")) => return None,
             (_, Some(name)) if name.starts_with("Wave") || name.starts_with("Quad") => "a wave intrinsic".into(),
+            (_, Some("and" | "or")) => "`and` or `or`".into(),
             (_, Some(name)) => format!("`{name}`"),
             (ExprKind::Unary(op, _), _) => format!("`{}`", op.symbol()),
             (ExprKind::Binary(op, ..), _) => format!("`{}`", op.symbol()),

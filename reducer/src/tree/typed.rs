@@ -111,7 +111,12 @@ impl Typed {
             PlaceKind::Local(_) | PlaceKind::Global(_) | PlaceKind::This => {}
             PlaceKind::Temporary(value) | PlaceKind::Deref(value) => self.expr(value),
             // The name of a member of a cbuffer is all that was written, and these have its span.
-            PlaceKind::Constants(_) => return,
+            PlaceKind::Constants(buffer) => {
+                if let ExprKind::Descriptor(_, index) = &buffer.kind {
+                    self.all(index.as_deref());
+                }
+                return;
+            }
             PlaceKind::Member(base, _) | PlaceKind::BitField(base, _) | PlaceKind::Swizzle(base, _) => {
                 self.base(base, place)
             }
@@ -131,6 +136,10 @@ impl Typed {
     /// Steps that were not written, such as `this` or a base class, have the span of the whole.
     fn base(&mut self, base: &Place, whole: &Place) {
         self.types.entry(whole.span).or_insert(whole.ty);
-        self.place(base);
+        match &base.kind {
+            // The row on the way to `m._m01` has the span of `m`.
+            PlaceKind::Index(matrix, _) if base.span == matrix.span && base.span != whole.span => self.place(matrix),
+            _ => self.place(base),
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::{defined, run};
 
 fn shader(declarations: &str, body: &str) -> String {
     format!(
-        "{declarations}\nRWStructuredBuffer<int> o;\n[numthreads(2, 1, 1)] void main(uint id : SV_GroupIndex) {{ {body} }}"
+        "RWStructuredBuffer<int> o;\n{declarations}\n[numthreads(2, 1, 1)] void main(uint id : SV_GroupIndex) {{ {body} }}"
     )
 }
 
@@ -41,7 +41,7 @@ fn a_value_in_no_variable_gets_one() {
 fn a_place_that_is_hard_to_reach_is_copied_there_and_back() {
     let body = "int2 v = 0; v.yx[0] = 1; o[id] = v.y;";
     is_repaired("", body, "a store to a subscript of a swizzle", "int2 t = v.yx; t[0] = 1; v.yx = t;");
-    let by_address = "`this` or an `out` argument in a buffer";
+    let by_address = "a by-reference argument in a buffer";
     is_repaired("void f(inout int p) { p++; }", "f(o[id]);", by_address, "int t = o[id]; f(t); o[id] = t;");
     let declarations = "struct S { int m; int f() { return m; } }; StructuredBuffer<S> b;";
     is_repaired(declarations, "o[id] = b[0].f();", by_address, "S t = b[0]; o[id] = t.f(); }");
@@ -53,6 +53,8 @@ fn a_computed_index_becomes_its_value_or_indexes_a_copy() {
         ("// hlslsmith: input C = [4, 5]\ncbuffer C { int a[2]; };", "a computed index in uniform data");
     is_repaired(declarations, "int i = 1; o[id] = a[i];", construct, "o[id] = a[1];");
     is_repaired(declarations, "o[id] = a[id];", construct, "int t[2] = a; o[id] = t[id];");
+    let declarations = "// hlslsmith: input b[1] = [4]\nstruct S { int m; }; ConstantBuffer<S> b[2];";
+    is_repaired(declarations, "o[id] = b[id].m;", construct, "o[id] = id == 0 ? b[0].m : b[1].m;");
 }
 
 #[test]
