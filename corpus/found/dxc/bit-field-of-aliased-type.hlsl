@@ -1,6 +1,7 @@
 // DXC 1.9.2607: wrong-layout
 // A bit-field whose type is an alias starts a new word.
 // Signature: layout differs with bit-field
+// Cause: a bit-field whose type is an alias
 // hlslsmith: input b = [0, 90]
 typedef int S;
 struct R { S m : 9; int n : 23; };

@@ -1,6 +1,7 @@
 // DXC 1.9.2607: crash
 // A struct template with an enum argument is laid out.
 // Signature: assertion `pow2 != 0` in roundToPow2
+// Cause: an enum behind an alias or a template parameter
 enum S {};
 template <typename T> struct R { T m; };
 cbuffer A { R<S> b; };

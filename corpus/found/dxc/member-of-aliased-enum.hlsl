@@ -1,6 +1,7 @@
 // DXC 1.9.2607: crash
 // A member whose type is an alias of an enum cannot be converted, and the null result is used.
 // Signature: assertion `texelToWrite` in SpirvImageOp
+// Cause: an enum behind an alias or a template parameter
 // Like: https://github.com/microsoft/DirectXShaderCompiler/issues/7945
 enum S {};
 typedef S R;

@@ -1,6 +1,7 @@
 // DXC 1.9.2607: invalid
 // Nested braces with a value from a buffer give an ill-typed composite.
 // Signature: composite: OpCompositeConstruct: the operands do not fit the result type
+// Cause: an initializer list with a scalar in a buffer
 RWStructuredBuffer<int> b;
 struct S { int m; };
 struct R { int n; S o; };

@@ -1,6 +1,7 @@
 // DXC 1.9.2607: invalid
 // The result of `Load` on a structured buffer is used as a pointer.
 // Signature: atomic: OpAtomicCompareExchange: %pointer must be a %number, as is pointed to
+// Cause: the result of `Load` as an operand
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,6 +1,7 @@
 // DXC 1.9.2607: wrong-code
 // A store to a subscript of a swizzle is lost.
 // Signature: values differ with swizzle-store, swizzle-index
+// Cause: a store to a subscript of a swizzle
 // hlslsmith: dispatch 1 2 1
 // hlslsmith: input b = [0, 0, 0, 66]
 RWStructuredBuffer<int2> b;

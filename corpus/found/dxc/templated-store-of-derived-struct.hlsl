@@ -1,6 +1,7 @@
 // DXC 1.9.2607: invalid
 // `Store<T>` of a derived struct from a buffer extracts with the wrong type.
 // Signature: composite: OpCompositeExtract: the operands do not fit the result type
+// Cause: `Store` of a struct in a buffer
 // hlslsmith: stage pixel
 struct S { int m; };
 struct R : S { int n; };

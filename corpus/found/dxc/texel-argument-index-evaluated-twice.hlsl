@@ -1,6 +1,7 @@
 // DXC 1.9.2607: wrong-code
 // The index of a texel passed as `inout` is evaluated again for the write-back.
 // Signature: values differ with texture, texel-argument
+// Cause: a texel as an `out` argument
 // hlslsmith: input b = [6]
 // hlslsmith: input c = [40]
 RWStructuredBuffer<int> b;

@@ -1,6 +1,7 @@
 // glslang 16.6.0: invalid
 // `step` of a matrix gives one instruction on the whole matrix.
 // Signature: operand-type: OpExtInst: the result must be a float scalar or vector
+// Cause: `step` on a matrix
 RWStructuredBuffer<int> c;
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,6 +1,7 @@
 // glslang 16.6.0: wrong-code
 // `Store2` evaluates its value again after storing the first word.
 // Signature: values differ with swizzle, byte-address
+// Cause: `Store2` of a swizzle
 // hlslsmith: input b = [0, 0, 3]
 RWByteAddressBuffer b;
 [numthreads(1, 1, 1)]

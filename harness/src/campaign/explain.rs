@@ -11,6 +11,9 @@ use crate::report::Disassembly;
 use crate::store::{Evidence, Finding};
 use crate::triage::{Experiments, Repair};
 
+/// A module with no more kinds of instruction than this leaves few suspects by itself.
+const FEW_OPERATIONS: usize = 3;
+
 /// A reduced case, and how it fails on a target.
 pub(super) struct Subject<'a> {
     pub target: &'a ProbedTarget,
@@ -34,13 +37,16 @@ impl Subject<'_> {
         let by_default = by_default.transpose()?;
         tests += by_default.as_ref().map_or(0, |evaluation| evaluation.compiles);
         let right = control.zip(known.level).map(|(control, level)| target.product(&control, level)).transpose()?;
-        let modules =
-            known.module.as_deref().zip(right.as_ref().and_then(|product| product.as_ref()?.module.as_deref()));
+        let operations = |module: Option<&Vec<u8>>| module.map(|module| Disassembly::of(module).operations());
+        let own =
+            operations(known.module.as_ref().filter(|_| known.verdict() == Verdict::WrongCode)).unwrap_or_default();
+        let operations = match operations(right.as_ref().and_then(|product| product.as_ref()?.module.as_ref())) {
+            Some(innocent) => &own - &innocent,
+            None => Some(own).filter(|own| own.len() <= FEW_OPERATIONS).unwrap_or_default(),
+        };
         tests += u32::from(right.is_some());
         let experiments = Experiments {
-            operations: modules
-                .map(|(wrong, right)| &Disassembly::of(wrong).operations() - &Disassembly::of(right).operations())
-                .unwrap_or_default(),
+            operations,
             plain_case: None,
             repairs: repairs.into_iter().map(Repair::new).collect(),
             needs_other_level: by_default.as_ref().is_some_and(|evaluation| !evaluation.verdict().is_finding()),

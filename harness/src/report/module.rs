@@ -13,13 +13,14 @@ const LONGEST_RUN: usize = 40;
 const LAYOUT: [&str; 5] = ["Offset", "ArrayStride", "MatrixStride", "RowMajor", "ColMajor"];
 const FRAME: [&str; 7] = ["OpLabel", "OpVariable", "OpFunctionParameter", "OpReturn", "OpLine", "OpNoLine", "OpUndef"];
 
-/// The starts of the opcodes that only move values or control about, as nearly every shader does.
-const MOVES: [&str; 9] = [
+/// The starts of the opcodes that only move or convert values, or pass control on, as nearly every shader does.
+const MOVES: [&str; 10] = [
     "OpLoad",
     "OpStore",
     "OpCopy",
     "OpComposite",
     "OpBitcast",
+    "OpConvert",
     "OpFunction",
     "OpReturn",
     "OpBranch",

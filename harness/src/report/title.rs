@@ -97,6 +97,8 @@ impl Subject {
         let implied: FeatureSet = features.iter().flat_map(|feature| feature.needs().iter().copied()).collect();
         let called = features.intersection(Role::Called.features());
         let named = features.difference(implied.with_needs()).difference(UNSAID).difference(called);
+        // Outside compute shaders, that is how a reduced case makes up the outputs that it must have.
+        let named = named.difference(stage.map(|_| Feature::SplatCast).into_iter().collect());
         let is_cause = |feature: Feature| clues.cures().any(|cure| cure.construct == feature.noun());
         let is_telling =
             |feature: Feature| is_cause(feature) || key_features(named).difference(SIDE_EFFECTS).contains(feature);
@@ -118,7 +120,7 @@ impl Subject {
         let mut nouns = Vec::from_iter(call.into_iter().chain(value).map(|name| format!("`{name}`")));
         ranked.truncate(if telling > 0 { telling } else { usize::from(call.is_none()) });
         nouns.extend(ranked.iter().map(|feature| feature.noun().into()));
-        Subject { nouns, stage, flag }
+        Subject { nouns, stage: stage.filter(|_| !ranked.contains(&Feature::Library)), flag }
     }
 
     fn noun(&self, Fullness { others, has_stage, .. }: Fullness) -> String {

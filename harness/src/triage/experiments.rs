@@ -23,6 +23,7 @@ pub(crate) struct Experiments {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub early_fault: Option<BrokenRule>,
     /// For wrong code: the kinds of instruction that its module has, and that of an equivalent shader which passes has not.
+    /// Without such a shader: all its kinds, if they are few.
 
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub operations: BTreeSet<String>,

@@ -438,7 +438,7 @@ features! {
     RayTracing "ray-tracing" [Acceleration] [Builtins] "a shader of a ray-tracing stage",
         roles: &[Unrun], chance: Stage, vulkan: V1_1Spirv1_4, noun: Some("a ray-tracing shader");
     Library "library" [RayTracing] [Builtins] "a library that is more than one ray-tracing shader",
-        roles: &[Unrun], chance: Rider(0.4), vulkan: V1_1Spirv1_4, noun: Some("a second entry point");
+        roles: &[Unrun], chance: Rider(0.4), vulkan: V1_1Spirv1_4, noun: Some("a multi-entry library");
     Export "export" [Library Function] [] "an exported function",
         roles: &[Unrun], chance: Rider(0.3), vulkan: V1_1Spirv1_4;
     RayQuery "ray-query" [Acceleration] [Builtins] "`RayQuery`",

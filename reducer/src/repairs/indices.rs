@@ -1,4 +1,5 @@
-//! Puts a constant in the place of a computed index, indexes a local copy, or chooses among the elements.
+//! Does without a computed index: chooses among the elements, or indexes a local copy. The index is still computed, or the
+//! repair would cure every bug whose wrong value happens to be used as one.
 
 use hlslsmith_hlsl::syntax::ast::*;
 use hlslsmith_hlsl::syntax::build;
@@ -11,7 +12,7 @@ use crate::passes::instructions::ACCESS_CHAINS;
 
 use crate::tree::{Edit, Step, Use, View, substitute};
 
-const MOST_CHOICES: i64 = 8;
+const MOST_CHOICES: i64 = 16;
 
 pub(super) fn computed(view: &View) -> Vec<Site> {
     let observations = view.draft.observe();
@@ -36,7 +37,7 @@ pub(super) fn computed(view: &View) -> Vec<Site> {
                 matches!(&whole.kind, ExprKind::Path(path) if view.symbols.local(&path.last().name).is_some());
             let can_copy = !is_local && kind(view, whole).is_some() && is_only_read(view, whole);
             let copy = can_copy.then(|| through_copy(view, whole, false)).flatten();
-            sites.push(construct(within).by(constant(index).into_iter().chain(copy).chain(chosen(view, expr))));
+            sites.push(construct(within).by(chosen(view, expr).into_iter().chain(copy)));
         } else if matches!(expr.kind, ExprKind::Index(..)) && is_passed(view, expr) {
             // A compiler may hand such a place over as its indices, which the callee then sees as computed.
             sites.extend(view.space_of(expr).and_then(home).map(|within| construct(Some(within)).by([])));
@@ -51,23 +52,33 @@ pub(super) fn computed(view: &View) -> Vec<Site> {
     sites
 }
 
-/// `i == 0 ? a[0].m : i == 1 ? a[1].m : ...` for the number `a[i].m`. That is a repair if the index is never higher.
+/// `i == 0 ? a[0].m : i == 1 ? a[1].m : ...` for the number `a[i].m`, and else a chain of `if`s for its statement. Each way
+/// has one more choice, and is a repair if the index is never higher.
 fn chosen(view: &View, subscript: &Expr) -> Vec<Step> {
     let ExprKind::Index(_, index) = &subscript.kind else { return Vec::new() };
-    let whole = std::iter::successors(Some(subscript), |inner| view.access_of(inner)).last().unwrap_or(subscript);
-    if !is_only_read(view, whole) || !matches!(view.type_of(whole), Some((Type::Numeric(..), _))) {
-        return Vec::new();
-    }
-    let at = |value: i64| {
+    let at = |around: &Expr, value: i64| {
         let replace = |expr: &Expr| (expr.span == index.span).then(|| build::int(value));
-        match substitute(&[detached(whole).into()], &replace).remove(0).kind {
-            StmtKind::Expr(element) => element,
+        match substitute(&[detached(around).into()], &replace).remove(0).kind {
+            StmtKind::Expr(constant) => constant,
             _ => unreachable!("an expression stays one"),
         }
     };
     let is = |value| build::binary(BinaryOp::Equal, (**index).clone(), build::int(value));
-    let up_to = |last: i64| (0..last).rfold(at(last), |others, value| build::conditional(is(value), at(value), others));
-    (1..MOST_CHOICES).map(|last| vec![Edit::Expr(whole.span, up_to(last))]).collect()
+    let whole = std::iter::successors(Some(subscript), |inner| view.access_of(inner)).last().unwrap_or(subscript);
+    let up_to = |last: i64| match view.home_of(subscript)? {
+        _ if is_only_read(view, whole) && matches!(view.type_of(whole), Some((Type::Numeric(..), _))) => {
+            let choice = |others, value| build::conditional(is(value), at(whole, value), others);
+            Some(vec![Edit::Expr(whole.span, (0..last).rfold(at(whole, last), choice))])
+        }
+        Stmt { kind: StmtKind::Expr(all), span, .. } => {
+            let branch = |otherwise, value| {
+                vec![StmtKind::If { condition: is(value), then: vec![at(all, value).into()], otherwise }.into()]
+            };
+            Some(vec![Edit::Stmt(*span, (0..last).rfold(vec![at(all, last).into()], branch))])
+        }
+        _ => None,
+    };
+    (1..MOST_CHOICES).filter_map(up_to).collect()
 }
 
 fn is_passed(view: &View, place: &Expr) -> bool {

@@ -48,11 +48,13 @@ fn a_place_that_is_hard_to_reach_is_copied_there_and_back() {
 }
 
 #[test]
-fn a_computed_index_becomes_its_value_or_indexes_a_copy() {
+fn a_computed_index_chooses_among_the_elements_or_indexes_a_copy() {
     let (declarations, construct) =
         ("// hlslsmith: input C = [4, 5]\ncbuffer C { int a[2]; };", "a computed index in uniform data");
-    is_repaired(declarations, "int i = 1; o[id] = a[i];", construct, "o[id] = a[1];");
-    is_repaired(declarations, "o[id] = a[id];", construct, "int t[2] = a; o[id] = t[id];");
+    is_repaired(declarations, "int i = 1; o[id] = a[i];", construct, "o[id] = i == 0 ? a[0] : a[1];");
+    is_repaired("", "o[id] = 1;", "a computed index in a buffer", "else");
+    let long = format!("// hlslsmith: input C = {:?}\ncbuffer C {{ int a[40]; }};", Vec::from_iter(0..40));
+    is_repaired(&long, "o[id] = a[id * 39];", construct, "int t[40] = a; o[id] = t[id * 39];");
     let declarations = "// hlslsmith: input b[1] = [4]\nstruct S { int m; }; ConstantBuffer<S> b[2];";
     is_repaired(declarations, "o[id] = b[id].m;", construct, "o[id] = id == 0 ? b[0].m : b[1].m;");
 }
