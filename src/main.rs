@@ -105,6 +105,7 @@ fn main() -> ExitCode {
     if let Ok(program) = std::env::current_exe() {
         hlslsmith_harness::system::worker::use_program(program);
     }
+    hlslsmith_harness::report::use_catalogue(include!(concat!(env!("OUT_DIR"), "/found.rs")));
     let status = with_large_stack(command).unwrap_or_else(|error| {
         terminal::error(error);
         Status::Failed

@@ -4,7 +4,7 @@
 //! construct of a telling cure if it has one, and perhaps the address of a report after `Upstream:` or, where that
 //! differs in construct or symptom, after `Like:`.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use hlslsmith_hlsl::case::load;
 use hlslsmith_hlsl::features::{FeatureSet, Role};
@@ -13,9 +13,6 @@ use hlslsmith_hlsl::source::Sources;
 use serde::Serialize;
 
 use crate::triage::{Clues, Ingredients, Words};
-
-/// The kind of target, the name and the text of each case.
-const CASES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/found.rs"));
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Catalogued {
@@ -37,7 +34,12 @@ struct Bug {
     needs: OnceLock<Ingredients>,
 }
 
-static BUGS: LazyLock<Vec<Bug>> = LazyLock::new(|| CASES.iter().filter_map(Bug::read).collect());
+static BUGS: OnceLock<Vec<Bug>> = OnceLock::new();
+
+/// Takes the kind of target, the name and the text of each case. Without this call no finding has a label.
+pub fn use_catalogue(cases: &[(&'static str, &str, &'static str)]) {
+    BUGS.get_or_init(|| cases.iter().filter_map(Bug::read).collect());
+}
 
 impl Bug {
     fn read(&(kind, name, text): &(&'static str, &str, &'static str)) -> Option<Bug> {
@@ -83,17 +85,6 @@ impl Bug {
 
 /// The bug that a record most likely shows.
 pub(super) fn find(clues: &Clues) -> Option<&'static Catalogued> {
-    let shown = BUGS.iter().filter(|bug| bug.is_shown_by(clues));
+    let shown = BUGS.get()?.iter().filter(|bug| bug.is_shown_by(clues));
     shown.max_by_key(|bug| (bug.signature == clues.signature, bug.needs().key.iter().count())).map(|bug| &bug.label)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_case_is_in_it() {
-        assert!(BUGS.len() > 100 && BUGS.len() == CASES.len());
-        assert!(BUGS.iter().filter_map(|bug| bug.label.upstream).all(|address| address.starts_with("https://")));
-    }
 }

@@ -1,4 +1,5 @@
-//! The bugs in `corpus/found`. The first line of each case names a compiler, its version and its verdict.
+//! The bugs in `corpus/found`. The first line of each case names a compiler, its version and its verdict, and
+//! `src/report/catalogue.rs` says what follows.
 
 use std::fs;
 use std::path::{Path, PathBuf};
