@@ -46,7 +46,7 @@ fn two_assertions_are_two_bugs_until_one_repair_cures_both() {
     let rows = bench.run("triage old --target dxc=./cc --json").exits(0).rows();
     let (groups, titles) = (column(&rows, "group"), column(&rows, "title"));
     assert!(groups[0] == groups[1] && groups[1] != groups[2], "{rows:#?}");
-    assert_eq!(column(&rows, "reason")[0], "a plain equivalent of a subscript of a cast to a matrix cures each");
+    assert_eq!(column(&rows, "reason")[0], "a plain equivalent of a subscript of a cast to a matrix ends each failure");
     assert_eq!(
         titles[1..],
         ["[SPIR-V] Subscript of a cast to a matrix fails an assertion in f", "[SPIR-V] `abs` fails an assertion in f"]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::case::settings;
 use super::{Budget, Tally, fails_alike};
-use crate::model::{EdgeList, Error, Evaluation, Verdict};
+use crate::model::{EdgeList, Error, Evaluation, Failure, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
 
@@ -60,6 +60,7 @@ pub(crate) fn contrast(
     budget: &Budget,
 ) -> Result<Option<Contrast>, Error> {
     let (tally, settings) = (Tally::default(), settings(target, case, known));
+    let lacks_module = known.failure().is_some_and(Failure::is_unconditional);
     let ask = |text: &str| {
         let near = case.with_text(text);
         let glance = tally.counted(target.evaluate_like(&near, known))?;
@@ -68,7 +69,12 @@ pub(crate) fn contrast(
         }
         let whole = tally.counted(target.evaluate(&near))?;
         Ok::<_, Error>(match whole.verdict() {
-            _ if whole.clears(known.verdict()) => Answer::Passes(Box::new(whole)),
+            // A case of a crash or an invalid module need not be defined.
+            verdict
+                if whole.clears(known.verdict()) || lacks_module && whole.has_valid_module && !verdict.is_finding() =>
+            {
+                Answer::Passes(Box::new(whole))
+            }
             verdict if verdict.is_finding() && whole.failure() != known.failure() => Answer::FailsOtherwise,
             _ => Answer::Other,
         })

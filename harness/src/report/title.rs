@@ -26,6 +26,7 @@ const SIDE_EFFECTS: FeatureSet = {
         Reference,
     ])
 };
+const BESIDE_ANY_CALL: FeatureSet = FeatureSet::of(&[Feature::ResourceParameter, Feature::ResourceVariable]);
 /// The flag, the call or the rest of the title says these.
 const UNSAID: FeatureSet = FeatureSet::of(&[Feature::DebugInfo, Feature::ImplicitBinding, Feature::NonUniform]);
 /// Their stages cannot do without them.
@@ -90,7 +91,7 @@ impl Subject {
             return Subject { nouns: vec!["a large shader".into()], ..Subject::default() };
         } else if let Some(cure) = clues.cures().find(|cure| cure.is_telling) {
             return Subject { nouns: vec![cure.noun()], stage: None, flag };
-        } else if clues.cures().any(|cure| cure.within.is_some()) {
+        } else if clues.cures().any(|cure| cure.within.is_some() || !cure.is_of_type && clues.cures().count() > 1) {
             return Subject { nouns: clues.cures().map(Repair::noun).collect(), stage: None, flag };
         }
         let stage = features.iter().find(|feature| feature.chance() == Chance::Stage);
@@ -114,11 +115,17 @@ impl Subject {
         });
         let telling = ranked.iter().take_while(|&&feature| is_telling(feature)).count();
         let calls = words.calls.iter().filter(|name| !name.starts_with("NonUniform") && !name.starts_with("SetMesh"));
-        let call = calls.max_by_key(|name| name.len()).filter(|_| !called.is_empty() || telling == 0);
+        // Beside a resource, an intrinsic is more often what keeps the code alive than what is at fault.
+        let is_bystander = ranked.first().is_some_and(|first| BESIDE_ANY_CALL.contains(*first));
+        let call = calls.max_by_key(|name| name.len()).filter(|_| !called.is_empty() && !is_bystander || telling == 0);
         let mut values = words.system_values.iter().filter(|name| !COMPULSORY.contains(&name.as_str()));
         let value = values.next().filter(|_| telling == 0 && call.is_none());
         let mut nouns = Vec::from_iter(call.into_iter().chain(value).map(|name| format!("`{name}`")));
-        ranked.truncate(if telling > 0 { telling } else { usize::from(call.is_none()) });
+        ranked.truncate(if telling > 0 {
+            telling
+        } else {
+            usize::from(call.is_none() || ranked.first() == Some(&Feature::Int64))
+        });
         nouns.extend(ranked.iter().map(|feature| feature.noun().into()));
         Subject { nouns, stage: stage.filter(|_| !ranked.contains(&Feature::Library)), flag }
     }

@@ -39,16 +39,17 @@ pub(super) fn between(head: &Clues, other: &Clues) -> Option<Bond> {
     if is_ruled_out {
         return None;
     }
-    let shared: Vec<&Repair> = head.cures().filter(|cure| other.cures().any(|it| it.is_like(cure))).collect();
+    let shared = Vec::from_iter(head.cures().filter(|cure| other.cures().any(|it| it.is_like(cure))));
     let bond = |ground, reason| Some(Bond { ground, reason });
     let replacing = |cures: &[&Repair]| {
         format!(
-            "a plain equivalent of {} cures each",
+            "a plain equivalent of {} ends each failure",
             Vec::from_iter(cures.iter().map(|it| it.noun())).join(", or of ")
         )
     };
     let has_all_of = |one: &Clues| shared.len() >= one.cures().count();
-    if let Some(telling) = shared.iter().find(|cure| cure.is_telling) {
+    let ending = |one, two| telling_cure(one, two, !shared.is_empty());
+    if let Some(telling) = ending(head, other).or_else(|| ending(other, head)) {
         return bond(Ground::Cure, replacing(&[telling]));
     } else if let Some(one) = [(head, other), (other, head)].into_iter().find_map(|(a, b)| explains(a, b).then_some(a))
     {
@@ -85,7 +86,8 @@ pub(super) fn between(head: &Clues, other: &Clues) -> Option<Bond> {
         },
         (Symptom::Mark { .. }, _) => {
             let is_same = (ours.key, &ours.words.flags) == (theirs.key, &theirs.words.flags);
-            needing(likeness).filter(|_| is_same && ours.count() > 0 || ours.count() > 1 && ours.covers(theirs))
+            needing(likeness)
+                .filter(|_| is_same && ours.count() > 0 || ours.key.iter().count() > 1 && ours.covers(theirs))
         }
         _ if is_cured_alike && ours.key.is_empty() => {
             bond(Ground::Symptom, format!("they {likeness}, and {}", replacing(&shared)))
@@ -127,6 +129,15 @@ fn explains(one: &Clues, other: &Clues) -> bool {
         repairs.any(|repair| repair.is_like(cure) && matches!(repair.effect, Effect::Cures | Effect::Shifts))
     };
     one.cures().any(|cure| cure.is_of_type) && one.cures().any(|cure| !cure.is_of_type) && one.cures().all(ends_it)
+}
+
+/// One of `one` whose repair cures `other` too. It is enough that it bares a second bug there, if that record has no telling
+/// cure of its own, and the two share a broad one.
+fn telling_cure<'a>(one: &'a Clues, other: &Clues, shares_a_cure: bool) -> Option<&'a Repair> {
+    let may_shift = shares_a_cure && !other.cures().any(|own| own.is_telling);
+    let ends_it = |repair: &&Repair| repair.effect == Effect::Cures || repair.effect == Effect::Shifts && may_shift;
+    let ending = other.experiments.as_ref()?.repairs.iter().filter(ends_it).filter(|repair| repair.is_telling);
+    one.cures().find(|cure| cure.is_telling && ending.clone().any(|repair| repair.is_like(cure)))
 }
 
 /// Whether the experiments on a record show that it fails without the construct of `cure`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hlslsmith_hlsl::case::Header;
-use hlslsmith_hlsl::features::{Feature, FeatureSet};
+use hlslsmith_hlsl::features::{Chance, Feature, FeatureSet};
 use hlslsmith_hlsl::flags::{self, DXC};
 use hlslsmith_hlsl::options::Vulkan;
 use hlslsmith_hlsl::syntax::{Token, TokenKind, is_builtin_type, lex};
@@ -15,6 +15,12 @@ const OPERATORS: [&str; 18] =
     ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "~", "!", "==", "!=", "<=", ">=", "&&", "||"];
 /// They say what to compile, and not how.
 const SELECTORS: [&str; 2] = ["-T", "-E"];
+
+/// Like its stage, these are what the reducer could not take from around the construct at fault.
+const FRAME: FeatureSet = {
+    use Feature::*;
+    FeatureSet::of(&[StageStruct, Library, Acceleration, Patch, Prototype, OutOfLine])
+};
 
 /// What the text of a case shows, and its features do not.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,7 +95,13 @@ impl Ingredients {
     }
 
     pub(super) fn count(&self) -> usize {
-        self.key.iter().count() + self.words.flags.len()
+        self.core().iter().count() + self.words.flags.len()
+    }
+
+    /// The key features, without those of the shader's frame if there are others.
+    fn core(&self) -> FeatureSet {
+        let core = self.key.difference(FRAME).iter().filter(|feature| feature.chance() != Chance::Stage);
+        Some(FeatureSet::from_iter(core)).filter(|core| !core.is_empty()).unwrap_or(self.key)
     }
 
     /// A reducer does not always get rid of the same things, so a case that has all that another needs, and more, may
@@ -99,7 +111,7 @@ impl Ingredients {
         let has_its_operations = ours.calls.is_subset(&theirs.calls) && ours.operators.is_subset(&theirs.operators);
         ours.flags.is_subset(&theirs.flags)
             && match (self.key.is_empty(), ours.calls.is_empty() && ours.operators.is_empty()) {
-                (false, _) => self.key.difference(larger.key).is_empty(),
+                (false, _) => self.core().difference(larger.key).is_empty(),
                 (true, false) => has_its_operations,
                 (true, true) => larger.key.is_empty(),
             }
@@ -111,7 +123,7 @@ impl Ingredients {
         let operations =
             calls.iter().map(String::as_str).chain(operators.iter().copied()).filter(|_| self.key.is_empty());
         let quoted = operations.chain(flags.iter().map(String::as_str)).map(|word| format!("`{word}`"));
-        let all = Vec::from_iter(self.key.iter().map(|feature| feature.name().to_owned()).chain(quoted));
+        let all = Vec::from_iter(self.core().iter().map(|feature| feature.name().to_owned()).chain(quoted));
         if all.is_empty() { "only plain features".into() } else { all.join(", ") }
     }
 }

@@ -105,11 +105,15 @@ impl BrokenRule {
         let (exact, loose) = match (self.bad_operand(), &self.operand) {
             _ if self.is_of_layout() => return Symptom::Layout,
             // One value of a wrong type shows in whichever instruction happens to compute with it.
-            (Some(kind), Some(origin)) => {
-                [(); 2].map(|()| format!("compute with a {kind} of a wrong type from {origin}")).into()
-            }
-            (Some(_), None) => {
-                [(); 2].map(|()| format!("break the rule `{rule}` at an operand for one reason: {reason}")).into()
+            (Some(kind), origin) => {
+                let loose = format!("compute with a {kind} of a wrong type");
+                (
+                    origin.as_ref().map_or_else(
+                        || format!("{loose}, for one reason: {reason}"),
+                        |it| format!("{loose} from {it}"),
+                    ),
+                    loose,
+                )
             }
             // There the name is the fault itself.
             _ if self.is(Rule::Capability) => {
@@ -160,7 +164,9 @@ impl Symptom {
                 loose: format!("are invalid for one reason: {}", without_names(signature)),
             },
             (Verdict::AcceptsInvalid | Verdict::BadDiagnostic, ..) => {
-                Symptom::Place(format!("hold one mistake that gets no located error: {signature}"))
+                // One missing check lets a misuse through in every setting.
+                let misuse = pattern!(r" (?:on|to|in|of) (?:an?|the|another) .*").replace(signature, "");
+                Symptom::Place(format!("hold one mistake that gets no located error: {misuse}"))
             }
             (Verdict::WrongInterface, Some(class), _) => {
                 let [exact, loose] = [(); 2].map(|()| format!("have one fault in their interface: {class}"));
@@ -241,6 +247,6 @@ mod tests {
         };
         let chain = of("OpExtInst", "%pointer must be an integer", "OpAccessChain");
         assert_eq!(chain, of("OpFAdd", "%pointer must have the type %number", "OpAccessChain"));
-        assert_ne!(chain.likeness(), of("OpExtInst", "%pointer must be an integer", "OpVariable").likeness());
+        assert_ne!(chain, of("OpExtInst", "%pointer must be an integer", "OpVariable"));
     }
 }

@@ -94,6 +94,29 @@ fn a_case_with_a_second_bug_goes_with_the_first_if_every_cure_of_that_ends_its_f
 }
 
 #[test]
+fn a_telling_repair_that_only_bares_another_failure_counts_beside_a_shared_cure() {
+    let with = |effect| {
+        let both = repaired(invalid("that", &[Enum, Switch]), &[("!alias", Effect::Shifts), ("Field", effect)]);
+        count(&[cured(invalid("this", &[Enum]), &["!alias", "Field"]), both])
+    };
+    assert_eq!([with(Effect::Cures), with(Effect::Unclear)], [1, 2]);
+}
+
+#[test]
+fn one_misuse_in_any_setting_is_one_missing_check() {
+    let missed = |verdict, mistake| Clues {
+        symptom: Symptom::of(verdict, mistake, None, None),
+        ..record(verdict, mistake, None)
+    };
+    let all = [
+        missed(Verdict::AcceptsInvalid, "atomic on a constant buffer"),
+        missed(Verdict::BadDiagnostic, "atomic on a read-only buffer"),
+        missed(Verdict::AcceptsInvalid, "store to a constant buffer"),
+    ];
+    assert_eq!([count(&all[..2]), count(&all)], [1, 2]);
+}
+
+#[test]
 fn wrong_code_goes_with_a_plainer_case_whose_only_operation_it_needs_too() {
     let with = |theirs: &[&str], cure: &str| {
         let computing = |needs: &[Feature], cures: &[&str], operations: &[&str]| {

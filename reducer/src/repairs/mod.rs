@@ -23,6 +23,8 @@ const FINDERS: &[fn(&View) -> Vec<Site>] = &[
     copies::arguments,
     copies::values,
     types::members,
+    types::borrowed_names,
+    types::push_constants,
     rows::declarations,
 ];
 

@@ -73,6 +73,15 @@ fn a_type_becomes_the_plainest_of_its_kind() {
     is_repaired("enum E { X };", "E v = X;", "an enum", "int v = 0;");
     is_repaired("typedef int I; struct S { I m : 2; };", "S v;", "a bit-field whose type is an alias", "int m : 2;");
     is_repaired("class S { bool2 m; };", "S v;", "a bool", "uint2 m;");
+    let declarations = "struct S { int m; }; struct R : S { int n; }; [[vk::push_constant]] R b;";
+    is_repaired(declarations, "o[id] = b.m;", "a derived struct", "struct R { int m; int n; };");
+    is_repaired(declarations, "o[id] = b.m;", "a push constant", "}; ConstantBuffer<R> b;");
+    is_repaired(
+        "namespace A { struct Texture2D { int m; }; }",
+        "A::Texture2D v;",
+        "a struct named like a built-in class",
+        "A::S v;",
+    );
 }
 
 #[test]
