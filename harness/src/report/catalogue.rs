@@ -70,6 +70,10 @@ impl Bug {
             return false;
         } else if let (Some(cause), Some(cure)) = (self.cause, clues.cures().find(|cure| cure.is_telling)) {
             return cause == cure.noun();
+        } else if let (Some(cause), Some(experiments)) = (self.cause, &clues.experiments)
+            && experiments.repairs.iter().all(|repair| repair.noun() != cause)
+        {
+            return false;
         }
         let has_half = || {
             let needs = self.needs().key.difference(Role::Incidental.features());

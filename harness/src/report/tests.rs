@@ -1,23 +1,30 @@
 //! Whole reports, as snapshots.
 
+use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use serde_json::{Value, json};
 
 use super::markdown::markdown;
+use super::title::title;
+use crate::reduce::Effect;
 use crate::store::Finding;
+use crate::triage::{Clues, Experiments, Ingredients, Repair, Words};
 
 const CASE: &str = "RWStructuredBuffer<uint> b;\n[numthreads(1, 1, 1)]\nvoid main() { b[0] = 7; }\n";
 
-fn report(kind: &str, verdict: &str, signature: &str, detail: &str, mut evidence: Value) -> String {
+fn report(kind: &str, verdict: &str, signature: &str, detail: &str, evidence: Value) -> String {
+    markdown(&finding(kind, verdict, signature, detail, evidence), CASE)
+}
+
+fn finding(kind: &str, verdict: &str, signature: &str, detail: &str, mut evidence: Value) -> Finding {
     (evidence["host"], evidence["hlslsmith"]) = (json!("linux (x86_64)"), json!("0.1.0"));
     evidence["replay"] = json!(format!("hlslsmith check case.hlsl --target {kind}"));
-    let finding: Finding = serde_json::from_value(json!({
+    serde_json::from_value(json!({
         "format": 1, "id": "0123456789ab", "target": kind, "kind": kind, "verdict": verdict, "signature": signature,
         "class": (verdict == "wrong-code").then_some("values differ"), "needs": [], "detail": detail, "standing": "bug", "origin": "generated", "hits": 1, "found": "",
         "reduced": true, "features": [], "case_digest": "", "flags": [], "reproduce": "", "version": "1.2.3",
         "build": "", "evidence": evidence,
     }))
-    .unwrap();
-    markdown(&finding, CASE)
+    .unwrap()
 }
 
 fn words(line: &str) -> Vec<&str> {
@@ -71,4 +78,41 @@ fn wrong_code() {
 fn a_refusal_by_an_unknown_compiler_whose_output_is_markup() {
     let evidence = json!({ "output": "case.hlsl:3:1: error: ```\n<b>no</b>\n::error::no" });
     insta::assert_snapshot!(report("mine", "rejects-valid", "no `_`", "line 3: no `b`", evidence));
+}
+
+#[test]
+fn a_title_names_what_the_failure_needs() {
+    let titled = |features: &[Feature], text: &str, cures: &[(&str, bool, bool)]| {
+        let features = FeatureSet::of(features);
+        let repair = |&(construct, is_of_type, is_telling): &(&str, bool, bool)| Repair {
+            construct: construct.into(),
+            within: None,
+            is_of_type,
+            is_telling,
+            effect: Effect::Cures,
+        };
+        let clues = Clues {
+            is_reduced: true,
+            ingredients: Ingredients::new(features, features, Words::of(text)),
+            experiments: Some(Experiments { repairs: cures.iter().map(repair).collect(), ..Default::default() }),
+            ..Clues::default()
+        };
+        title(&finding("dxc", "hang", "hang", "", json!({})), &clues).replace(" makes the compiler hang", "")
+    };
+    assert_eq!(
+        titled(&[Feature::Hull], "", &[("a computed index", false, false), ("a derived struct", true, false)]),
+        "[SPIR-V] Derived struct with a computed index in a hull shader"
+    );
+    assert_eq!(
+        titled(&[], "", &[("a store to a matrix swizzle", false, true), ("a bool", true, false)]),
+        "[SPIR-V] Store to a matrix swizzle with a bool"
+    );
+    assert_eq!(
+        titled(&[Feature::BitField, Feature::Derivative], "void main() { ddx(0); }", &[]),
+        "[SPIR-V] Bit-field with `ddx`"
+    );
+    assert_eq!(
+        titled(&[Feature::SystemValue], "void main(uint p : SV_IsFrontFace) {}", &[]),
+        "[SPIR-V] `SV_IsFrontFace`"
+    );
 }

@@ -1,6 +1,7 @@
 //! The title of a report: a sentence about the construct at fault and what becomes of it.
 
 use std::cmp::Reverse;
+use std::iter::once;
 
 use hlslsmith_hlsl::features::{Chance, Feature, FeatureSet, Role};
 
@@ -27,6 +28,10 @@ const SIDE_EFFECTS: FeatureSet = {
     ])
 };
 const BESIDE_ANY_CALL: FeatureSet = FeatureSet::of(&[Feature::ResourceParameter, Feature::ResourceVariable]);
+/// A compiler has separate code for these, so they say more than the types that pass through them.
+const OWN_PATHS: FeatureSet = FeatureSet::of(&[Feature::TemplatedLoad]);
+/// Their extensions switch optimiser passes off, which bares a fault in something else.
+const BARING: FeatureSet = FeatureSet::of(&[Feature::Printf, Feature::Derivative]);
 /// The flag, the call or the rest of the title says these.
 const UNSAID: FeatureSet = FeatureSet::of(&[Feature::DebugInfo, Feature::ImplicitBinding, Feature::NonUniform]);
 /// Their stages cannot do without them.
@@ -86,15 +91,20 @@ impl Subject {
     fn of(clues: &Clues) -> Subject {
         let (features, words) = (clues.ingredients.features, &clues.ingredients.words);
         // The shader shows that it has 16-bit types.
-        let flag = words.flags.iter().find(|flag| *flag != "-enable-16bit-types").cloned();
+        let flags = Vec::from_iter(words.flags.iter().filter(|flag| *flag != "-enable-16bit-types").take(2).cloned());
+        let flag = (!flags.is_empty()).then(|| flags.join(" "));
+        let stage = features.iter().find(|feature| feature.chance() == Chance::Stage);
         if !clues.is_reduced {
             return Subject { nouns: vec!["a large shader".into()], ..Subject::default() };
         } else if let Some(cure) = clues.cures().find(|cure| cure.is_telling) {
-            return Subject { nouns: vec![cure.noun()], stage: None, flag };
+            let types = clues.cures().filter(|other| other.is_of_type && !cure.is_of_type).take(1);
+            return Subject { nouns: once(cure).chain(types).map(Repair::noun).collect(), stage: None, flag };
         } else if clues.cures().any(|cure| cure.within.is_some() || !cure.is_of_type && clues.cures().count() > 1) {
-            return Subject { nouns: clues.cures().map(Repair::noun).collect(), stage: None, flag };
+            let mut cures = Vec::from_iter(clues.cures());
+            // An access that is in no particular memory says least.
+            cures.sort_by_key(|cure| cure.within.is_none() && !cure.is_of_type);
+            return Subject { nouns: cures.into_iter().map(Repair::noun).collect(), stage, flag };
         }
-        let stage = features.iter().find(|feature| feature.chance() == Chance::Stage);
         let implied: FeatureSet = features.iter().flat_map(|feature| feature.needs().iter().copied()).collect();
         let called = features.intersection(Role::Called.features());
         let named = features.difference(implied.with_needs()).difference(UNSAID).difference(called);
@@ -110,6 +120,7 @@ impl Subject {
                 !is_cause(feature),
                 !is_telling(feature),
                 Role::Plumbing.features().contains(feature),
+                !OWN_PATHS.contains(feature),
                 Reverse((depth, feature)),
             )
         });
@@ -121,12 +132,20 @@ impl Subject {
         let mut values = words.system_values.iter().filter(|name| !COMPULSORY.contains(&name.as_str()));
         let value = values.next().filter(|_| telling == 0 && call.is_none());
         let mut nouns = Vec::from_iter(call.into_iter().chain(value).map(|name| format!("`{name}`")));
+        ranked.retain(|&feature| feature != Feature::SystemValue || value.is_none());
         ranked.truncate(if telling > 0 {
             telling
         } else {
             usize::from(call.is_none() || ranked.first() == Some(&Feature::Int64))
         });
         nouns.extend(ranked.iter().map(|feature| feature.noun().into()));
+        if call.is_some() && telling > 0 && !called.is_empty() && called.difference(BARING).is_empty() {
+            nouns.swap(0, 1);
+        }
+        let printf = Feature::Printf.noun().to_string();
+        if called.contains(Feature::Printf) && !nouns.contains(&printf) {
+            nouns.insert(nouns.len().min(1), printf);
+        }
         Subject { nouns, stage: stage.filter(|_| !ranked.contains(&Feature::Library)), flag }
     }
 
