@@ -59,8 +59,21 @@ fn write_build(bench: &Bench, bug: &str) {
 #[needs("lit", "FileCheck", "spirv-dis")]
 fn a_lit_test_fails_on_the_build_with_the_bug_and_passes_on_one_without() {
     let spoil = "compile; printf '\\021\\0\\002\\0\\005\\0\\0\\0' >> \"$output\"";
-    for (bug, verdict) in [("kill -SEGV $$", "crash"), (MISCOMPILE, "wrong-code"), (spoil, "invalid")] {
+    // In one of these the wrong code is not in the module's first function.
+    let calling = |callee: &str, caller: &str| {
+        format!(
+            "RWStructuredBuffer<uint> trigger;\nvoid f() {{ {callee} }}\n[numthreads(1, 1, 1)] void main() {{ f(); {caller} }}"
+        )
+    };
+    let store = "trigger[0] = trigger[1] + 3;";
+    for (bug, verdict, case) in [
+        ("kill -SEGV $$", "crash", CASE),
+        (MISCOMPILE, "wrong-code", &calling(store, "")),
+        (MISCOMPILE, "wrong-code", &calling("", store)),
+        (spoil, "invalid", CASE),
+    ] {
         let bench = Bench::new(":");
+        bench.write("case.hlsl", case);
         write_build(&bench, bug);
         let row = bench.gives("", verdict);
         let class = row["signature"].as_str().unwrap().split(" with").next().filter(|_| verdict == "wrong-code");

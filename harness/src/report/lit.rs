@@ -60,16 +60,20 @@ pub(super) fn test(finding: &Finding, title: &str, case: &str) -> Result<String,
             piped(None)?,
             vec![format!("CHECK-COUNT-{}: {{{{ }}}}{}{{{{( |$)}}}}", times.saturating_add(1), instruction(word))],
         ),
-        (_, Some(Check::Lacks(patterns))) if let [only] = &patterns[..] => {
-            (piped(None)?, vec![format!("CHECK-NOT: {}{LINE_END}", instruction(only))])
-        }
         (_, Some(Check::Lacks(patterns))) => {
-            let directive =
-                |(at, pattern)| format!("CHECK{}: {}", if at == 0 { "" } else { "-NEXT" }, instruction(pattern));
+            (piped(None)?, patterns.iter().map(|it| format!("CHECK-NOT: {}{LINE_END}", instruction(it))).collect())
+        }
+        (_, Some(Check::LacksRun { earlier, patterns })) => {
+            // FileCheck takes the first match and never goes back, so the earlier ones are counted off.
+            let first = patterns.iter().take(1).filter_map(|it| it.split(' ').next()).map(|opcode| {
+                let count = if *earlier > 0 { format!("-COUNT-{}", earlier.saturating_add(1)) } else { String::new() };
+                format!("CHECK{count}: {}{{{{( |$)}}}}", as_checked(opcode, lit))
+            });
+            let rest = patterns.iter().skip(1).map(|it| format!("CHECK-NEXT: {}", instruction(it)));
             let lead = "This is the wrong code, which the module must not have:".to_owned();
             (
                 vec![format!("{} | not FileCheck %s", compile(None)?)],
-                [lead].into_iter().chain(patterns.iter().enumerate().map(directive)).collect(),
+                [lead].into_iter().chain(first).chain(rest).collect(),
             )
         }
         (_, None) => return Err(ExportError::Untriaged),

@@ -1,6 +1,7 @@
 //! What a report shows of a module, and what tells it from a right one.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use crate::model::{Failure, Lapse};
 use crate::store::Check;
@@ -215,8 +216,10 @@ impl Disassembly {
         {
             return Some(Check::Lacks(vec![self.pattern(wrong)]));
         }
-        let stores =
-            Vec::from_iter(right.body().iter().filter(|line| ["OpStore", "OpImageWrite"].contains(&line.word(0))));
+        // A repair brings local variables of its own.
+        let is_result =
+            |line: &&Line| line.word(0) == "OpImageWrite" || line.word(0) == "OpStore" && !right.is_local(line.word(1));
+        let stores = Vec::from_iter(right.body().iter().filter(is_result));
         let is_stored = |line: &&Line| {
             line.word(0) == "OpConstantComposite"
                 && line.result.as_ref().is_some_and(|id| stores.iter().any(|it| it.has(id)))
@@ -232,7 +235,6 @@ impl Disassembly {
 
     /// What this module fails, and any other passes that does not show `failure` in the same way.
     pub fn check(&self, failure: &Failure, instruction: Option<usize>) -> Option<Check> {
-        let patterns = |lines: &[Line]| Check::Lacks(lines.iter().map(|line| self.pattern(line)).collect());
         let culprit = instruction.and_then(|at| self.lines.get(at)?.result.as_ref());
         match *failure {
             Failure::WrongInterface(Lapse::Missing(word)) if !word.contains(' ') => Some(Check::HasMore {
@@ -243,25 +245,40 @@ impl Disassembly {
                 if let Some(at) =
                     self.lines.iter().position(|line| line.has(word) && culprit.is_none_or(|id| line.has(id))) =>
             {
-                Some(patterns(&self.lines[at..=at]))
+                Some(Check::Lacks(vec![self.pattern(&self.lines[at])]))
             }
             Failure::WrongInterface(_) => {
                 let is_entry =
                     |line: &Line| line.word(0) == "OpEntryPoint" || line.word(0).starts_with("OpExecutionMode");
                 let (first, last) = (self.lines.iter().position(is_entry)?, self.lines.iter().rposition(is_entry)?);
-                Some(patterns(self.lines.get(first..=last + 1)?))
+                self.without(first..last + 2)
             }
             Failure::WrongLayout => {
                 let (first, last) =
                     (self.lines.iter().position(Line::is_layout)?, self.lines.iter().rposition(Line::is_layout)?);
-                Some(patterns(&self.lines[first..=last]))
+                self.without(first..last + 1)
             }
             Failure::WrongCode(_) => {
-                let body = self.body();
-                Some(patterns(&body[body.len().saturating_sub(LONGEST_RUN)..])).filter(|_| !body.is_empty())
+                let last = self.body().last()?;
+                let end = self.lines.iter().position(|line| std::ptr::eq(line, last))? + 1;
+                self.without(end - self.body().len().min(LONGEST_RUN)..end)
             }
             _ => None,
         }
+    }
+
+    fn without(&self, run: Range<usize>) -> Option<Check> {
+        let lines = self.lines.get(run.clone())?;
+        let opcode = lines.first()?.word(0);
+        Some(Check::LacksRun {
+            earlier: self.lines[..run.start].iter().filter(|line| line.word(0) == opcode).count(),
+            patterns: lines.iter().map(|line| self.pattern(line)).collect(),
+        })
+    }
+
+    fn is_local(&self, pointer: &str) -> bool {
+        let definition = |id: &str| self.lines.iter().find(|line| line.result.as_deref() == Some(id));
+        definition(pointer).and_then(|line| definition(line.word(1))).is_some_and(|ty| ty.word(1) == "Function")
     }
 }
 

@@ -130,14 +130,17 @@ impl Subject {
         let is_bystander = ranked.first().is_some_and(|first| BESIDE_ANY_CALL.contains(*first));
         let call = calls.max_by_key(|name| name.len()).filter(|_| !called.is_empty() && !is_bystander || telling == 0);
         let mut values = words.system_values.iter().filter(|name| !COMPULSORY.contains(&name.as_str()));
-        let value = values.next().filter(|_| telling == 0 && call.is_none());
+        let value =
+            values.next().filter(|_| telling == 0 && call.is_none() || ranked.contains(&Feature::OtherSystemValue));
         let mut nouns = Vec::from_iter(call.into_iter().chain(value).map(|name| format!("`{name}`")));
-        ranked.retain(|&feature| feature != Feature::SystemValue || value.is_none());
+
         ranked.truncate(if telling > 0 {
             telling
         } else {
             usize::from(call.is_none() || ranked.first() == Some(&Feature::Int64))
         });
+        ranked
+            .retain(|feature| value.is_none() || !matches!(feature, Feature::SystemValue | Feature::OtherSystemValue));
         nouns.extend(ranked.iter().map(|feature| feature.noun().into()));
         if call.is_some() && telling > 0 && !called.is_empty() && called.difference(BARING).is_empty() {
             nouns.swap(0, 1);

@@ -172,8 +172,10 @@ pub(crate) enum Check {
     Has { level: String, patterns: Vec<String> },
     /// This word is in it more than `times` times.
     HasMore { word: String, times: usize },
-    /// It does not have all of these in a row.
+    /// It has none of these.
     Lacks(Vec<String>),
+    /// It does not have all of these in a row. The opcode of the first occurs `earlier` times before them.
+    LacksRun { earlier: usize, patterns: Vec<String> },
 }
 
 /// What another target made of the same case.

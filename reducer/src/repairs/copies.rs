@@ -84,7 +84,7 @@ fn in_setting(view: &View, expr: &Expr, value: &str) -> Option<Construct> {
         ExprKind::Index(..) => format!("{value} as an index"),
         ExprKind::Member(..) => format!("a part of {value}"),
         ExprKind::Call(..) if let Some(name) = built_in(view, parent) => format!("`{name}` of {value}"),
-        ExprKind::Call(..) if is_constructor(parent) => format!("a constructor with {value}"),
+        ExprKind::Call(..) if is_constructor(parent) => format!("{value} passed to a constructor"),
         ExprKind::Call(..) => format!("passing {value}"),
         ExprKind::Cast(..) => format!("a cast of {value}"),
         ExprKind::List(_) => format!("an initializer list with {value}"),
