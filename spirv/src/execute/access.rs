@@ -121,9 +121,6 @@ impl Machine<'_> {
         };
         if let Some(new) = new.map(|new| new.cut_to(atomic.width)) {
             self.storage.write(place, size, new, Touch::AtomicWrite)?;
-            if new.undefined != 0 {
-                return Err(trap(TrapKind::UndefinedValue, "the atomic works on an undefined value"));
-            }
         }
         registers[atomic.to as usize] = old;
         Ok(())
