@@ -162,7 +162,7 @@ fn an_array_of_resources_in_a_global_struct_is_bound_by_dxcs_rule() {
 
 #[test]
 fn a_texel_out_of_range_may_reach_an_atomic() {
-    let text = "// hlslsmith: size r = [2]\nRWStructuredBuffer<int> r; Texture2D<int> t;\n\
+    let text = "// hlslsmith: allow undefined\nRWStructuredBuffer<int> r; Texture2D<int> t;\n\
         [numthreads(1, 1, 1)] void main() { InterlockedAdd(r[0], t[(int2)219]); r[1] = 3; }";
     check_text(text, "builtin", &[]).has_verdict("pass");
 }

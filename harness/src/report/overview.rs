@@ -35,7 +35,7 @@ fn table(list: &[Listed]) -> String {
     let mut list: Vec<&Listed> = list.iter().collect();
     list.sort_by_key(|finding| (finding.known, finding.state, !finding.new));
     let mut rows =
-        vec!["| state | priority | target | verdict | finding | hits | id |\n|---|--:|---|---|---|--:|---|".to_owned()];
+        vec!["| state | target | verdict | priority | finding | hits | id |\n|---|---|---|--:|---|--:|---|".to_owned()];
     for finding in list.iter().take(MOST_ROWS) {
         let state = match (finding.known, finding.new) {
             _ if finding.state != State::Open => {
@@ -54,7 +54,7 @@ fn table(list: &[Listed]) -> String {
         let (title, priority) =
             (prose(&finding.title).replace(r"\|", "|").replace('|', r"\|"), finding.priority.number());
         rows.push(format!(
-            "| {state} | {priority} | {target} | {} | {title}<br>{signature} | {} | {id} |",
+            "| {state} | {target} | {} | {priority} | {title}<br>{signature} | {} | {id} |",
             finding.verdict, finding.hits
         ));
     }

@@ -43,7 +43,8 @@ fn an_undefined_value_may_be_copied_but_may_decide_nothing() {
     assert_gives(&[Some(5), None], pair, 1, "Pair p; p.a = 5; Pair q = p; sink[0] = q.a; sink[1] = q.b;");
     assert_traps(TrapKind::UndefinedValue, "", 1, "uint unset; if (unset > 1) sink[0] = 1;");
     assert_traps(TrapKind::UndefinedValue, "", 1, "uint unset; sink[unset] = 1;");
-    assert_traps(TrapKind::UndefinedValue, "groupshared uint total;", 1, "InterlockedAdd(total, 1);");
+    let sums = "uint unset; InterlockedAdd(total, 1); sink[0] = total; InterlockedAdd(sink[1], unset); InterlockedAdd(sink[2], 1);";
+    assert_gives(&[None, None, Some(3)], "groupshared uint total;", 1, sums);
 }
 
 #[needs("glslang")]
