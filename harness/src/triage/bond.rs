@@ -124,10 +124,7 @@ fn shared_operations(head: &Clues, other: &Clues, is_cured_alike: bool) -> Optio
 /// Two broad cures, one of a type and one of the way to a value, say as much as a telling one. This is whether `one` has
 /// such cures, and each of them ends the failure of `other` too, if only to bare a second bug.
 fn explains(one: &Clues, other: &Clues) -> bool {
-    let ends_it = |cure: &Repair| {
-        let mut repairs = other.experiments.iter().flat_map(|experiments| &experiments.repairs);
-        repairs.any(|repair| repair.is_like(cure) && matches!(repair.effect, Effect::Cures | Effect::Shifts))
-    };
+    let ends_it = |cure: &Repair| other.endings().any(|repair| repair.is_like(cure));
     one.cures().any(|cure| cure.is_of_type) && one.cures().any(|cure| !cure.is_of_type) && one.cures().all(ends_it)
 }
 

@@ -4,6 +4,7 @@ use hlslsmith_hlsl::features::FeatureSet;
 
 use super::{Experiments, Ingredients, Key, Priority, Repair, Symptom};
 use crate::model::{Site, Standing, Verdict};
+use crate::reduce::Effect;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Clues {
@@ -41,6 +42,12 @@ impl Clues {
     /// Whether it stands for every failure of its class that could not be told apart.
     pub fn is_catch_all(&self) -> bool {
         self.class.as_ref().is_some_and(|class| class.name == self.signature)
+    }
+
+    /// The repairs that end its failure, if only to bare a second bug.
+    pub(super) fn endings(&self) -> impl Iterator<Item = &Repair> {
+        let repairs = self.experiments.iter().flat_map(|experiments| &experiments.repairs);
+        repairs.filter(|repair| matches!(repair.effect, Effect::Cures | Effect::Shifts))
     }
 
     /// The repairs that make its case pass, the most telling first.

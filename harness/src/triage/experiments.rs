@@ -24,7 +24,6 @@ pub(crate) struct Experiments {
     pub early_fault: Option<BrokenRule>,
     /// For wrong code: the kinds of instruction that its module has, and that of an equivalent shader which passes has not.
     /// Without such a shader: all its kinds, if they are few.
-
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub operations: BTreeSet<String>,
     /// Those that the case reaches, and its passing neighbour does not.

@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::bond::{self, Bond, Ground};
 use super::{Clues, Key};
 use crate::model::{Site, Verdict};
-use crate::reduce::Effect;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Group {
@@ -32,9 +31,7 @@ enum Trait<'a> {
 }
 
 fn traits(clues: &Clues) -> impl Iterator<Item = Trait<'_>> {
-    let repairs = clues.experiments.iter().flat_map(|experiments| &experiments.repairs);
-    let cures =
-        repairs.filter(|it| matches!(it.effect, Effect::Cures | Effect::Shifts)).map(|it| Trait::Cure(&it.construct));
+    let cures = clues.endings().map(|it| Trait::Cure(&it.construct));
     clues.symptom.likeness().map(Trait::Likeness).into_iter().chain(cures)
 }
 
