@@ -94,10 +94,27 @@ fn text(summary: &Summary, folder: &Path) -> String {
 
     if !summary.steering.is_empty() {
         lines.extend([String::new(), "Turned down, to get past the bugs that were met most:".into()]);
-        lines.extend(summary.steering.iter().map(turned_down));
+        let (causes, features): (Vec<_>, Vec<_>) = summary.steering.iter().partition(|row| row.skipped.is_some());
+        lines.extend(avoided(causes).into_iter().chain(features.into_iter().map(turned_down)));
     }
     lines.extend(listing::lines(summary, folder, Some(TOP)));
     lines.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// The causes that kept most cases from the compiler, and the sum of the rest.
+fn avoided(mut rows: Vec<&TurnedDown>) -> Vec<String> {
+    const NAMED: usize = 3;
+    rows.sort_by_key(|row| std::cmp::Reverse(row.skipped));
+    let rest = rows.split_off(rows.len().min(NAMED));
+    let line = |row: &TurnedDown| {
+        let what = if row.feature == TurnedDown::CAUSE { "code".into() } else { format!("the use of {}", row.feature) };
+        let bug = row.findings.first().map_or("an earlier finding".into(), ToString::to_string);
+        format!("  {what} that leads to {bug} on {}: {} cases passed over", row.target, row.skipped.unwrap_or(0))
+    };
+    let skipped: u64 = rest.iter().filter_map(|row| row.skipped).sum();
+    let others =
+        (!rest.is_empty()).then(|| format!("  the causes of {} more: {skipped} cases passed over", rest.len()));
+    rows.into_iter().map(line).chain(others).collect()
 }
 
 fn turned_down(row: &TurnedDown) -> String {
@@ -109,6 +126,10 @@ fn turned_down(row: &TurnedDown) -> String {
         );
     }
     let ids: Vec<String> = row.findings.iter().map(ToString::to_string).collect();
-    let why = if ids.is_empty() { "its probe fails".into() } else { format!("it leads to {}", ids.join(", ")) };
+    let why = if ids.is_empty() {
+        "its probe or an earlier campaign failed on it".into()
+    } else {
+        format!("it leads to {}", ids.join(", "))
+    };
     format!("  {} to {:.0}% on {}: {why}", row.feature, row.weight * 100.0, row.target)
 }

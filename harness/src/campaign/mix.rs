@@ -31,6 +31,7 @@ const MOST_COST: f32 = 10.0;
 /// The bounds of the factor on the chance of a mutation or a feature.
 const MUTATION_FACTORS: (f32, f32) = (0.3, 4.0);
 const MOST_FEATURE_FACTOR: f32 = 3.0;
+const MUTANT_ATTEMPTS: u32 = 4;
 /// A lineage names no more than its latest mutations.
 const MOST_NAMED: usize = 24;
 
@@ -64,6 +65,16 @@ impl Source {
 }
 
 impl Order {
+    /// Attempt 0 is the order itself, and each other gives another case. The mutants of one parent may all be turned away, so
+    /// later attempts are generated.
+    pub(super) fn attempt(&self, attempt: u32) -> Order {
+        match attempt {
+            0 => self.clone(),
+            1..MUTANT_ATTEMPTS => Order { seed: hash((self.seed, attempt)), ..self.clone() },
+            _ => Order { seed: hash((self.seed, attempt)), source: Source::Generator, ..self.clone() },
+        }
+    }
+
     /// Where no mutation applies, the case is generated.
     pub fn draw(&self) -> Drawn {
         let derived = match &self.source {

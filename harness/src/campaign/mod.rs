@@ -10,8 +10,10 @@ mod descent;
 mod draft;
 mod explain;
 mod feedback;
+mod filter;
 mod generated;
 mod investigate;
+mod lessons;
 mod mark;
 mod mix;
 mod queue;
@@ -248,6 +250,7 @@ impl Context<'_> {
         if !self.plan.is_exact() || matches!(ending, Ok(Ending::Rebuilt(_))) {
             state.give_up_waiting()?;
         }
+        state.note_lessons();
         state.save()?;
         state.publish_hits()?;
         ending

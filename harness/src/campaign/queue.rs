@@ -12,16 +12,20 @@ use super::state::CampaignState;
 use super::targets::FailingCase;
 use crate::model::{Standing, Verdict};
 use crate::store::{Draft, Finding, StoreError};
-use crate::triage::{self, Clues, Key, Trust};
+use crate::triage::{self, Clues, Fingerprint, Key, Trust};
 
 /// How many unreduced records a start takes up before it meets them again.
 const MOST_TAKEN_UP: usize = 50;
+/// With so many of its class waiting before it, a failure is settled by a guess.
+const MOST_AHEAD: usize = 4;
 
 pub(super) struct Job {
     pub failure: Arc<FailingCase>,
     /// Of the record that it improves, or else of its class.
     key: Key,
     pub state: JobState,
+    /// Of an unattributed failure, in a campaign that steers.
+    fingerprint: Option<Fingerprint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +45,9 @@ impl Job {
 
 impl CampaignState<'_> {
     fn push(&mut self, failure: FailingCase, state: JobState) {
-        self.jobs.push(Job { key: self.key(&failure), failure: Arc::new(failure), state });
+        let learner = self.learners.get(failure.target).filter(|_| failure.evaluation.is_provisional());
+        let fingerprint = learner.map(|learner| learner.fingerprint(&failure.text));
+        self.jobs.push(Job { key: self.key(&failure), failure: Arc::new(failure), state, fingerprint });
     }
 
     pub fn attribute_later(&mut self, failure: FailingCase) {
@@ -119,6 +125,15 @@ impl CampaignState<'_> {
         triage::guess(heads, failure.kind(self.context.targets), failure.evaluation.failure()?, features)
     }
 
+    /// A record of the failure's class, in a group whose trigger the case has.
+    fn foreseen(&self, job: &Job) -> Option<&Clues> {
+        let (case, class) = (job.fingerprint.as_ref()?, job.failure.evaluation.failure()?.to_string());
+        let matching = self.learners[job.failure.target].triggers.all().filter(|(_, trigger)| trigger.matches(case));
+        let members = matching.filter_map(|(key, _)| self.groups.around(key)).flat_map(|group| &group.members);
+        let is_like = |clues: &&Clues| clues.class.as_ref().is_some_and(|it| it.name == class) && !clues.is_catch_all();
+        members.filter_map(|key| Some(&self.store.get(key)?.clues)).find(is_like)
+    }
+
     fn trust(&self, head: &Clues) -> Trust {
         let members = self.groups.around(&head.key).map_or(&[][..], |group| &group.members);
         let sum = |counts: &BTreeMap<Key, u64>| members.iter().filter_map(|key| counts.get(key)).sum();
@@ -135,16 +150,21 @@ impl CampaignState<'_> {
             if job.is_unattributed() {
                 let ahead = under_way.entry(job.key.clone()).or_default();
                 if job.state != JobState::Busy {
+                    if let Some(key) = self.foreseen(&job).map(|record| record.key.clone()) {
+                        self.hit(&key, &job.failure, true);
+                        continue;
+                    }
                     let is_trusted = |head: &&Clues| match self.trust(head) {
                         Trust::None => false,
                         _ if self.context.plan.reduce && is_last_resort(head) => false,
-                        Trust::Due => !is_exact && (*ahead > 0 || !self.may_audit),
-                        Trust::Full => true,
+                        trust if is_exact => trust == Trust::Full,
+                        // No trigger foresaw it, so it may well be another bug.
+                        _ => *ahead >= MOST_AHEAD || !self.may_audit,
                     };
                     let guess =
                         (!is_exact || *ahead == 0).then(|| self.guess(&job.failure, job.failure.evaluation.features));
                     if let Some(key) = guess.flatten().filter(is_trusted).map(|head| head.key.clone()) {
-                        self.hit(&key, &job.failure);
+                        self.hit(&key, &job.failure, false);
                         continue;
                     }
                     job.state = if *ahead < most_at_once { JobState::Ready } else { JobState::Held };
@@ -182,7 +202,7 @@ impl CampaignState<'_> {
     pub fn enter_investigation(&mut self, failure: &Arc<FailingCase>, result: Investigation) -> Result<(), StoreError> {
         self.run.reduction_compiles += result.compiles;
         if failure.evaluation.is_provisional() {
-            let key = self.attribute(failure, result.draft)?;
+            let key = self.attribute(failure, result.draft, result.compiles)?;
             *self.run.reductions.entry(key).or_default() += 1;
         } else {
             let is_unfinished = !result.draft.finding.reduced && self.context.is_first_round(failure);
@@ -192,8 +212,11 @@ impl CampaignState<'_> {
                     JobState::Ready,
                 );
             }
+            let key = self.key(failure);
             self.store.improve(result.draft)?;
             self.regroup();
+            self.charge(&key, result.compiles, true);
+            self.learn_from_record(&key, failure.target);
         }
         self.jobs.retain(|job| !Arc::ptr_eq(&job.failure, failure));
         self.settle_guesses();
@@ -201,14 +224,15 @@ impl CampaignState<'_> {
     }
 
     /// Counts `failure` for `draft`, or for a likely record if the draft could not be told from others of its class.
-    fn attribute(&mut self, failure: &FailingCase, draft: Draft) -> Result<Key, StoreError> {
+    fn attribute(&mut self, failure: &FailingCase, draft: Draft, compiles: u64) -> Result<Key, StoreError> {
         let is_untold = draft.finding.class.as_ref() == Some(&draft.finding.signature);
         let likely = is_untold.then(|| self.guess(failure, draft.finding.used())).flatten();
         let key = match likely.filter(|head| head.standing == Standing::Bug && self.trust(head) != Trust::None) {
             Some(head) => head.key.clone(),
             None => self.add(draft)?,
         };
-        self.hit(&key, failure);
+        self.charge(&key, compiles, self.is_untouched(&key));
+        self.hit(&key, failure, !is_untold);
         failure.lineage.iter().try_for_each(|lineage| self.store.note_lineage(&key, lineage))?;
         Ok(key)
     }
@@ -216,7 +240,7 @@ impl CampaignState<'_> {
     /// Settles the waiting failures without running a compiler again.
     pub fn give_up_waiting(&mut self) -> Result<(), StoreError> {
         for job in std::mem::take(&mut self.jobs).into_iter().filter(Job::is_unattributed) {
-            self.attribute(&job.failure, self.context.draft_as_met(&job.failure))?;
+            self.attribute(&job.failure, self.context.draft_as_met(&job.failure), 0)?;
         }
         Ok(())
     }

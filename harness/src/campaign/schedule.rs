@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::filter::{self, Filter};
 use super::mix::Order;
 use super::queue::JobState;
 use super::state::CampaignState;
@@ -28,7 +29,7 @@ const REDUCTION_SHARE: f64 = 0.45;
 const AUDIT_SHARE: f64 = 0.25;
 
 enum Work {
-    Test(u64, Order),
+    Test(u64, Order, Vec<Option<Arc<Filter>>>),
     Investigate(Arc<FailingCase>),
 }
 
@@ -104,7 +105,7 @@ impl Shared<'_> {
         may_test.then(|| {
             let number = self.campaign.next;
             self.campaign.next = number.saturating_add(self.campaign.run.shard.count());
-            Work::Test(number, self.campaign.mix.order(number, &self.campaign.cases))
+            Work::Test(number, self.campaign.mix.order(number, &self.campaign.cases), self.campaign.filters())
         })
     }
 
@@ -207,11 +208,16 @@ impl<'a> Schedule<'a> {
     /// Does `work` without the lock, and takes the lock to enter the result.
     fn perform(&self, work: Work) -> MutexGuard<'_, Shared<'a>> {
         match work {
-            Work::Test(number, order) => {
+            Work::Test(number, order, filters) => {
                 let (seed, start) = (self.context.seed, Instant::now());
-                let tested =
-                    self.context.targets.test(guarded("the generator or the mutator", || order.draw()), seed, number);
-                let tested = tested.map(|tested| Tested { time: start.elapsed(), ..tested });
+                let (drawn, filtered) = match guarded("the generator or the mutator", || filter::draw(&order, &filters))
+                {
+                    Ok((drawn, filtered)) => (Ok(drawn), filtered),
+                    Err(message) => (Err(message), Default::default()),
+                };
+                let target = drawn.as_ref().map_or(0, |drawn| drawn.target);
+                let tested = self.context.targets.test(drawn, seed, number);
+                let tested = tested.map(|tested| Tested { time: start.elapsed(), target, filtered, ..tested });
                 self.enter(|campaign| Ok(campaign.enter_case(number, order, tested?)?))
             }
             Work::Investigate(failure) => {

@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::corpus::Corpus;
+use super::lessons::Learner;
 use super::mix::{Mix, Order};
 use super::queue::Job;
-use super::steering::{Hit, Steering, Turned, hides_others};
+use super::steering::Steering;
 use super::targets::{FailingCase, Tested, label};
 use super::{CampaignError, Cases, Context, Coverage, Event, replay};
 use crate::model::{Form, Standing, Verdict};
@@ -32,7 +33,7 @@ pub(super) struct CampaignState<'a> {
     /// One for each target, or none if edges are not counted. `None` for a target that is not instrumented.
     pub corpora: Vec<Option<Corpus>>,
     /// One for each target, or none if the campaign does not steer.
-    steering: Vec<Steering>,
+    pub learners: Vec<Learner>,
     /// The number of the next case to draw.
     pub next: u64,
     /// Cases that were tested before an earlier one.
@@ -51,15 +52,16 @@ impl<'a> CampaignState<'a> {
     /// Takes up what `run` left unfinished, and enters the probes' failures.
     pub fn open(context: &'a Context<'a>, store: &'a mut Store, run: &'a mut Run) -> Result<Self, CampaignError> {
         let (targets, next) = (context.targets, run.shard.first_from(run.numbers.end));
-        let mut steering = Vec::new();
+        replay::all(store, targets)?.into_iter().try_for_each(|replay| replay.enter(store))?;
+        let mut learners = Vec::new();
         for target in &targets.tested {
             let support = target.support()?;
-            steering.extend(run.limit.is_none().then(|| Steering::new(support.broken, next / run.shard.count())));
+            let steering = run.limit.is_none().then(|| Steering::new(support.broken, next / run.shard.count()));
+            learners.extend(steering.map(|steering| Learner::open(target, steering, store)));
             let off: Vec<String> = support.lacking.iter().map(|(feature, _)| feature.name().into()).collect();
             run.features_off.extend((!off.is_empty()).then(|| (label(target).into(), off)));
         }
         let cases = context.plan.source.open(&targets.tested)?;
-        replay::all(store, targets)?.into_iter().try_for_each(|replay| replay.enter(store))?;
         let (mix, corpora) = context.open_feedback(next)?;
         let (groups, early, jobs, improved, events) = Default::default();
         let mut state = CampaignState {
@@ -70,7 +72,7 @@ impl<'a> CampaignState<'a> {
             cases,
             mix,
             corpora,
-            steering,
+            learners,
             next,
             early,
             jobs,
@@ -81,6 +83,7 @@ impl<'a> CampaignState<'a> {
         };
         state.regroup();
         state.reweigh();
+        state.note_lessons();
         // All that can be interrupted comes before the first change to the counts.
         let unreduced = state.unreduced()?;
         let waiting = state.run.waiting.iter().filter(|waiting| waiting.target < targets.tested.len());
@@ -123,6 +126,7 @@ impl<'a> CampaignState<'a> {
             let number = self.run.shard.first_from(self.run.numbers.end);
             let Some((order, mut tested)) = self.early.remove(&number) else { return Ok(()) };
             self.count(&tested);
+            self.learn_from_case(&mut tested);
             self.reach(number + self.run.shard.count());
             let groups = self.groups.all().len();
             if !tested.failures.is_empty() {
@@ -147,17 +151,12 @@ impl<'a> CampaignState<'a> {
         if let Some(descent) = &tested.descent {
             run.mutants += u64::from(descent.parent.is_some());
             run.well_formed_mutants += u64::from(descent.is_well_formed);
-            return;
-        }
-        let fixed = self.context.plan.source.fixed();
-        let steered = self.steering.iter_mut().zip(&tested.verdicts);
-        if steered.fold(false, |any, (steering, &verdict)| steering.see_case(tested.features, verdict, fixed) | any) {
-            self.reweigh();
         }
     }
 
     pub fn reweigh(&mut self) {
-        let mut weights: Vec<Weights> = self.steering.iter().map(Steering::weights).cloned().collect();
+        let mut weights: Vec<Weights> =
+            self.learners.iter().map(|learner| learner.steering.weights().clone()).collect();
         if self.context.plan.coverage == Coverage::Follow {
             weights.resize(self.context.targets.tested.len(), Weights::default());
             weights.iter_mut().for_each(|weights| self.mix.favour(weights));
@@ -187,7 +186,7 @@ impl<'a> CampaignState<'a> {
                 }
                 Some(_) => {}
             }
-            self.hit(&key, &failure);
+            self.hit(&key, &failure, true);
             failure.lineage.iter().try_for_each(|lineage| self.store.note_lineage(&key, lineage))?;
             self.improve_later(failure);
         }
@@ -207,7 +206,9 @@ impl<'a> CampaignState<'a> {
         Ok(key)
     }
 
-    pub fn hit(&mut self, key: &Key, failure: &FailingCase) {
+    /// Unless it `is_sure`, the failure is put down to the record by its features alone.
+    pub fn hit(&mut self, key: &Key, failure: &FailingCase, is_sure: bool) {
+        self.charge(key, failure.number.map_or(0, |_| failure.evaluation.compiles.into()), self.is_untouched(key));
         let hits = if failure.number.is_some() { &mut self.run.hits } else { &mut self.run.probe_hits };
         *hits.entry(key.clone()).or_default() += 1;
         if failure.lineage.is_some() {
@@ -219,28 +220,19 @@ impl<'a> CampaignState<'a> {
         if self.store.get(key).is_some_and(|entry| entry.finding.is_fixed()) {
             self.returned.insert(key.clone(), failure.target);
         }
-        self.steer(key, failure);
+        self.learn_from_hit(key, failure, is_sure);
     }
 
-    fn steer(&mut self, key: &Key, failure: &FailingCase) {
-        let (Some(steering), Some(head)) =
-            (self.steering.get_mut(failure.target), self.store.get(self.groups.head_of(key)))
-        else {
-            return;
-        };
-        let Some(number) = failure.number else { return steering.see_probe(head.key(), failure.evaluation.features) };
-        if !hides_others(head.finding.verdict) || failure.lineage.is_some() {
-            return;
-        }
-        let hit = Hit {
-            finding: head.key(),
-            triggers: head.finding.reduced.then(|| head.finding.used()),
-            features: failure.evaluation.features,
-            position: number / self.run.shard.count(),
-            drawn: self.next / self.run.shard.count(),
-        };
-        if steering.see_hit(&hit, self.context.plan.source.fixed()) {
-            self.reweigh();
+    /// Whether the record is new, and has had no hit yet.
+    pub fn is_untouched(&self, key: &Key) -> bool {
+        self.store.is_new(key) && !self.run.hits.contains_key(key) && !self.run.probe_hits.contains_key(key)
+    }
+
+    /// Notes runs of the compiler that went to a record: to find and reduce it the `first` time, or to meet it again.
+    pub fn charge(&mut self, key: &Key, compiles: u64, is_first: bool) {
+        match is_first {
+            true => *self.run.first_costs.entry(key.clone()).or_default() += compiles,
+            false => self.run.later_costs += compiles,
         }
     }
 
@@ -260,10 +252,23 @@ impl<'a> CampaignState<'a> {
             self.store.note(&key, |finding| finding.retest = Some(retest.clone()))?;
         }
         self.note_edges();
+        self.note_repeats();
         self.store.record(self.run.clone())
     }
 
+    /// Brings up to date the count of runs that went to bugs that the folder had already. Of the records of a new group, the
+    /// dearest counts as its discovery.
+    fn note_repeats(&mut self) {
+        let repeats = self.groups.all().iter().map(|group| {
+            let costs = group.members.iter().filter_map(|key| self.run.first_costs.get(key));
+            let is_new = group.members.iter().all(|key| self.store.is_new(key));
+            costs.clone().sum::<u64>() - costs.max().filter(|_| is_new).unwrap_or(&0)
+        });
+        self.run.repeat_compiles = self.run.later_costs + repeats.sum::<u64>();
+    }
+
     pub fn publish_hits(&mut self) -> Result<(), StoreError> {
+        self.note_lessons();
         self.store.publish_hits()
     }
 
@@ -271,10 +276,5 @@ impl<'a> CampaignState<'a> {
     pub fn findings(&self) -> usize {
         let is_bug = |key: &&Key| self.store.get(key).is_some_and(|entry| entry.finding.standing == Standing::Bug);
         self.run.hit_keys().map(|key| self.groups.head_of(key)).filter(is_bug).collect::<BTreeSet<_>>().len()
-    }
-
-    pub fn turned_down(&self) -> Vec<Turned> {
-        let steered = self.steering.iter().zip(&self.context.targets.tested);
-        steered.flat_map(|(steering, target)| steering.turned_down(target.name())).collect()
     }
 }

@@ -1,7 +1,7 @@
-//! Making a bug's triggers rarer once it is well known, so that it does not hide the others.
+//! Making whole features rarer, for the bugs that stay common though cases with their triggers are passed over.
 //!
-//! A bug needs all of its triggers, so one at a time is turned down: the feature that is most surely in its hits and
-//! least often in other cases. If the bug stays common, that happens again. No feature is ever turned off.
+//! A bug needs all of its features, so one at a time is turned down: the one that is most surely in its hits and least
+//! often in other cases. If the bug stays common, that happens again. No feature is ever turned off.
 //!
 //! A compiler with dozens of bugs fails most cases though none of its bugs is common. So cases also shrink while too many
 //! of them fail, and grow back as they pass. A small case meets fewer bugs at once, and is quicker to reduce.
@@ -19,20 +19,22 @@ use crate::triage::{Key, key_features};
 const TOLERATED_SHARE: f32 = 0.004;
 /// Hits to go by: to choose among the features of a reduced case, to choose among all, and to settle for a feature
 /// that only some of the hits have.
-const HITS_WITH_TRIGGERS: u32 = 4;
-const HITS_WITHOUT_TRIGGERS: u32 = 10;
+const HITS_WITH_NEEDS: u32 = 8;
+const HITS_WITHOUT_NEEDS: u32 = 12;
 const MOST_HITS: u32 = 20;
 const STEP: f32 = 0.25;
 const LOWEST_WEIGHT: f32 = 0.01;
 /// About how many of the latest cases tell how common a feature is.
 const MEMORY: f32 = 200.0;
 
-/// The factors on the size of cases for one that fails and for one that passes. They balance where a fifth fail.
+/// The factors on the size of cases for one that fails and for one that passes. They balance where a tenth fail.
 const SHRINK: f32 = 0.93;
-const GROW: f32 = 1.018;
+const GROW: f32 = 1.008;
 const LEAST_SIZE: f32 = 0.1;
 /// A feature whose probe fails is turned down further once it has been in this many cases, and most have failed.
 const USES_OF_BROKEN: u32 = 3;
+/// It comes back by this factor with each that passes, while few fail.
+const RECOVERY: f32 = 1.3;
 
 /// The steering of one target.
 pub(super) struct Steering {
@@ -61,11 +63,11 @@ impl Watch {
     }
 }
 
-/// A hit on a finding. Cases are counted in the order in which they are drawn.
+/// A hit on a finding that no trigger foresaw. Cases are counted in the order in which they are drawn.
 pub(super) struct Hit<'a> {
     pub finding: &'a Key,
     /// What the finding's case uses, once it is reduced.
-    pub triggers: Option<FeatureSet>,
+    pub needs: Option<FeatureSet>,
     pub features: FeatureSet,
     pub position: u64,
     /// How many cases have been drawn by now. New weights reach only later ones.
@@ -96,6 +98,30 @@ impl Steering {
         &self.weights
     }
 
+    /// The size, and each feature that is or was turned down, by name.
+    pub fn lowered(&self) -> BTreeMap<String, f32> {
+        let features = self.causes.keys().map(|&feature| (feature.name().into(), self.weights.get(feature)));
+        features.chain([(TurnedDown::SIZE.into(), self.weights.size)]).collect()
+    }
+
+    /// Goes on from what an earlier campaign had [`Self::lowered`]. Another build may have lost a bug, so there each
+    /// feature is a step higher.
+    pub fn adopt(&mut self, lowered: &BTreeMap<String, f32>, is_same_build: bool) {
+        for (name, &weight) in lowered {
+            if name == TurnedDown::SIZE {
+                self.weights.size = weight.clamp(LEAST_SIZE, 1.0);
+            } else if let Some(feature) = Feature::named(name) {
+                self.weights.set(feature, if is_same_build { weight } else { weight / STEP }.clamp(LOWEST_WEIGHT, 1.0));
+                self.causes.entry(feature).or_default();
+            }
+        }
+    }
+
+    /// The one of `features` that tells most of a case.
+    pub fn rarest(&self, features: FeatureSet) -> Option<Feature> {
+        key_features(features).iter().min_by(|&a, &b| self.shares[a as usize].total_cmp(&self.shares[b as usize]))
+    }
+
     /// Returns whether the weights changed. A feature in `fixed` is never turned down.
     pub fn see_case(&mut self, features: FeatureSet, verdict: Verdict, fixed: FeatureSet) -> bool {
         self.cases = (self.cases + 1.0).min(MEMORY);
@@ -106,16 +132,19 @@ impl Steering {
         if !fails && !verdict.is_good() {
             return false;
         }
-        let before = self.weights.size;
+        let (before, mut has_recovered) = (self.weights.size, false);
         self.weights.size = (before * if fails { SHRINK } else { GROW }).clamp(LEAST_SIZE, 1.0);
         // A feature that corrupts the compiler's memory fails in another way each time, so no one finding is common.
         for (&feature, (uses, failures)) in self.broken.iter_mut().filter(|(feature, _)| features.contains(**feature)) {
             (*uses, *failures) = (*uses + 1, *failures + u32::from(fails));
             if fails && *uses >= USES_OF_BROKEN && *failures * 3 >= *uses * 2 && !fixed.contains(feature) {
                 turn_down(&mut self.weights, feature);
+            } else if !fails && *failures * 3 < *uses && self.weights.get(feature) < 1.0 {
+                self.weights.set(feature, (self.weights.get(feature) * RECOVERY).min(1.0));
+                has_recovered = true;
             }
         }
-        fails || self.weights.size != before
+        fails || has_recovered || self.weights.size != before
     }
 
     /// Notes a probe's finding as the reason why those of its `features` that are broken start low.
@@ -133,7 +162,7 @@ impl Steering {
         hit.features.iter().for_each(|feature| watch.with_feature[feature as usize] += 1);
         let watch = &self.watches[hit.finding];
         // One signature can have several causes, of which the reduced case shows one.
-        let choices = [(HITS_WITH_TRIGGERS, hit.triggers), (HITS_WITHOUT_TRIGGERS, Some(Feature::all().collect()))];
+        let choices = [(HITS_WITH_NEEDS, hit.needs), (HITS_WITHOUT_NEEDS, Some(Feature::all().collect()))];
         let is_common = watch.hits as f32 > TOLERATED_SHARE * span as f32;
         let mut choices = choices.into_iter().filter(|&(enough, _)| is_common && watch.hits >= enough);
         let lever = choices.find_map(|(_, candidates)| self.best_lever(watch, candidates?.difference(fixed)));
@@ -171,11 +200,12 @@ impl Steering {
 
     pub fn turned_down(&self, target: &str) -> Vec<Turned> {
         let row = |feature, weight, causes| Turned {
-            row: TurnedDown { target: target.into(), feature, weight, findings: Vec::new() },
+            row: TurnedDown { target: target.into(), feature, weight, findings: Vec::new(), skipped: None },
             causes,
         };
         let features =
             self.causes.iter().map(|(&feature, causes)| row(feature.name(), self.weights.get(feature), causes.clone()));
+        let features = features.filter(|turned| turned.row.weight < 1.0);
         let size = self.weights.size;
         features.chain((size < SHRINK.powi(4)).then(|| row(TurnedDown::SIZE, size, BTreeSet::new()))).collect()
     }
@@ -183,8 +213,8 @@ impl Steering {
 
 /// A row of the summary, before the records that caused it are seen in their final groups.
 pub(super) struct Turned {
-    row: TurnedDown,
-    causes: BTreeSet<Key>,
+    pub row: TurnedDown,
+    pub causes: BTreeSet<Key>,
 }
 
 impl Turned {
@@ -209,7 +239,7 @@ mod tests {
             steering.see_case(features, if is_hit { Verdict::Crash } else { Verdict::Pass }, FeatureSet::default());
             if is_hit {
                 let hit =
-                    Hit { finding: &id, triggers: is_reduced.then_some(triggers), features, position, drawn: position };
+                    Hit { finding: &id, needs: is_reduced.then_some(triggers), features, position, drawn: position };
                 steering.see_hit(&hit, FeatureSet::default());
             }
         }
@@ -235,12 +265,12 @@ mod tests {
         };
         assert!(size_after(&[Verdict::Pass, Verdict::Crash]) < 0.2);
         assert!(size_after(&[Verdict::Unsupported, Verdict::AcceptsInvalid]) < 0.2);
-        let a_tenth_fail = [[Verdict::Invalid].as_slice(), &[Verdict::Pass; 9]].concat();
-        assert!(size_after(&a_tenth_fail) > 0.9);
+        let few_fail = [[Verdict::Invalid].as_slice(), &[Verdict::Pass; 299]].concat();
+        assert!(size_after(&few_fail) > 0.9);
     }
 
     #[test]
-    fn a_broken_feature_goes_down_further_only_if_most_of_its_cases_fail() {
+    fn a_broken_feature_goes_down_further_if_most_of_its_cases_fail_and_comes_back_if_few_do() {
         let weight_after = |verdicts: [Verdict; 2]| {
             let features = FeatureSet::from_iter([Feature::BitField]);
             let mut steering = Steering::new(features, 0);
@@ -249,7 +279,8 @@ mod tests {
             }
             steering.weights.get(Feature::BitField)
         };
-        assert_eq!(weight_after([Verdict::Pass, Verdict::Crash]), STEP);
+        assert_eq!(weight_after([Verdict::Crash, Verdict::Pass]), STEP);
+        assert_eq!(weight_after([Verdict::Pass, Verdict::Valid]), 1.0);
         assert_eq!(weight_after([Verdict::Invalid, Verdict::Crash]), LOWEST_WEIGHT);
     }
 

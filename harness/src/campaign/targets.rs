@@ -7,6 +7,7 @@ use hlslsmith_hlsl::features::{Feature, FeatureSet};
 
 use super::Drawn;
 use super::descent::Descent;
+use super::filter::Filtered;
 use crate::model::{Edges, Error, Evaluation, Excuse, Failure, Form, Lineage, Outcome, SHADER, Standing, Verdict};
 use crate::oracle::{End, TestCase};
 use crate::probe::ProbedTarget;
@@ -82,6 +83,9 @@ pub(super) struct Tested {
     pub reached: Option<(String, Vec<Option<Edges>>)>,
     pub new_edges: usize,
     pub time: Duration,
+    /// The one that it was drawn for.
+    pub target: usize,
+    pub filtered: Filtered,
 }
 
 /// A target's name, without the path in `KIND=PATH`.
@@ -153,12 +157,14 @@ impl Targets {
             failure.lineage = Some(descent.lineage.clone());
             let (inherited, compiles) = descent.inherited(&self.tested[failure.target], case, &failure.evaluation)?;
             tested.compiles += u64::from(compiles);
+            let compiles = failure.evaluation.compiles + compiles;
             if let Some((parent, evaluation)) = inherited {
                 failure.others =
                     self.opinions(failure.target, &case.with_text(parent.text.as_str()), evaluation.features)?;
                 (failure.text, failure.lineage, failure.evaluation) =
                     (parent.text.clone(), Some(parent.lineage.clone()), evaluation);
             }
+            failure.evaluation.compiles = compiles;
         }
         Ok(())
     }

@@ -26,11 +26,14 @@ const KEPT_FRAMES: usize = 12;
 
 impl PreparedCase<'_> {
     pub(super) fn assess(&self, compilation: Compilation, level: Level, effort: Effort) -> Result<Evaluation, Error> {
-        let Compilation { ending, output, command, is_from_worker, .. } = compilation;
-        let wants_crash = matches!(effort, Effort::Glance | Effort::Like(Verdict::Crash | Verdict::Hang));
+        let Compilation { ending, output, command, frames, is_from_worker, .. } = compilation;
+        let wants_crash = matches!(
+            effort,
+            Effort::Glance | Effort::Like(Verdict::Crash | Verdict::Hang) | Effort::Quick(Verdict::Crash)
+        );
         let hang = |hang, detail| Evaluation::failed(Failure::Hang(hang), detail);
         let mut evaluation = match ending {
-            Ending::Crashed(termination) => self.crash(&termination, &output, level, effort)?,
+            Ending::Crashed(termination) => self.crash(&termination, &output, frames, level, effort)?,
             Ending::Hung(Hang::TimeOut) => hang(Hang::TimeOut, "the compiler did not end, even with a longer limit"),
             Ending::Hung(Hang::EndlessOutput) => hang(Hang::EndlessOutput, "the compiler printed without end"),
             _ if wants_crash => Evaluation::default(),
@@ -82,17 +85,26 @@ impl PreparedCase<'_> {
         Some(format!("hlslsmith has not checked the template on line {line}, which nothing instantiates."))
     }
 
+    /// `seen` is the stack, if that run was traced.
     fn crash(
         &self,
         termination: &Termination,
         printed: &str,
+        seen: Vec<Frame>,
         level: Level,
         effort: Effort,
     ) -> Result<Evaluation, Error> {
         let output = read_output(printed, self.case.text());
         let wants_trace = output.crash(termination, &output.frames()).wants_frames()
-            && matches!(effort, Effort::Like(Verdict::Crash) | Effort::Usual | Effort::Full);
-        let trace = if wants_trace { self.trace(level, effort)? } else { None };
+            && matches!(
+                effort,
+                Effort::Like(Verdict::Crash) | Effort::Quick(Verdict::Crash) | Effort::Usual | Effort::Full
+            );
+        let trace = match wants_trace {
+            true if seen.is_empty() => self.trace(level, effort)?,
+            true => Some(Compilation { frames: seen, ..Compilation::new(Ending::Refused, printed) }),
+            false => None,
+        };
         let is_traced = trace.is_some();
         let (mut frames, printed) = match trace {
             // Only an outside compiler runs under a debugger. Another has just repeated itself.

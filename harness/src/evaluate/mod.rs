@@ -28,9 +28,9 @@ pub use run::{Ran, Runner, Values, run};
 use timeout::AdaptiveTimeout;
 
 use crate::config::{Config, Entry};
-use crate::model::{Artifact, Error, Failure, Level, SHADER, Verdict};
+use crate::model::{Artifact, Error, Failure, Invalidity, Level, SHADER, Verdict};
 use crate::oracle::{self, TestCase};
-use crate::system::{debugger, process};
+use crate::system::{debugger, lock, process};
 use crate::target::dialect::Dialect;
 use crate::target::flags::{self, Flags};
 use crate::target::{Companion, Descriptor, Job, Target};
@@ -225,6 +225,12 @@ impl Evaluator {
     /// The level that a user gets who names none, unless one was named for this run.
     pub(crate) fn default_level(&self) -> Option<Level> {
         self.levels.last().copied().filter(|_| self.flags.level.is_none())
+    }
+
+    /// Whether [`Effort::Quick`] finds `failure` as the compiler's own command would, and at less cost.
+    pub(crate) fn has_short_cut_to(&self, failure: &Failure) -> bool {
+        matches!(failure, Failure::Crash(_) | Failure::Invalid(Invalidity::Breach(_)))
+            && lock(&self.confirmed).contains(failure)
     }
 
     /// How long a run of the compiler takes, once that is known.

@@ -51,6 +51,8 @@ pub(super) struct OtherDialect {
 pub(crate) enum Effort {
     /// Enough to recognise a failure with this verdict.
     Like(Verdict),
+    /// The same by the short cuts, which have shown the failure before: a worker even for a crash, and no validator but ours.
+    Quick(Verdict),
     /// Enough to see a crash and what it prints, with no debugger.
     Glance,
     Usual,
@@ -152,6 +154,7 @@ impl<'a> PreparedCase<'a> {
             debug: false,
             switch: None,
             allows_worker: false,
+            skips_validator: false,
             counts_edges: false,
         }
     }
@@ -213,7 +216,10 @@ impl<'a> PreparedCase<'a> {
         let (mut edges, counts_edges) =
             (Edges::default(), self.evaluator.settings.counts_edges && effort == Effort::Usual);
         for &level in levels {
-            let (compilation, runs) = self.compile(Job { counts_edges, ..self.job(level) }, effort)?;
+            // Once a module is invalid, only a crash or a hang at another level could change the verdict.
+            let skips_validator = effort == Effort::Quick(Verdict::Invalid)
+                || worst.as_ref().is_some_and(|worst| worst.verdict() == Verdict::Invalid);
+            let (compilation, runs) = self.compile(Job { counts_edges, skips_validator, ..self.job(level) }, effort)?;
             compiles += runs;
             edges.merge(&compilation.edges);
             // Nothing outranks a crash, and a refusal comes before any optimisation.
@@ -264,7 +270,7 @@ impl<'a> PreparedCase<'a> {
     fn compile(&self, job: Job<'_>, effort: Effort) -> Result<(Compilation, u32), Error> {
         let allows_worker = match effort {
             Effort::Full | Effort::Glance | Effort::Like(Verdict::Crash | Verdict::Hang) => false,
-            Effort::Like(_) => true,
+            Effort::Like(_) | Effort::Quick(_) => true,
             Effort::Usual => !self.evaluator.settings.without_workers,
         };
         let timeout = if effort == Effort::Like(Verdict::Hang) {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::one_line;
 
 /// How the process of a compiler that crashed came to its end.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Termination {
     /// By the signal or exception with this name.
     Signal(String),
@@ -33,7 +33,7 @@ impl fmt::Display for Termination {
 }
 
 /// One call on a stack.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Frame {
     /// Qualified, without its parameters and template arguments.
     pub function: String,

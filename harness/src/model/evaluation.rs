@@ -121,7 +121,7 @@ pub struct Evaluation {
     pub spirv_val: Option<String>,
     /// The top of the stack of a crash, innermost first.
     pub frames: Vec<Frame>,
-    /// Where those come from a second run of the compiler, under a debugger.
+    /// Where those come from a debugger or a tracer, and not from what the compiler printed.
     pub is_traced: bool,
     /// Where the case has several sets of inputs: the position of the one that fails, and a header that gives it.
     pub(crate) trial: usize,

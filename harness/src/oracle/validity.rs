@@ -51,7 +51,7 @@ fn ask_spirv_val(
     let limits = Limits::of_time(Duration::from_secs(60));
     let question =
         || Question { arguments: environment.spirv_val_arguments().map(String::from).into(), input: module.into() };
-    match WORKERS.as_ref().and_then(|workers| workers.ask(&question(), limits)) {
+    match WORKERS.as_ref().and_then(|workers| workers.ask(&question(), limits)?.ok()) {
         Some(Answer { output: Some(_), .. }) => return Ok(Some(Ok(()))),
         Some(Answer { diagnostics, .. }) if trusts_refusal && !diagnostics.is_empty() => {
             return Ok(Some(Err(diagnostics)));

@@ -78,9 +78,9 @@ impl ProbedTarget {
         self.with_prepared(case, |prepared| self.weigh(prepared, prepared.at_levels(&[level], effort)?))
     }
 
-    /// Whether `case` crashes at `level`, and with what words. Spares the debugger, and so gives no frames of its own.
-    pub(crate) fn glance(&self, case: &TestCase, level: Level) -> Result<Evaluation, Error> {
-        self.with_prepared(case, |prepared| prepared.at_levels(&[level], Effort::Glance))
+    /// At `level`, with less than the usual `effort`. What it shows is only likely.
+    pub(crate) fn glance(&self, case: &TestCase, level: Level, effort: Effort) -> Result<Evaluation, Error> {
+        self.with_prepared(case, |prepared| prepared.at_levels(&[level], effort))
     }
 
     /// For a finding, also all that can be found out: whether it repeats, the blame and a driver's confirmation. Costs

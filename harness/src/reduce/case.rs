@@ -9,6 +9,7 @@ use hlslsmith_reducer as reducer;
 use hlslsmith_spirv::words::Capability;
 
 use super::{Budget, Event, Reduction, Tally, challenge, fails_alike};
+use crate::evaluate::Effort;
 use crate::model::{Error, Evaluation, Failure, Invalidity, Level, Verdict};
 use crate::oracle::TestCase;
 use crate::probe::ProbedTarget;
@@ -97,10 +98,17 @@ pub(super) struct Shrinking<'a> {
 
 impl Shrinking<'_> {
     pub fn run(&self, case: &TestCase) -> Result<Reduction, Error> {
-        match self.known.level.filter(|_| self.known.is_traced && !self.known.frames.is_empty()) {
-            Some(level) => self.silent_crash(case, level),
-            None => self.exactly(case),
+        let &Shrinking { target, known, tally, .. } = self;
+        let (Some(level), Some(failure)) = (known.level, known.failure()) else { return self.exactly(case) };
+        if target.evaluator.has_short_cut_to(failure) {
+            return self.by_glances(case, known, level, Effort::Quick(failure.verdict()));
+        } else if known.is_traced && !known.frames.is_empty() {
+            let looks = tally.counted(target.glance(case, level, Effort::Glance))?;
+            if looks.verdict() == Verdict::Crash {
+                return self.by_glances(case, &looks, level, Effort::Glance);
+            }
         }
+        self.exactly(case)
     }
 
     fn exactly(&self, case: &TestCase) -> Result<Reduction, Error> {
@@ -112,17 +120,21 @@ impl Shrinking<'_> {
         tally.reduce(case.text(), &test, &settings(target, case, known), budget, tell)
     }
 
-    /// A backtrace costs one more run of the compiler, or ten under gdb, and most crashes stay the same while they are
-    /// reduced. So this takes any crash that looks alike, and asks the debugger at the end. If the crash has become
-    /// another, it goes back to the last shader that had the right one, and from there asks every time.
-    fn silent_crash(&self, case: &TestCase, level: Level) -> Result<Reduction, Error> {
+    /// Most failures stay the same while they are reduced, and a glance is cheaper than the compiler's own command or a
+    /// debugger. So this takes any shader that `looks` alike at a glance, and asks properly at the end. If the failure has
+    /// become another, it goes back to the last shader that had the right one, and from there asks properly every time.
+    fn by_glances(
+        &self,
+        case: &TestCase,
+        looks: &Evaluation,
+        level: Level,
+        effort: Effort,
+    ) -> Result<Reduction, Error> {
         let &Shrinking { target, known, tally, budget, tell } = self;
-        let looks = tally.counted(target.glance(case, level))?;
-        if looks.verdict() != Verdict::Crash {
-            return self.exactly(case);
-        }
-        let looks_alike =
-            |text: &str| Ok(fails_alike(&looks, &tally.counted(target.glance(&case.with_text(text), level))?));
+        let looks_alike = |text: &str| {
+            Ok(!drops_capability(known, case.text(), text)
+                && fails_alike(looks, &tally.counted(target.glance(&case.with_text(text), level, effort))?))
+        };
         let trail = RefCell::new(Vec::new());
         let remember = |event: Event| {
             if let Event::Best { text, .. } = event {

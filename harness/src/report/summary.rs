@@ -18,6 +18,8 @@ pub struct Summary {
     pub compiles: u64,
     /// Its further runs, to reduce and examine failures.
     pub reduction_compiles: u64,
+    /// The runs of both kinds that went to bugs that the folder had already.
+    pub repeat_compiles: u64,
     /// Of all shards together.
     pub seconds: f64,
     /// One for each case and target. A verdict that was never given is left out.
@@ -53,7 +55,7 @@ pub struct Summary {
     pub warnings: Vec<String>,
 }
 
-/// A feature that steering made rarer.
+/// A feature that steering made rarer, or only those of its uses that are the cause of a finding.
 #[derive(Clone, Debug, Serialize)]
 pub struct TurnedDown {
     pub target: String,
@@ -62,11 +64,16 @@ pub struct TurnedDown {
     pub weight: f32,
     /// The findings that it kept leading to. None if only its probe failed.
     pub findings: Vec<Id>,
+    /// For a cause: how many cases that had it were passed over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<u64>,
 }
 
 impl TurnedDown {
     /// In the place of a feature: the number of objects and statements in a case, at the end of the campaign.
     pub const SIZE: &str = "size";
+    /// In the place of a feature, for a cause that needs none.
+    pub const CAUSE: &str = "cause";
 }
 
 impl Summary {
@@ -143,6 +150,7 @@ impl Summary {
         self.cases += run.cases;
         self.compiles += run.compiles;
         self.reduction_compiles += run.reduction_compiles;
+        self.repeat_compiles += run.repeat_compiles;
         self.seconds += run.seconds;
         self.inherited += run.inherited;
         self.mutants += run.mutants;

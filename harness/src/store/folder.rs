@@ -274,8 +274,11 @@ impl Store {
             .map_or(Ok(()), |entry| entry.update(|finding| finding.trace_to(origin, Some(lineage))))
     }
 
-    /// Writes the ledger with `run` as it stands now.
+    /// Writes the ledger with `run` as it stands now. Its lessons include those of the others, and take their place.
     pub fn record(&mut self, run: Run) -> Result<(), StoreError> {
+        for other in self.ledger.runs.values_mut() {
+            other.lessons.retain(|target, _| !run.lessons.contains_key(target));
+        }
         self.ledger.runs.insert(run.id.clone(), run);
         self.ledger.write(&self.folder)
     }

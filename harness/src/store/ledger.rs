@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, OtherKeys, StoreError, files};
 use crate::model::{Lineage, Shard, Verdict};
-use crate::triage::Key;
+use crate::triage::{Key, Trigger};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Ledger {
@@ -60,6 +60,13 @@ pub(crate) struct Run {
     pub cases: u64,
     pub compiles: u64,
     pub reduction_compiles: u64,
+    /// Those of both kinds that went to a group that the folder had already.
+    pub repeat_compiles: u64,
+    /// What that is worked out from: the runs that it took to find and reduce each new record, and those of all later hits.
+    pub first_costs: BTreeMap<Key, u64>,
+    pub later_costs: u64,
+    /// For each target that it steered, until a later run has taken them over.
+    pub lessons: BTreeMap<String, Lessons>,
     pub seconds: f64,
     pub verdicts: BTreeMap<Verdict, u64>,
     /// The signatures of `unsupported` verdicts.
@@ -89,6 +96,16 @@ pub(crate) struct Run {
     pub edge_history: Vec<(f64, u64)>,
     #[serde(flatten)]
     pub other_keys: OtherKeys,
+}
+
+/// What steering has learned of a target.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Lessons {
+    pub build: String,
+    /// By the name of each feature that is turned down, and of the size.
+    pub weights: BTreeMap<String, f32>,
+    pub triggers: Vec<(Key, Trigger)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

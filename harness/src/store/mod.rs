@@ -37,7 +37,7 @@ pub(crate) use folder::Store;
 pub(crate) use folder::{folder_around, record_named};
 pub use folder::{is_findings_folder, variant_folders};
 pub use ledger::{EdgeCounts, SeedCounts};
-pub(crate) use ledger::{FeatureCounts, Run, Waiting};
+pub(crate) use ledger::{FeatureCounts, Lessons, Run, Waiting};
 pub(crate) use merge::merge;
 pub use notes::Decision;
 pub(crate) use notes::{Mark, Retest};

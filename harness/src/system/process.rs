@@ -70,15 +70,23 @@ impl Finished {
 
     /// Both streams as text, without terminal escapes, and without the middle of one that is very long.
     pub fn output(&self) -> String {
-        let quote = |bytes: &[u8]| match bytes.len().checked_sub(QUOTED_BYTES) {
-            None | Some(0) => String::from_utf8_lossy(bytes).into_owned(),
-            Some(cut) => {
-                let (head, tail) = (&bytes[..QUOTED_BYTES / 2], &bytes[bytes.len() - QUOTED_BYTES / 2..]);
-                format!("{}\n[{cut} bytes left out]\n{}", String::from_utf8_lossy(head), String::from_utf8_lossy(tail))
-            }
-        };
         without_escapes(&(quote(&self.stdout) + &quote(&self.stderr)))
     }
+}
+
+fn quote(bytes: &[u8]) -> String {
+    match bytes.len().checked_sub(QUOTED_BYTES) {
+        None | Some(0) => String::from_utf8_lossy(bytes).into_owned(),
+        Some(cut) => {
+            let (head, tail) = (&bytes[..QUOTED_BYTES / 2], &bytes[bytes.len() - QUOTED_BYTES / 2..]);
+            format!("{}\n[{cut} bytes left out]\n{}", String::from_utf8_lossy(head), String::from_utf8_lossy(tail))
+        }
+    }
+}
+
+/// As [`Finished::output`], of the file that a program has for a stream.
+pub(super) fn printed_to(file: &File) -> io::Result<String> {
+    Ok(without_escapes(&quote(&read_ends(file)?)))
 }
 
 /// `text` without terminal escapes, and with no control characters but tabs and `\n`.
@@ -130,7 +138,7 @@ pub(super) fn run_attended(
         return Err(error);
     }
     let natural = || platform::cause_of_death(status).map_or(Exit::Code(status.code().unwrap_or(1)), Exit::Died);
-    let [stdout, stderr] = streams.map(read_ends);
+    let [stdout, stderr] = streams.each_ref().map(read_ends);
     Ok(Finished { exit: stopped.unwrap_or_else(natural), stdout: stdout?, stderr: stderr? })
 }
 
@@ -161,11 +169,11 @@ fn is_late(elapsed: Duration, limit: Duration, held_up: impl FnOnce() -> Duratio
 }
 
 /// All of a stream, or the start and the end of a long one.
-fn read_ends(mut file: File) -> io::Result<Vec<u8>> {
+fn read_ends(mut file: &File) -> io::Result<Vec<u8>> {
     let (length, mut bytes) = (file.metadata()?.len(), Vec::new());
     if length > 0 {
         file.rewind()?;
-        (&file).take(KEPT_BYTES).read_to_end(&mut bytes)?;
+        file.take(KEPT_BYTES).read_to_end(&mut bytes)?;
     }
     if length > KEPT_BYTES {
         file.seek(SeekFrom::Start(KEPT_BYTES.max(length - QUOTED_BYTES as u64)))?;

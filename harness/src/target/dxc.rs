@@ -181,8 +181,8 @@ impl Dxc {
             [&arguments[..], &[scratch(SHADER), "-Fo".into(), scratch(self.descriptor.artifact.file())]].concat();
         let quick = |workers: &Workers| {
             arguments.push(SHADER.into());
-            let (answer, edges) = shortcut::ask(workers, &Question { arguments, input: job.source.into() }, job)?;
-            shortcut::compilation(answer, edges, job, self.executable.shown(&with_files))
+            let (response, edges) = shortcut::ask(workers, &Question { arguments, input: job.source.into() }, job)?;
+            shortcut::compilation(response, edges, job, self.executable.shown(&with_files))
         };
         self.shortcut.compile(job, quick, || self.executable.compile(job, with_files.clone()))
     }
@@ -203,9 +203,13 @@ impl Target for Dxc {
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
         let level = job.level.flag();
+        let is_spirv = self.descriptor.artifact == Artifact::SpirV;
+        if is_spirv && job.skips_validator {
+            return self.run(job, &[level, "-Vd"]);
+        }
         let mut compilation = self.run(job, &[level]);
         if compilation.ending == Ending::SelfInvalid(None)
-            && self.descriptor.artifact == Artifact::SpirV
+            && is_spirv
             && let Ending::Module(bytes) = self.run(job, &[level, "-Vd"]).ending
         {
             compilation.ending = Ending::SelfInvalid(Some(bytes));

@@ -4,14 +4,15 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Compilation, Ending, Job, read_output, shortcut};
-use crate::model::{Artifact, Edges, Hang, SHADER, Termination};
+use crate::model::{Artifact, Edges, Frame, Hang, SHADER, Termination};
 use crate::system::debugger::{self, Trace};
 use crate::system::platform;
-use crate::system::process::{self, Exit};
+use crate::system::process::{self, Exit, Finished, Limits};
 use crate::system::tools::Tool;
-use crate::system::worker::{Answer, Question, Workers};
+use crate::system::worker::{Answer, Crashed, Question, Workers};
 
 /// More than any real module; a larger one is cut off, and so invalid.
 const MODULE_BYTES: u64 = 256 << 20;
@@ -31,6 +32,28 @@ pub struct Executable {
     /// Where it runs; here, if `None`.
     folder: Option<PathBuf>,
     pub(super) artifact: Artifact,
+    watch: Watch,
+}
+
+/// A program that has needed a debugger once is traced in each run, so that its further crashes need no second one.
+#[derive(Default)]
+struct Watch {
+    is_wanted: AtomicBool,
+    /// It has complained of the tracer, as one does that traces itself.
+    is_resented: AtomicBool,
+}
+
+impl Watch {
+    fn run(&self, command: impl Fn() -> Command, limits: Limits) -> io::Result<(Finished, Vec<Frame>)> {
+        if self.is_wanted.load(Relaxed) && !self.is_resented.load(Relaxed) {
+            let (finished, frames) = debugger::run_watched(command(), limits)?;
+            if finished.succeeded() || !finished.output().contains("ptrace") {
+                return Ok((finished, frames));
+            }
+            self.is_resented.store(true, Relaxed);
+        }
+        Ok((process::run(command(), limits)?, Vec::new()))
+    }
 }
 
 /// An argument that names this file in the scratch folder.
@@ -68,6 +91,7 @@ impl Executable {
             tool: Some(tool),
             folder: None,
             artifact: Artifact::SpirV,
+            watch: Watch::default(),
         })
     }
 
@@ -89,6 +113,7 @@ impl Executable {
             tool,
             folder: folder.map(Into::into),
             artifact: Artifact::SpirV,
+            watch: Watch::default(),
         })
     }
 
@@ -145,10 +170,15 @@ impl Executable {
     pub(super) fn ask(&self, workers: &Workers, job: &Job<'_>, arguments: &[String]) -> Option<Compilation> {
         let (folder, prefix) = scratch_folder(&[(SHADER, job.source.as_bytes())]).ok()?;
         let words = arguments.iter().map(|argument| argument.replace(SCRATCH, &prefix)).collect();
-        let (answer, edges) = shortcut::ask(workers, &Question { arguments: words, input: Vec::new() }, job)?;
-        let output = answer.output.map(|_| read_module(&folder.path().join(self.artifact.file())));
-        let diagnostics = answer.diagnostics.replace(&prefix, "");
-        shortcut::compilation(Answer { output, diagnostics }, edges, job, self.shown(arguments))
+        let (response, edges) = shortcut::ask(workers, &Question { arguments: words, input: Vec::new() }, job)?;
+        let response = match response {
+            Ok(Answer { output, diagnostics }) => Ok(Answer {
+                output: output.map(|_| read_module(&folder.path().join(self.artifact.file()))),
+                diagnostics: diagnostics.replace(&prefix, ""),
+            }),
+            Err(Crashed { death, printed }) => Err(Crashed { death, printed: printed.replace(&prefix, "") }),
+        };
+        shortcut::compilation(response, edges, job, self.shown(arguments))
     }
 
     fn try_run(&self, job: &Job<'_>, arguments: &[String], files: &[(&str, &[u8])]) -> io::Result<Compilation> {
@@ -163,16 +193,20 @@ impl Executable {
         };
         if job.debug {
             let Trace { frames, said } = debugger::run(&self.path, folder.path(), prepare, job.limits())?;
+            self.watch.is_wanted.fetch_or(!frames.is_empty(), Relaxed);
             return Ok(Compilation { frames, ..Compilation::new(Ending::Refused, said) });
         }
-        let command = prepare(Command::new(&self.path));
-        let (finished, edges) = match job.counts_edges {
-            true => debugger::run_counting(command, job.limits())?,
-            false => (process::run(command, job.limits())?, Edges::default()),
+        let command = || prepare(Command::new(&self.path));
+        let (finished, edges, frames) = match job.counts_edges {
+            true => debugger::run_counting(command(), job.limits())
+                .map(|(finished, edges)| (finished, edges, Vec::new()))?,
+            false => {
+                self.watch.run(command, job.limits()).map(|(finished, frames)| (finished, Edges::default(), frames))?
+            }
         };
         let output = finished.output().replace(&prefix, "");
         let ending = ending(finished.exit, &output, job, &folder.path().join(self.artifact.file()));
-        Ok(Compilation { edges, ..Compilation::new(ending, output) })
+        Ok(Compilation { edges, frames, ..Compilation::new(ending, output) })
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Job<'a> {
     pub(crate) switch: Option<&'static str>,
     /// A long-lived worker may stand in for the compiler's own command.
     pub(crate) allows_worker: bool,
+    /// The module is wanted even if it is invalid, and what the compiler's own validator says of it is not.
+    pub(crate) skips_validator: bool,
     /// Fill in [`Compilation::edges`].
     pub(crate) counts_edges: bool,
 }
@@ -74,7 +76,7 @@ pub struct Compilation {
     pub output: String,
     /// The command, for reports. The word `&&` separates several.
     pub command: Vec<String>,
-    /// What a debugger saw of a crash.
+    /// What a debugger or a tracer saw of a crash.
     pub(crate) frames: Vec<Frame>,
     pub(crate) edges: Edges,
     pub(crate) is_from_worker: bool,

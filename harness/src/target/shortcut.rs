@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::executable::Executable;
 use super::{Compilation, Ending, Job, read_output};
-use crate::model::Edges;
+use crate::model::{Edges, Termination};
+use crate::system::debugger::Death;
 use crate::system::process::without_escapes;
-use crate::system::worker::{Answer, Library, Question, Workers};
+use crate::system::worker::{Crashed, Library, Question, Response, Workers};
 
 /// One in this many of the workers' modules is compared with the command's, the first among them.
 const CHECK_PERIOD: u32 = 100;
@@ -35,7 +36,10 @@ impl Shortcut {
         let is_fit = job.allows_worker && !job.source.contains("include") && !self.is_closed.load(Relaxed);
         let Some(workers) = self.workers.as_ref().filter(|_| is_fit) else { return plain() };
         let is_module = |compilation: &Compilation| matches!(compilation.ending, Ending::Module(_));
-        match quick(workers) {
+        // Until the workers have made a module, a crash may only mean that they cannot drive this library.
+        let is_credible =
+            |quick: &Compilation| !matches!(quick.ending, Ending::Crashed(_)) || self.made.load(Relaxed) > 0;
+        match quick(workers).filter(is_credible) {
             Some(quick) if !is_module(&quick) || !self.made.fetch_add(1, Relaxed).is_multiple_of(CHECK_PERIOD) => quick,
             quick => {
                 let (plain, again) = (plain(), plain);
@@ -60,25 +64,38 @@ fn is_unlike(quick: &Ending, plain: &Ending, again: impl FnOnce() -> Ending) -> 
 }
 
 /// With the edges, if the job wants them.
-pub(super) fn ask(workers: &Workers, question: &Question, job: &Job<'_>) -> Option<(Answer, Edges)> {
+pub(super) fn ask(workers: &Workers, question: &Question, job: &Job<'_>) -> Option<(Response, Edges)> {
     match job.counts_edges {
         true => workers.ask_counting(question, job.limits()),
         false => Some((workers.ask(question, job.limits())?, Edges::default())),
     }
 }
 
-/// What a worker's answer means, where `command` would have given it. `None` for a crash, of which only the command can
-/// tell the details.
-pub(super) fn compilation(answer: Answer, edges: Edges, job: &Job<'_>, command: Vec<String>) -> Option<Compilation> {
-    let printed = without_escapes(&answer.diagnostics);
-    let output = read_output(&printed, job.source);
-    let ending = match answer.output {
-        _ if output.reports_crash() || output.unusable().is_some() => return None,
-        Some(module) => Ending::Module(module),
-        None if output.reports_invalid_module() => Ending::SelfInvalid(None),
-        None => Ending::Refused,
+/// What a worker's response means, where `command` would have given it. `None` where only the command can tell.
+pub(super) fn compilation(
+    response: Response,
+    edges: Edges,
+    job: &Job<'_>,
+    command: Vec<String>,
+) -> Option<Compilation> {
+    let (ending, printed, frames) = match response {
+        Err(Crashed { death: Death { termination: Termination::Killed(_), .. }, .. }) => return None,
+        Err(Crashed { death, printed }) => (Ending::Crashed(death.termination), printed, death.frames),
+        Ok(answer) => {
+            let printed = without_escapes(&answer.diagnostics);
+            let output = read_output(&printed, job.source);
+            let ending = match answer.output {
+                _ if output.unusable().is_some() => return None,
+                Some(_) if output.reports_crash() => return None,
+                Some(module) => Ending::Module(module),
+                None if output.reports_crash() => Ending::Crashed(Termination::Status(1)),
+                None if output.reports_invalid_module() => Ending::SelfInvalid(None),
+                None => Ending::Refused,
+            };
+            (ending, printed, Vec::new())
+        }
     };
-    Some(Compilation { command, edges, is_from_worker: true, ..Compilation::new(ending, printed) })
+    Some(Compilation { command, edges, frames, is_from_worker: true, ..Compilation::new(ending, printed) })
 }
 
 #[cfg(test)]

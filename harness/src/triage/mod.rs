@@ -8,6 +8,7 @@ mod attribution;
 mod bond;
 mod clues;
 mod experiments;
+mod fingerprint;
 mod group;
 mod ingredients;
 mod priority;
@@ -15,13 +16,16 @@ mod signature;
 mod symptom;
 #[cfg(test)]
 mod tests;
+mod trigger;
 
 pub(crate) use attribution::{Trust, guess};
 pub(crate) use clues::{Class, Clues};
 pub(crate) use experiments::{Experiments, PlainCase, Repair};
+pub(crate) use fingerprint::Fingerprint;
 pub(crate) use group::{Group, Groups};
 pub(crate) use ingredients::{Ingredients, Words};
 pub use priority::Priority;
 pub use signature::{Id, Signature};
 pub(crate) use signature::{Key, key_features, located};
 pub(crate) use symptom::{BrokenRule, Symptom, crash_in};
+pub(crate) use trigger::{Trigger, Triggers};

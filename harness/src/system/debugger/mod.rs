@@ -23,6 +23,18 @@ mod own {
         Err(std::io::ErrorKind::Unsupported.into())
     }
 
+    pub fn run_watched(
+        _: std::process::Command,
+        _: super::Limits,
+    ) -> std::io::Result<(super::Finished, Vec<super::Frame>)> {
+        Err(std::io::ErrorKind::Unsupported.into())
+    }
+
+    /// With no copy, a crash ends the process.
+    pub fn run_forked(work: impl FnOnce() -> std::io::Result<()>) -> std::io::Result<Option<super::Death>> {
+        work().map(|()| None)
+    }
+
     pub enum Counters {}
 
     impl Counters {
@@ -50,11 +62,20 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-pub(super) use self::own::Counters;
+use serde::{Deserialize, Serialize};
+
 pub(crate) use self::own::is_allowed as can_trace;
+pub(super) use self::own::{Counters, run_forked};
 
 use super::process::{self, Finished, Limits};
-use crate::model::{Edges, Frame};
+use crate::model::{Edges, Frame, Termination};
+
+/// How a process died. There are no frames where it could not be traced.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Death {
+    pub termination: Termination,
+    pub frames: Vec<Frame>,
+}
 
 /// What a debugger learns of a crash.
 #[derive(Debug, Default)]
@@ -107,4 +128,9 @@ pub(crate) fn run_counting(command: Command, limits: Limits) -> io::Result<(Fini
     } else {
         Ok((process::run(command, limits)?, Edges::default()))
     }
+}
+
+/// As [`process::run`], with the stack of a crash; empty where it cannot be had from that run.
+pub(crate) fn run_watched(command: Command, limits: Limits) -> io::Result<(Finished, Vec<Frame>)> {
+    if own::is_allowed() { own::run_watched(command, limits) } else { Ok((process::run(command, limits)?, Vec::new())) }
 }

@@ -2,6 +2,8 @@
 
 use std::io::{self, Read, Write};
 
+use crate::system::debugger::Death;
+
 /// Tells a message from whatever a library prints.
 const MARK: [u8; 4] = *b"\0hs\0";
 const MOST_BYTES: u32 = 256 << 20;
@@ -20,6 +22,14 @@ pub(crate) struct Answer {
     pub diagnostics: String,
 }
 
+/// What comes back for a question.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Reply {
+    /// The one that will take the next question.
+    pub process: u32,
+    pub answer: Result<Answer, Death>,
+}
+
 impl Question {
     pub(super) fn write(&self, pipe: &mut impl Write) -> io::Result<()> {
         write(pipe, [&serde_json::to_vec(&self.arguments)?, &self.input])
@@ -31,16 +41,19 @@ impl Question {
     }
 }
 
-impl Answer {
-    pub(super) fn write(&self, pipe: &mut impl Write) -> io::Result<()> {
-        let head = serde_json::to_vec(&(self.output.is_some(), &self.diagnostics))?;
-        write(pipe, [&head, self.output.as_deref().unwrap_or_default()])
+impl Reply {
+    pub fn write(&self, pipe: &mut impl Write) -> io::Result<()> {
+        let answer = self.answer.as_ref();
+        let head = serde_json::to_vec(&(self.process, answer.map(|it| (it.output.is_some(), &it.diagnostics))))?;
+        write(pipe, [&head, answer.ok().and_then(|it| it.output.as_deref()).unwrap_or_default()])
     }
 
-    pub(super) fn read(pipe: &mut impl Read) -> io::Result<Answer> {
+    pub fn read(pipe: &mut impl Read) -> io::Result<Reply> {
         let [head, output] = read(pipe)?;
-        let (is_accepted, diagnostics): (bool, String) = serde_json::from_slice(&head)?;
-        Ok(Answer { output: is_accepted.then_some(output), diagnostics })
+        let (process, said): (u32, Result<(bool, String), Death>) = serde_json::from_slice(&head)?;
+        let answer =
+            said.map(|(is_accepted, diagnostics)| Answer { output: is_accepted.then_some(output), diagnostics });
+        Ok(Reply { process, answer })
     }
 }
 
@@ -81,15 +94,16 @@ mod tests {
 
         #[test]
         fn messages_come_through_whole_or_not_at_all(arguments: Vec<String>, input: Vec<u8>, output: Option<Vec<u8>>, diagnostics: String) {
-            let (question, answer, mut pipe) = (Question { arguments, input }, Answer { output, diagnostics }, Vec::new());
+            let (question, mut pipe) = (Question { arguments, input }, Vec::new());
+            let answer = Reply { process: 7, answer: Ok(Answer { output, diagnostics }) };
             question.write(&mut pipe).unwrap();
             let first = pipe.len();
             answer.write(&mut pipe).unwrap();
             let mut rest = &pipe[..];
             prop_assert_eq!(Question::read(&mut rest).unwrap(), question);
-            prop_assert_eq!(Answer::read(&mut rest).unwrap(), answer);
+            prop_assert_eq!(Reply::read(&mut rest).unwrap(), answer);
             prop_assert!(Question::read(&mut &pipe[..first - 1]).is_err());
-            prop_assert!(Answer::read(&mut &[b"noise", &pipe[first..]].concat()[..]).is_err());
+            prop_assert!(Reply::read(&mut &[b"noise", &pipe[first..]].concat()[..]).is_err());
         }
     }
 }

@@ -1,23 +1,26 @@
 //! Long-lived child processes that keep a tool's shared library loaded, which spares starting the tool for each case.
 //!
-//! A worker is this same program, started with [`SUBCOMMAND`]. It is only ever a short cut: whenever one dies, stalls
-//! or says anything unexpected, it is ended, and the caller runs the tool's own command.
+//! A worker is this same program, started with [`SUBCOMMAND`]. Where it can, it leaves the questions to a copy of itself,
+//! and makes another when that crashes. It is only ever a short cut: whenever one dies, stalls or says anything unexpected,
+//! it is ended, and the caller runs the tool's own command.
 
 mod dxcompiler;
 mod message;
 mod slang;
 mod spirv_tools;
 
-use std::io::{self, BufReader};
+use std::fs::File;
+use std::io::{self, BufReader, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use message::Reply;
 pub(crate) use message::{Answer, Question};
 
-use super::debugger::Counters;
+use super::debugger::{self, Counters, Death};
 use super::files::stamp;
 use super::group::{Group, Start};
 use super::process::{self, Limits};
@@ -88,12 +91,29 @@ pub fn serve(library: &Path) -> io::Result<()> {
         Library::Slang => slang::load(library)?,
         Library::SpirvTools => spirv_tools::load(library)?,
     };
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
-    while let Ok(question) = Question::read(&mut input) {
-        service(&question)?.write(&mut output)?;
+    let reply = |answer| Reply { process: std::process::id(), answer }.write(&mut io::stdout().lock());
+    // A copy first says what became of the one before it.
+    let answer_all = |death: Option<Death>| {
+        death.into_iter().try_for_each(|death| reply(Err(death)))?;
+        while let Ok(question) = Question::read(&mut io::stdin().lock()) {
+            reply(Ok(service(&question)?))?;
+        }
+        Ok(())
+    };
+    let mut last = None;
+    while let Some(death) = debugger::run_forked(|| answer_all(last.take()))? {
+        last = Some(death);
     }
     Ok(())
 }
+
+/// A crash of the library, with its last words.
+pub(crate) struct Crashed {
+    pub death: Death,
+    pub printed: String,
+}
+
+pub(crate) type Response = Result<Answer, Crashed>;
 
 /// The workers for one library: as many as there are threads that ask at once.
 pub(crate) struct Workers {
@@ -109,16 +129,17 @@ impl Workers {
     }
 
     /// `None` if the worker fails in any way, or passes a limit.
-    pub fn ask(&self, question: &Question, limits: Limits) -> Option<Answer> {
+    pub fn ask(&self, question: &Question, limits: Limits) -> Option<Response> {
         self.with_worker(|worker| worker.ask(question, limits))
     }
 
     /// The same, with the edges of the library that the question reaches.
-    pub fn ask_counting(&self, question: &Question, limits: Limits) -> Option<(Answer, Edges)> {
+    pub fn ask_counting(&self, question: &Question, limits: Limits) -> Option<(Response, Edges)> {
         self.with_worker(|worker| {
             worker.counters().and_then(Counters::clear);
             let answer = worker.ask(question, limits)?;
-            Some((answer, worker.counters().and_then(Counters::read).unwrap_or_default()))
+            let counters = worker.counters().filter(|_| answer.is_ok());
+            Some((answer, counters.and_then(Counters::read).unwrap_or_default()))
         })
     }
 
@@ -135,7 +156,11 @@ impl Workers {
 struct Worker {
     group: Group,
     input: ChildStdin,
-    answers: Receiver<Answer>,
+    replies: Receiver<Reply>,
+    /// Its standard error, since the latest question.
+    printed: File,
+    /// The one that takes the questions, once one has been answered.
+    process: Option<u32>,
     /// The stamp of the library that it loaded.
     build: u64,
     questions: u32,
@@ -144,25 +169,41 @@ struct Worker {
 
 impl Worker {
     fn start(library: &Path, build: u64) -> Option<Worker> {
-        let mut command = Command::new(program()?);
-        command.arg(SUBCOMMAND).arg(library).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let (mut command, printed) = (Command::new(program()?), tempfile::tempfile().ok()?);
+        command
+            .arg(SUBCOMMAND)
+            .arg(library)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(printed.try_clone().ok()?);
         let group = Group::spawn(command, Start::Plain, MOST_PROCESSOR_TIME).ok()?;
         let (input, mut output) = group.pipes().map(|(input, output)| (input, BufReader::new(output)))?;
-        let (sender, answers) = mpsc::sync_channel(1);
-        let worker = Worker { group, input, answers, build, questions: 0, counters: None };
-        let listen = move || while Answer::read(&mut output).is_ok_and(|answer| sender.send(answer).is_ok()) {};
+        let (sender, replies) = mpsc::sync_channel(1);
+        let worker = Worker { group, input, replies, printed, process: None, build, questions: 0, counters: None };
+        let listen = move || while Reply::read(&mut output).is_ok_and(|reply| sender.send(reply).is_ok()) {};
         std::thread::Builder::new().spawn(listen).ok().map(|_| worker)
     }
 
-    /// The library is known to be loaded once a question has been answered.
     fn counters(&mut self) -> Option<&Counters> {
-        if self.counters.is_none() && self.questions > 0 {
-            self.counters = Counters::of(self.group.id());
+        if self.counters.is_none() {
+            self.counters = Counters::of(self.process?);
         }
         self.counters.as_ref()
     }
 
-    fn ask(&mut self, question: &Question, limits: Limits) -> Option<Answer> {
+    fn ask(&mut self, question: &Question, limits: Limits) -> Option<Response> {
+        self.printed.set_len(0).and_then(|()| self.printed.rewind()).ok()?;
+        let Reply { process, answer } = self.exchange(question, limits)?;
+        if self.process.replace(process) != Some(process) {
+            self.counters = None;
+        }
+        match answer {
+            Ok(answer) => Some(Ok(answer)),
+            Err(death) => Some(Err(Crashed { death, printed: process::printed_to(&self.printed).ok()? })),
+        }
+    }
+
+    fn exchange(&mut self, question: &Question, limits: Limits) -> Option<Reply> {
         self.questions += 1;
         question.write(&mut self.input).ok()?;
         let start = Instant::now();
@@ -172,9 +213,9 @@ impl Worker {
                     && !process::is_interrupted()
                     && self.group.resident_bytes() <= limits.memory
             };
-            match self.answers.recv_timeout(TICK) {
+            match self.replies.recv_timeout(TICK) {
                 Err(RecvTimeoutError::Timeout) if is_within_limits() => {}
-                answer => return answer.ok(),
+                reply => return reply.ok(),
             }
         }
     }

@@ -2,6 +2,7 @@
 //! coverage.
 
 mod counters;
+mod fork;
 mod image;
 mod maps;
 mod stack;
@@ -13,7 +14,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 pub use self::counters::Counters;
-use self::trace::Watch;
+pub use self::fork::run_forked;
+use self::trace::{Hold, Watch};
 use crate::model::{Edges, Frame};
 use crate::system::backtrace;
 use crate::system::group::{Group, Start};
@@ -29,12 +31,39 @@ pub fn is_allowed() -> bool {
     *IS_ALLOWED
 }
 
-/// The stack at the first fatal signal; empty if there is none.
-pub fn run(command: Command, limits: Limits) -> io::Result<Vec<Frame>> {
-    let mut symbols = Vec::new();
+/// The stack at the first fatal signal, where the program is killed; empty if there is none.
+pub fn run(mut command: Command, limits: Limits) -> io::Result<Vec<Frame>> {
+    trace::prepare(&mut command);
+    let mut frames = Vec::new();
     traced(command, limits, |group| {
-        trace::follow(group, Watch::Crash(&mut |thread, registers| symbols = stack::symbols(thread, registers)))
+        frames = follow_to_crash(group.id(), Hold::Prepared, || group.kill())?;
+        Ok(())
     })?;
+    Ok(frames)
+}
+
+/// As [`process::run`], with the stack at the first fatal signal. That is empty where the tracer came too late.
+pub fn run_watched(command: Command, limits: Limits) -> io::Result<(Finished, Vec<Frame>)> {
+    let mut frames = Vec::new();
+    let finished = traced(command, limits, |group| {
+        frames = watch(group.id())?;
+        group.await_exit()
+    })?;
+    Ok((finished, frames))
+}
+
+/// Follows a running child to its end, if it can be traced.
+fn watch(child: u32) -> io::Result<Vec<Frame>> {
+    if trace::seize(child as libc::pid_t) { follow_to_crash(child, Hold::Seized, || {}) } else { Ok(Vec::new()) }
+}
+
+fn follow_to_crash(first: u32, hold: Hold, then: impl Fn()) -> io::Result<Vec<Frame>> {
+    let mut symbols = Vec::new();
+    let mut at_crash = |thread, registers| {
+        symbols = stack::symbols(thread, registers);
+        then();
+    };
+    trace::follow(first as libc::pid_t, hold, Watch::Crash(&mut at_crash))?;
     Ok(backtrace::named(symbols.iter().flatten().map(String::as_str)))
 }
 
@@ -42,20 +71,25 @@ pub fn run(command: Command, limits: Limits) -> io::Result<Vec<Frame>> {
 pub fn run_counting(mut command: Command, limits: Limits) -> io::Result<(Finished, Edges)> {
     // LeakSanitizer traces its own process, and fails if another does.
     command.env("LSAN_OPTIONS", "detect_leaks=0");
+    trace::prepare(&mut command);
     let mut edges = Edges::default();
     let mut at_exit =
         |thread| Counters::of(thread as u32).and_then(|it| it.read()).iter().for_each(|it| edges.merge(it));
-    let finished = traced(command, limits, |group| trace::follow(group, Watch::Exits(&mut at_exit)))?;
+    let finished = traced(command, limits, |group| {
+        trace::follow(group.id() as libc::pid_t, Hold::Prepared, Watch::Exits(&mut at_exit))
+    })?;
     Ok((finished, edges))
 }
 
 fn traced(
-    mut command: Command,
+    command: Command,
     limits: Limits,
     attend: impl FnOnce(&Group) -> io::Result<()> + Send,
 ) -> io::Result<Finished> {
-    trace::prepare(&mut command);
+    let run = || {
+        trace::fix_addresses();
+        process::run_attended(command, Start::Plain, limits, attend)
+    };
     // A new thread has no other children to wait for, and its end releases whatever it still traces.
-    std::thread::scope(|scope| scope.spawn(|| process::run_attended(command, Start::Plain, limits, attend)).join())
-        .unwrap_or_else(|_| Err(io::Error::other("the tracer panicked")))
+    std::thread::scope(|scope| scope.spawn(run).join()).unwrap_or_else(|_| Err(io::Error::other("the tracer panicked")))
 }

@@ -9,8 +9,6 @@ use std::process::Command;
 use libc::{c_int, c_long, c_void, pid_t, user_regs_struct};
 use rustix::io::{Errno, retry_on_intr};
 
-use crate::system::group::Group;
-
 #[cfg(target_env = "gnu")]
 type Request = libc::c_uint;
 #[cfg(not(target_env = "gnu"))]
@@ -26,27 +24,45 @@ const OPTIONS: c_int = libc::PTRACE_O_TRACECLONE
 
 /// What is looked at.
 pub(super) enum Watch<'a> {
-    /// The first thread to get a fatal signal, after which all are killed.
+    /// The first thread to get a fatal signal.
     Crash(&'a mut dyn FnMut(pid_t, user_regs_struct)),
-    /// Each thread as it ends, while its memory is still there. Signals take their course.
+    /// Each thread as it ends, while its memory is still there.
     Exits(&'a mut dyn FnMut(pid_t)),
 }
 
-/// Makes the program stop for the thread that starts it. Its addresses are not randomised where that is allowed, so
-/// that a wild pointer leads to the same place each time.
+/// How the calling thread came to trace a program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Hold {
+    /// By [`prepare`], from its first instruction.
+    Prepared,
+    /// By [`seize`].
+    Seized,
+}
+
+/// What the calling thread starts from now on has the same addresses each time, where that is allowed. A wild pointer then
+/// leads to the same place.
+pub fn fix_addresses() {
+    // SAFETY: no pointers are involved.
+    unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };
+}
+
+/// Makes the program stop for the thread that starts it.
 pub fn prepare(command: &mut Command) {
-    let consent = || {
-        // SAFETY: no pointers are involved.
-        unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };
-        if tell(libc::PTRACE_TRACEME, 0, 0) { Ok(()) } else { Err(io::Error::last_os_error()) }
-    };
-    // SAFETY: between `fork` and `exec` the hook only makes system calls.
+    let consent = || if tell(libc::PTRACE_TRACEME, 0, 0) { Ok(()) } else { Err(io::Error::last_os_error()) };
+    // SAFETY: between `fork` and `exec` the hook only makes a system call.
     unsafe { command.pre_exec(consent) };
 }
 
-/// Lets `group` run to its end, which is left to be waited for. The calling thread must have no other children.
-pub(super) fn follow(group: &Group, mut watch: Watch) -> io::Result<()> {
-    let (first, mut has_started, mut has_crashed) = (group.id() as pid_t, false, false);
+/// Starts to trace a child that is running, and says whether that worked. It misses what the child has already started,
+/// but unlike [`prepare`] it leaves the fast way of spawning open.
+pub fn seize(child: pid_t) -> bool {
+    tell(libc::PTRACE_SEIZE, child, OPTIONS)
+}
+
+/// Lets the process `first` run to its end, which is left to be waited for. Signals take their course. The calling thread
+/// must have no other children.
+pub(super) fn follow(first: pid_t, hold: Hold, mut watch: Watch) -> io::Result<()> {
+    let (mut has_started, mut has_crashed) = (hold == Hold::Seized, false);
     loop {
         let (thread, is_stopped) = next_event()?;
         if thread == first && !is_stopped {
@@ -81,8 +97,7 @@ pub(super) fn follow(group: &Group, mut watch: Watch) -> io::Result<()> {
             {
                 has_crashed = true;
                 registers(thread).into_iter().for_each(|registers| at_crash(thread, registers));
-                group.kill();
-                libc::SIGKILL
+                signal
             }
             signal => signal,
         };

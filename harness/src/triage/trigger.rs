@@ -1,0 +1,159 @@
+//! What a case must have to hit a bug, as far as the cases so far show.
+//!
+//! A trigger starts as all that one hit has, which no other case matches. It is widened to what that hit shares with the
+//! reduced case, with what a cure took out of that, and with each further hit, as long as few passing cases match the result.
+//! So it never covers more than hits have shown, and the neighbours of a bug stay outside it.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fingerprint, Key};
+
+/// How many of the latest passing cases a wider trigger is tried on.
+const WINDOW: usize = 1_000;
+/// A trigger may match so many passing cases for each hit.
+const MISSES_PER_HIT: u32 = 2;
+/// One signature can have several causes.
+const MOST_PER_RECORD: usize = 4;
+/// The chance that a matching case is still tested, after one hit and at the least.
+const FIRST_CHANCE: f32 = 0.1;
+const LEAST_CHANCE: f32 = 0.005;
+
+/// It is stored, so a new key needs a default.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Trigger {
+    pub facts: Fingerprint,
+    pub hits: u32,
+    /// Cases that matched, and passed.
+    pub misses: u32,
+}
+
+impl Trigger {
+    pub fn matches(&self, case: &Fingerprint) -> bool {
+        self.facts.is_within(case)
+    }
+
+    /// That a case which matches is tested all the same. Those cases find out if the trigger is wrong, or the bug is gone.
+    pub fn chance(&self) -> f32 {
+        (FIRST_CHANCE * (1.0 + self.misses as f32) / self.hits as f32).clamp(LEAST_CHANCE, 1.0)
+    }
+
+    fn holds(&self) -> bool {
+        self.facts.len() > 0 && self.hits > 0 && self.misses <= self.hits.saturating_mul(MISSES_PER_HIT)
+    }
+
+    /// `None` if too many of `passes` would match.
+    fn widened(&self, by: &Fingerprint, new_hits: u32, passes: &VecDeque<Fingerprint>) -> Option<Trigger> {
+        let facts = self.facts.shared_with(by);
+        let misses = passes.iter().filter(|pass| facts.is_within(pass)).count() as u32;
+        Some(Trigger { facts, hits: self.hits.saturating_add(new_hits), misses }).filter(Trigger::holds)
+    }
+}
+
+/// Those of one target, by the record that each leads to.
+#[derive(Default)]
+pub(crate) struct Triggers {
+    by_record: BTreeMap<Key, Vec<Trigger>>,
+    passes: VecDeque<Fingerprint>,
+}
+
+impl Triggers {
+    pub fn all(&self) -> impl Iterator<Item = (&Key, &Trigger)> {
+        self.by_record.iter().flat_map(|(key, triggers)| triggers.iter().map(move |trigger| (key, trigger)))
+    }
+
+    pub fn has_any_for(&self, record: &Key) -> bool {
+        self.by_record.get(record).is_some_and(|triggers| !triggers.is_empty())
+    }
+
+    /// Takes one that was learned earlier.
+    pub fn adopt(&mut self, record: &Key, trigger: Trigger) {
+        let triggers = self.by_record.entry(record.clone()).or_default();
+        if trigger.holds() && !triggers.iter().any(|known| known.matches(&trigger.facts)) {
+            triggers.retain(|known| !trigger.matches(&known.facts));
+            // The one with the fewest hits makes room.
+            triggers.truncate(MOST_PER_RECORD - 1);
+            triggers.insert(triggers.partition_point(|known| known.hits > trigger.hits), trigger);
+        }
+    }
+
+    /// Says whether a trigger was proved wrong, or made less sure.
+    pub fn see_pass(&mut self, case: Fingerprint) -> bool {
+        let mut is_missed = false;
+        for triggers in self.by_record.values_mut() {
+            for trigger in triggers.iter_mut().filter(|trigger| trigger.matches(&case)) {
+                (trigger.misses, is_missed) = (trigger.misses.saturating_add(1), true);
+            }
+            triggers.retain(Trigger::holds);
+        }
+        self.passes.truncate(WINDOW - 1);
+        self.passes.push_front(case);
+        is_missed
+    }
+
+    /// Says whether a trigger foresaw the hit.
+    pub fn see_hit(&mut self, record: &Key, case: &Fingerprint) -> bool {
+        let triggers = self.by_record.entry(record.clone()).or_default();
+        if let Some(trigger) = triggers.iter_mut().find(|trigger| trigger.matches(case)) {
+            trigger.hits = trigger.hits.saturating_add(1);
+            return true;
+        }
+        let widened = triggers.iter().filter_map(|trigger| trigger.widened(case, 1, &self.passes));
+        let trigger = widened.min_by_key(|it| it.misses);
+        self.adopt(record, trigger.unwrap_or_else(|| Trigger { facts: case.clone(), hits: 1, misses: 0 }));
+        false
+    }
+
+    /// The bug is thought to need nothing but some of `facts`.
+    pub fn narrow_down(&mut self, record: &Key, facts: &Fingerprint) {
+        for trigger in self.by_record.remove(record).unwrap_or_default() {
+            let is_wider = |wider: &Trigger| wider.facts.len() < trigger.facts.len();
+            self.adopt(record, trigger.widened(facts, 0, &self.passes).filter(is_wider).unwrap_or(trigger));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn case<const N: usize>(facts: [u32; N]) -> Fingerprint {
+        facts.into_iter().collect()
+    }
+
+    fn learned(triggers: &Triggers) -> Vec<(Fingerprint, u32)> {
+        triggers.all().map(|(_, trigger)| (trigger.facts.clone(), trigger.hits)).collect()
+    }
+
+    #[test]
+    fn a_trigger_is_what_the_hits_share_with_the_reduced_case() {
+        let (mut triggers, record) = (Triggers::default(), Key::default());
+        assert!(!triggers.see_hit(&record, &case([1, 2, 3, 4, 5])));
+        triggers.narrow_down(&record, &case([1, 2, 3, 9]));
+        assert!(!triggers.see_hit(&record, &case([1, 2, 4, 6])));
+        assert!(triggers.see_hit(&record, &case([1, 2, 7])));
+        assert_eq!(learned(&triggers), [(case([1, 2]), 3)]);
+    }
+
+    #[test]
+    fn two_causes_of_one_signature_stay_apart_where_passing_cases_have_what_they_share() {
+        let (mut triggers, record) = (Triggers::default(), Key::default());
+        (10..20).for_each(|other| _ = triggers.see_pass(case([1, other])));
+        triggers.see_hit(&record, &case([1, 2]));
+        triggers.see_hit(&record, &case([1, 3]));
+        assert_eq!(learned(&triggers), [(case([1, 3]), 1), (case([1, 2]), 1)]);
+    }
+
+    #[test]
+    fn a_trigger_whose_cases_pass_lets_more_through_and_is_then_forgotten() {
+        let (mut triggers, record) = (Triggers::default(), Key::default());
+        triggers.see_hit(&record, &case([1, 2]));
+        let chances = [3, 4, 5].map(|other| {
+            assert!(triggers.see_pass(case([1, 2, other])));
+            triggers.all().next().map(|(_, trigger)| (trigger.chance() * 10.0).round())
+        });
+        assert_eq!(chances, [Some(2.0), Some(3.0), None]);
+    }
+}
