@@ -4,11 +4,13 @@ use std::sync::LazyLock;
 
 use rspirv::grammar::{INSTRUCTION_TABLE, Instruction};
 use rspirv::spirv::Op;
-use rustc_hash::FxHashMap;
 
 /// `rspirv` searches its table from the start for each instruction that it makes.
 pub fn grammar(op: Op) -> &'static Instruction<'static> {
-    static BY_OPCODE: LazyLock<FxHashMap<Op, &'static Instruction<'static>>> =
-        LazyLock::new(|| INSTRUCTION_TABLE.iter().map(|instruction| (instruction.opcode, instruction)).collect());
-    BY_OPCODE[&op]
+    static BY_OPCODE: LazyLock<Vec<Option<&'static Instruction<'static>>>> = LazyLock::new(|| {
+        let mut table = vec![None; 1 + INSTRUCTION_TABLE.iter().map(|it| it.opcode as usize).max().unwrap_or(0)];
+        INSTRUCTION_TABLE.iter().for_each(|instruction| table[instruction.opcode as usize] = Some(instruction));
+        table
+    });
+    BY_OPCODE[op as usize].expect("the grammar has every opcode")
 }

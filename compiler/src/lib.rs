@@ -1,5 +1,5 @@
 //! The built-in HLSL-to-SPIR-V compiler: a typed program is lowered to an intermediate form, optimised, and emitted
-//! through `rspirv`.
+//! as words.
 //!
 //! The module is valid for the Vulkan version in the program's options, at every level, unless inline SPIR-V in the
 //! source makes it otherwise. What cannot be compiled gets a located diagnostic. The same program gives the same words.

@@ -1,10 +1,10 @@
 //! Structured control flow. Code that cannot be reached is left out, but for the blocks that a construct must name.
 
 use hlslsmith_hlsl::types::Scalar;
-use rspirv::dr::{self, Operand::IdRef};
+
 use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
 
-use super::Emitter;
+use super::{Emitter, section};
 use crate::ir::{Case, Statement, Ty, Value};
 
 impl Emitter<'_> {
@@ -30,7 +30,7 @@ impl Emitter<'_> {
             Statement::Return(None) => self.end(Op::Return, []),
             Statement::Return(Some(value)) => {
                 let value = self.value(value);
-                self.end(Op::ReturnValue, [IdRef(value)]);
+                self.end(Op::ReturnValue, [value]);
             }
             Statement::Stop(op) => self.end(op, []),
         }
@@ -40,13 +40,13 @@ impl Emitter<'_> {
     fn branch(&mut self, to: Word) {
         if self.body.is_open {
             self.body.reached.insert(to);
-            self.end(Op::Branch, [IdRef(to)]);
+            self.end(Op::Branch, [to]);
         }
     }
 
     fn branch_on(&mut self, condition: Value, labels: [Word; 2]) {
         self.body.reached.extend(labels);
-        let operands = [self.value(condition), labels[0], labels[1]].map(IdRef);
+        let operands = [self.value(condition), labels[0], labels[1]];
         self.end(Op::BranchConditional, operands);
     }
 
@@ -63,7 +63,7 @@ impl Emitter<'_> {
         }
         let merge = self.id();
         let labels = arms.map(|arm| if arm.is_empty() { merge } else { self.id() });
-        self.append(Op::SelectionMerge, None, None, [IdRef(merge), SelectionControl::NONE.into()]);
+        self.append(Op::SelectionMerge, None, None, [merge, SelectionControl::NONE.bits()]);
         self.branch_on(condition, labels);
         for (arm, label) in arms.into_iter().zip(labels).filter(|&(_, label)| label != merge) {
             self.begin(label);
@@ -77,7 +77,7 @@ impl Emitter<'_> {
         let [header, first, next, merge] = [(); 4].map(|()| self.id());
         self.branch(header);
         self.begin(header);
-        self.append(Op::LoopMerge, None, None, [IdRef(merge), IdRef(next), LoopControl::NONE.into()]);
+        self.append(Op::LoopMerge, None, None, [merge, next, LoopControl::NONE.bits()]);
         self.branch(first);
         let outer = (self.body.break_to, self.body.continue_to);
         (self.body.break_to, self.body.continue_to) = (merge, next);
@@ -106,16 +106,14 @@ impl Emitter<'_> {
         self.body.reached.insert(default);
         let is_wide =
             matches!(self.module.types[self.module.values.ty(selector)], Ty::Scalar(Scalar::I64 | Scalar::U64));
-        let mut operands = vec![IdRef(self.value(selector)), IdRef(default)];
+        let mut operands = vec![self.value(selector), default];
         for (case, &label) in cases.iter().zip(&labels) {
             for &bits in &case.values {
-                let literal =
-                    if is_wide { dr::Operand::LiteralBit64(bits) } else { dr::Operand::LiteralBit32(bits as u32) };
-                operands.extend([literal, IdRef(label)]);
+                operands.extend(section::number(bits, is_wide).chain([label]));
             }
         }
-        self.limit(operands.len() / 2 - 1, 16_383, "cases of a switch");
-        self.append(Op::SelectionMerge, None, None, [IdRef(merge), SelectionControl::NONE.into()]);
+        self.limit(cases.iter().map(|case| case.values.len()).sum(), 16_383, "cases of a switch");
+        self.append(Op::SelectionMerge, None, None, [merge, SelectionControl::NONE.bits()]);
         self.end(Op::Switch, operands);
         let outer = std::mem::replace(&mut self.body.break_to, merge);
         for (case, pair) in cases.iter().zip(labels.windows(2)) {

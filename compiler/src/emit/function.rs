@@ -1,11 +1,10 @@
 //! Functions and their blocks.
 
-use rspirv::binary::Assemble;
-use rspirv::dr::{self, Operand::IdRef};
 use rspirv::spirv::{Decoration, FunctionControl, Op, StorageClass, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Emitter;
+use super::section::{Section, assemble};
 use crate::ir::{FunctionId, VariableId};
 
 /// The function being emitted.
@@ -13,8 +12,9 @@ use crate::ir::{FunctionId, VariableId};
 pub(super) struct Body {
     pub variables: FxHashMap<VariableId, Word>,
     /// Its `OpVariable`s, which go first in the first block.
-    pub definitions: Vec<dr::Instruction>,
-    /// What follows them. It is assembled at once, which spares an allocation for each instruction.
+    pub definitions: Vec<Word>,
+    pub defined: usize,
+    /// What follows them.
     words: Vec<Word>,
     /// Whether the last block is reached and not yet ended.
     pub is_open: bool,
@@ -46,7 +46,7 @@ impl Emitter<'_> {
         }
         self.limit(parameters.len(), 255, "parameters of a function");
         let result = self.ty(function.result);
-        let signature = [result].into_iter().chain(parameters.iter().map(|&(ty, _)| ty)).map(IdRef).collect();
+        let signature = [result].into_iter().chain(parameters.iter().map(|&(ty, _)| ty)).collect();
         let (signature, id, first) = (self.declare(Op::TypeFunction, signature, None), self.id(), self.id());
         let is_entry = self.module.order.last() == Some(&which);
         self.name(id, None, if is_entry { &self.program.options.entry } else { &function.name });
@@ -58,24 +58,19 @@ impl Emitter<'_> {
             self.end(Op::Unreachable, []);
         }
         let body = std::mem::take(&mut self.body.words);
-        self.append(Op::Function, Some(result), Some(id), [FunctionControl::NONE.into(), IdRef(signature)]);
+        self.append(Op::Function, Some(result), Some(id), [FunctionControl::NONE.bits(), signature]);
         parameters.into_iter().for_each(|(ty, id)| self.append(Op::FunctionParameter, Some(ty), Some(id), []));
         self.begin(first);
-        let Body { definitions, words: head, .. } = &mut self.body;
-        definitions.iter().for_each(|definition| definition.assemble_into(head));
-        head.extend(body);
-        self.append(Op::FunctionEnd, None, None, []);
-        self.code.extend(std::mem::take(&mut self.body).words);
+        let Body { definitions, words: head, .. } = std::mem::take(&mut self.body);
+        let code = &mut self.sections[Section::Functions as usize];
+        [head, definitions, body].iter().for_each(|part| code.extend_from_slice(part));
+        self.add(Section::Functions, Op::FunctionEnd, None, None, &[]);
         id
     }
 
-    pub(super) fn append(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: impl AsRef<[dr::Operand]>) {
+    pub(super) fn append(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: impl AsRef<[Word]>) {
         self.admit(op, operands.as_ref());
-        let (start, words) = (self.body.words.len(), &mut self.body.words);
-        words.push(op as Word);
-        words.extend(ty.into_iter().chain(id));
-        operands.as_ref().iter().for_each(|operand| operand.assemble_into(words));
-        words[start] |= ((words.len() - start) as Word) << 16;
+        assemble(&mut self.body.words, op, ty, id, operands.as_ref());
     }
 
     pub(super) fn begin(&mut self, label: Word) {
@@ -83,7 +78,7 @@ impl Emitter<'_> {
         self.body.is_open = true;
     }
 
-    pub(super) fn end(&mut self, op: Op, operands: impl AsRef<[dr::Operand]>) {
+    pub(super) fn end(&mut self, op: Op, operands: impl AsRef<[Word]>) {
         self.append(op, None, None, operands);
         self.body.is_open = false;
     }

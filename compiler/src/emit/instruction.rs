@@ -3,14 +3,12 @@
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::library::{Binding, ClassId};
 use hlslsmith_hlsl::types::{Resource, Scalar};
-use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
+
 use rspirv::spirv::{Capability, Decoration, Op, Word};
-use smallvec::SmallVec;
 
 use super::Emitter;
+use super::section::{Section, Words};
 use crate::ir::{Access, Base, Instruction, Operand, Role, Struct, Ty, TyId, Value};
-
-type Operands = SmallVec<[dr::Operand; 6]>;
 
 impl Emitter<'_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction) {
@@ -21,9 +19,9 @@ impl Emitter<'_> {
         if let (Op::Capability, &[Operand::Literal(number)]) = (op, &instruction.operands[..]) {
             return self.needs.add_number(number);
         }
-        let mut operands: Operands = instruction.operands.iter().map(|operand| self.operand(operand)).collect();
+        let mut operands: Words = instruction.operands.iter().map(|operand| self.operand(operand)).collect();
         for variable in instruction.callee().map_or(Vec::new(), |callee| self.sharing.passed_to(callee)) {
-            operands.push(IdRef(self.variable(variable)));
+            operands.push(self.variable(variable));
         }
         let ty = instruction.result.map(|result| self.ty(self.module.values.ty(result)));
         let id = instruction.result.map(|result| self.value(result));
@@ -39,14 +37,14 @@ impl Emitter<'_> {
         {
             self.note_descriptor_index(id, access);
         }
-        let is_non_uniform = |operand: &dr::Operand| matches!(operand, IdRef(id) if self.non_uniform.contains(id));
+        let is_non_uniform = |id: &Word| self.non_uniform.contains(id);
         if let Some(id) =
             id.filter(|_| matches!(op, Op::SampledImage | Op::Image) && operands.iter().any(is_non_uniform))
         {
             self.decorate(id, None, Decoration::NonUniform, &[]);
         }
         match id {
-            Some(id) if op.is_constant() => _ = self.global(op, ty, id, operands.into_vec()),
+            Some(id) if op.is_constant() => _ = self.global(op, ty, id, &operands),
             _ => self.append(op, ty, id, operands),
         }
     }
@@ -56,17 +54,17 @@ impl Emitter<'_> {
         let op = instruction.op;
         let literals_from = if matches!(op, Op::DecorateId) { usize::MAX } else { 1 };
         let operands = instruction.operands.iter().enumerate().map(|(index, operand)| match operand {
-            Operand::Pointer(access) if access.indices.is_empty() => IdRef(self.base(access.base)),
+            Operand::Pointer(access) if access.indices.is_empty() => self.base(access.base),
             // These operands can only be literals, whether or not the declaration says so.
             &Operand::Value(value) if index >= literals_from => match self.module.values.bits(value) {
-                Some(bits) => LiteralBit32(bits as u32),
+                Some(bits) => bits as u32,
                 None => self.operand(operand),
             },
             _ => self.operand(operand),
         });
-        let operands: Vec<dr::Operand> = operands.collect();
+        let operands: Words = operands.collect();
         let position = if matches!(op, Op::MemberDecorate | Op::MemberDecorateString) { 2 } else { 1 };
-        if let (true, Some(&LiteralBit32(decoration))) = (op.is_annotation(), operands.get(position)) {
+        if let (true, Some(&decoration)) = (op.is_annotation(), operands.get(position)) {
             self.needs.decoration(decoration);
             if let Operand::Type(ty) = instruction.operands[0]
                 && let Ty::Struct(Struct { source: Some(source), .. }) = self.module.types[ty]
@@ -78,16 +76,16 @@ impl Emitter<'_> {
         self.state(op, operands);
     }
 
-    pub(super) fn operand(&mut self, operand: &Operand) -> dr::Operand {
-        IdRef(match operand {
-            &Operand::Literal(word) => return LiteralBit32(word),
+    pub(super) fn operand(&mut self, operand: &Operand) -> Word {
+        match operand {
+            &Operand::Literal(word) => word,
             &Operand::Value(value) => self.value(value),
             &Operand::Type(ty) => self.ty(ty),
             Operand::Pointer(access) => self.access(access),
             Operand::Function(function) => self.functions[function],
             Operand::Glsl => self.set("GLSL.std.450"),
             Operand::Set(name) => self.set(name),
-        })
+        }
     }
 
     fn set(&mut self, name: &str) -> Word {
@@ -97,9 +95,8 @@ impl Emitter<'_> {
         if name.starts_with("NonSemantic.") {
             self.needs.extension("SPV_KHR_non_semantic_info");
         }
-        let (id, text) = (self.id(), self.text(name));
-        let import = self.make(Op::ExtInstImport, None, Some(id), vec![text]);
-        self.out.ext_inst_imports.push(import);
+        let (id, text) = (self.id(), Words::from_iter(self.text(name)));
+        self.add(Section::Imports, Op::ExtInstImport, None, Some(id), &text);
         self.sets.insert(name.into(), id);
         id
     }
@@ -116,7 +113,7 @@ impl Emitter<'_> {
         let Some((count, ty)) = access.pointer else { return self.chain(access, base, &access.indices, access.ty) };
         let (before, after) = access.indices.split_at(count);
         let place = self.chain(access, base, before, ty);
-        let pointer = self.derive(access, Op::CopyObject, ty, &[IdRef(place)]);
+        let pointer = self.derive(access, Op::CopyObject, ty, &[place]);
         self.chain(access, pointer, after, access.ty)
     }
 
@@ -125,13 +122,12 @@ impl Emitter<'_> {
             return base;
         }
         self.limit(indices.len(), 255, "indices of an access chain");
-        let operands: Operands =
-            [base].into_iter().chain(indices.iter().map(|&index| self.value(index))).map(IdRef).collect();
+        let operands: Words = [base].into_iter().chain(indices.iter().map(|&index| self.value(index))).collect();
         self.derive(access, Op::AccessChain, ty, &operands)
     }
 
     /// Appends an instruction that gives a pointer to `ty` on the way of `access`.
-    fn derive(&mut self, access: &Access, op: Op, ty: TyId, operands: &[dr::Operand]) -> Word {
+    fn derive(&mut self, access: &Access, op: Op, ty: TyId, operands: &[Word]) -> Word {
         let (ty, id) = (self.pointer(self.module.class_of(access), ty), self.id());
         self.append(op, Some(ty), Some(id), operands);
         self.note_descriptor_index(id, access);

@@ -5,6 +5,7 @@ mod capabilities;
 mod flow;
 mod function;
 mod instruction;
+mod section;
 mod sharing;
 mod types;
 mod variables;
@@ -13,12 +14,14 @@ use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
 use hlslsmith_hlsl::options::{Stage, Vulkan};
 use hlslsmith_hlsl::program::{BuiltIn, Interface, Program};
 use rspirv::binary::Assemble;
-use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
+use rspirv::dr::ModuleHeader;
 use rspirv::spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op, StorageClass, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::smallvec;
 
 use self::capabilities::Needs;
 use self::function::Body;
+use self::section::{Section, Words, assemble};
 use self::types::Declarations;
 use crate::grammar::grammar;
 use crate::ir::{FunctionId, Module, Role, VariableId};
@@ -29,9 +32,7 @@ const MOST_IDS: usize = 4_194_303;
 struct Emitter<'a> {
     program: &'a Program,
     module: &'a Module,
-    /// All but the functions, whose words are in `code`.
-    out: dr::Module,
-    code: Vec<Word>,
+    sections: [Vec<Word>; Section::COUNT],
     bound: Word,
     /// The id of each value that has one yet, and else 0.
     values: Vec<Word>,
@@ -40,7 +41,7 @@ struct Emitter<'a> {
     functions: FxHashMap<FunctionId, Word>,
     sets: FxHashMap<String, Word>,
     /// What is in the sections whose instructions may not repeat.
-    stated: FxHashSet<(Op, Vec<dr::Operand>)>,
+    stated: FxHashSet<(Op, Words)>,
     /// The ids that come from a descriptor that differs between threads.
     non_uniform: FxHashSet<Word>,
     needs: Needs,
@@ -54,8 +55,7 @@ pub fn emit(program: &Program, module: &Module) -> Result<Vec<u32>, Diagnostic> 
     let mut emitter = Emitter {
         program,
         module,
-        out: dr::Module::new(),
-        code: Vec::new(),
+        sections: Default::default(),
         bound: 1,
         values: vec![0; module.values.count()],
         declarations: Declarations::default(),
@@ -101,46 +101,34 @@ impl Emitter<'_> {
         }
     }
 
-    /// Notes what it takes for the module to have such an instruction, and gives its grammar.
-    fn admit(&mut self, op: Op, operands: &[dr::Operand]) -> &'static rspirv::grammar::Instruction<'static> {
-        let class = grammar(op);
+    /// Notes what it takes for the module to have such an instruction.
+    fn admit(&mut self, op: Op, operands: &[Word]) {
         self.limit(operands.len(), 65_532, "operands of an instruction");
-        self.needs.instruction(class);
-        class
+        self.needs.instruction(grammar(op));
     }
 
-    fn make(&mut self, op: Op, ty: Option<Word>, id: Option<Word>, operands: Vec<dr::Operand>) -> dr::Instruction {
-        dr::Instruction { class: self.admit(op, &operands), result_type: ty, result_id: id, operands }
+    fn add(&mut self, section: Section, op: Op, ty: Option<Word>, id: Option<Word>, operands: &[Word]) {
+        self.admit(op, operands);
+        assemble(&mut self.sections[section as usize], op, ty, id, operands);
     }
 
     /// Adds an instruction without a result to its section before the types, unless it is there already.
-    fn state(&mut self, op: Op, operands: Vec<dr::Operand>) {
-        if !self.stated.insert((op, operands.clone())) {
-            return;
+    fn state(&mut self, op: Op, operands: Words) {
+        if self.stated.insert((op, operands.clone())) {
+            self.add(Section::of(op), op, None, None, &operands);
         }
-        let instruction = self.make(op, None, None, operands);
-        let section = match op {
-            Op::Extension => &mut self.out.extensions,
-            Op::ExecutionMode => &mut self.out.execution_modes,
-            Op::Name | Op::MemberName => &mut self.out.debug_names,
-            Op::ModuleProcessed => &mut self.out.debug_module_processed,
-            _ if op.is_annotation() => &mut self.out.annotations,
-            _ => &mut self.out.debug_string_source,
-        };
-        section.push(instruction);
     }
 
     fn name(&mut self, id: Word, member: Option<u32>, name: &str) {
         if !name.is_empty() {
-            let operands = [IdRef(id)].into_iter().chain(member.map(LiteralBit32)).chain([self.text(name)]).collect();
-            let instruction = self.make(if member.is_some() { Op::MemberName } else { Op::Name }, None, None, operands);
-            self.out.debug_names.push(instruction);
+            let operands: Words = [id].into_iter().chain(member).chain(self.text(name)).collect();
+            self.add(Section::Names, if member.is_some() { Op::MemberName } else { Op::Name }, None, None, &operands);
         }
     }
 
-    fn text(&mut self, text: &str) -> dr::Operand {
+    fn text<'t>(&mut self, text: &'t str) -> impl Iterator<Item = Word> + use<'t> {
         self.limit(text.len(), 65_535, "characters in a string");
-        dr::Operand::LiteralString(text.into())
+        section::string(text)
     }
 
     fn entry_point(&mut self, function: Word) {
@@ -168,22 +156,20 @@ impl Emitter<'_> {
         }
         let asked = self.program.entry_points.iter().flat_map(|point| &point.modes);
         modes.extend(asked.map(|&(mode, operand)| [mode as u32].into_iter().chain(operand).collect()));
-        let mut operands = vec![dr::Operand::ExecutionModel(model), IdRef(function), self.text(&options.entry)];
+        let mut operands = Words::from_iter([model as Word, function].into_iter().chain(self.text(&options.entry)));
         for (id, variable) in globals {
             let variable = &self.module.variables[variable];
             if spirv_minor(options.vulkan) >= 4 || matches!(variable.class, StorageClass::Input | StorageClass::Output)
             {
-                operands.push(IdRef(id));
+                operands.push(id);
             }
             if variable.role == Role::Interface(Interface::BuiltIn(BuiltIn::FragDepth)) {
                 modes.push(vec![ExecutionMode::DepthReplacing as u32]);
             }
         }
-        let entry_point = self.make(Op::EntryPoint, None, None, operands);
-        self.out.entry_points.push(entry_point);
+        self.state(Op::EntryPoint, operands);
         for mode in modes.iter().chain(&self.program.requirements.execution_modes) {
-            let words = mode.iter().copied().map(LiteralBit32);
-            self.state(Op::ExecutionMode, [IdRef(function)].into_iter().chain(words).collect());
+            self.state(Op::ExecutionMode, [function].iter().chain(mode).copied().collect());
         }
     }
 
@@ -201,22 +187,21 @@ impl Emitter<'_> {
         let is_physical = has(Capability::PhysicalStorageBufferAddresses);
         let addressing = if is_physical { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
         let memory = if has(Capability::VulkanMemoryModel) { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
-        self.out.memory_model = Some(self.make(Op::MemoryModel, None, None, vec![addressing.into(), memory.into()]));
-        for capability in capabilities {
-            let instruction = self.make(Op::Capability, None, None, vec![LiteralBit32(capability)]);
-            self.out.capabilities.push(instruction);
-        }
+        self.state(Op::MemoryModel, smallvec![addressing as Word, memory as Word]);
+        capabilities.into_iter().for_each(|capability| self.state(Op::Capability, smallvec![capability]));
         for extension in extensions {
-            let name = self.text(&extension);
-            self.state(Op::Extension, vec![name]);
+            let name = self.text(&extension).collect();
+            self.state(Op::Extension, name);
         }
         self.limit(self.bound as usize, MOST_IDS, "ids");
-        let mut header = dr::ModuleHeader::new(self.bound);
+        let mut header = ModuleHeader::new(self.bound);
         header.set_version(1, minor);
-        self.out.header = Some(header);
+        let mut words = header.assemble();
+        words.reserve(self.sections.iter().map(Vec::len).sum());
+        self.sections.iter().for_each(|section| words.extend_from_slice(section));
         match self.excess {
             Some(excess) => Err((Code::Limit, excess)),
-            None => Ok([self.out.assemble(), self.code].concat()),
+            None => Ok(words),
         }
     }
 }

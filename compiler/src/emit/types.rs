@@ -3,11 +3,13 @@
 
 use hlslsmith_hlsl::library::ImageShape;
 use hlslsmith_hlsl::types::{Orientation, Scalar, StructId, Texture};
-use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
+use rspirv::dr;
 use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 
 use super::Emitter;
+use super::section::{self, Section, Words};
 use crate::ir::{Constant, Struct, Ty, TyId, Value, sampled_scalar};
 
 #[derive(Default)]
@@ -15,11 +17,11 @@ pub(super) struct Declarations {
     ids: FxHashMap<TyId, Word>,
     pointers: FxHashMap<(StorageClass, TyId), Word>,
     /// By opcode, operands and array stride.
-    by_words: FxHashMap<(Op, Vec<dr::Operand>, Option<u32>), Word>,
+    by_words: FxHashMap<(Op, Words, Option<u32>), Word>,
     /// The ids of the forms of each struct.
     pub forms: FxHashMap<StructId, Vec<Word>>,
     /// The annotations that inline SPIR-V put on structs.
-    pub struct_decorations: Vec<(StructId, Op, Vec<dr::Operand>)>,
+    pub struct_decorations: Vec<(StructId, Op, Words)>,
     /// How many structs are waiting for the types of their members.
     open_structs: usize,
     /// Device pointers that are declared ahead, with the structs that they point to.
@@ -32,19 +34,19 @@ impl Emitter<'_> {
             return id;
         }
         let id = match self.module.types[ty] {
-            Ty::Void => self.declare(Op::TypeVoid, Vec::new(), None),
+            Ty::Void => self.declare(Op::TypeVoid, Words::new(), None),
             Ty::Scalar(scalar) => self.scalar(scalar),
             Ty::Vector(scalar, lanes) => {
-                let operands = vec![IdRef(self.scalar(scalar)), LiteralBit32(lanes.into())];
+                let operands = smallvec![self.scalar(scalar), lanes.into()];
                 self.declare(Op::TypeVector, operands, None)
             }
             Ty::Matrix { row, rows } => {
-                let operands = vec![IdRef(self.ty(row)), LiteralBit32(rows.into())];
+                let operands = smallvec![self.ty(row), rows.into()];
                 self.declare(Op::TypeMatrix, operands, None)
             }
             Ty::Array { element, length, stride, .. } => {
-                let mut operands = vec![IdRef(self.ty(element))];
-                operands.extend(length.map(|length| IdRef(self.number(Scalar::U32, length.into()))));
+                let mut operands: Words = smallvec![self.ty(element)];
+                operands.extend(length.map(|length| self.number(Scalar::U32, length.into())));
                 self.declare(if length.is_some() { Op::TypeArray } else { Op::TypeRuntimeArray }, operands, stride)
             }
             Ty::Struct(ref structure) => self.structure(structure),
@@ -53,9 +55,9 @@ impl Emitter<'_> {
                 self.pointer(StorageClass::PhysicalStorageBuffer, self.module.types.targets[&target])
             }
             Ty::Image(image, format) => self.image(image, format),
-            Ty::Sampler => self.declare(Op::TypeSampler, Vec::new(), None),
+            Ty::Sampler => self.declare(Op::TypeSampler, Words::new(), None),
             Ty::Sampled(image) => {
-                let operands = vec![IdRef(self.ty(image))];
+                let operands = smallvec![self.ty(image)];
                 self.declare(Op::TypeSampledImage, operands, None)
             }
             Ty::Spelled(op, ref operands) => {
@@ -68,21 +70,20 @@ impl Emitter<'_> {
         id
     }
 
-    pub(super) fn global(&mut self, op: Op, ty: Option<Word>, id: Word, operands: Vec<dr::Operand>) -> Word {
-        let instruction = self.make(op, ty, Some(id), operands);
-        self.out.types_global_values.push(instruction);
+    pub(super) fn global(&mut self, op: Op, ty: Option<Word>, id: Word, operands: &[Word]) -> Word {
+        self.add(Section::Globals, op, ty, Some(id), operands);
         id
     }
 
-    pub(super) fn declare(&mut self, op: Op, operands: Vec<dr::Operand>, stride: Option<u32>) -> Word {
+    pub(super) fn declare(&mut self, op: Op, operands: Words, stride: Option<u32>) -> Word {
         let key = (op, operands, stride);
         if let Some(&id) = self.declarations.by_words.get(&key) {
             return id;
         }
-        let (id, mut operands) = (self.id(), key.1.clone());
+        let id = self.id();
         // A constant's first operand is its type, which stands before its id.
-        let ty = op.is_constant().then(|| operands.remove(0).unwrap_id_ref());
-        self.global(op, ty, id, operands);
+        let (ty, operands) = key.1.split_at(op.is_constant().into());
+        self.global(op, ty.first().copied(), id, operands);
         stride.into_iter().for_each(|stride| self.decorate(id, None, Decoration::ArrayStride, &[stride]));
         self.declarations.by_words.insert(key, id);
         id
@@ -96,11 +97,11 @@ impl Emitter<'_> {
             Scalar::F64 => self.needs.add(Capability::Float64),
             Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F32 => {}
         }
-        let width = LiteralBit32(scalar.bits());
+        let width = scalar.bits();
         match scalar {
-            Scalar::Bool => self.declare(Op::TypeBool, Vec::new(), None),
-            _ if scalar.is_float() => self.declare(Op::TypeFloat, vec![width], None),
-            _ => self.declare(Op::TypeInt, vec![width, LiteralBit32(scalar.is_signed().into())], None),
+            Scalar::Bool => self.declare(Op::TypeBool, Words::new(), None),
+            _ if scalar.is_float() => self.declare(Op::TypeFloat, smallvec![width], None),
+            _ => self.declare(Op::TypeInt, smallvec![width, scalar.is_signed().into()], None),
         }
     }
 
@@ -108,10 +109,10 @@ impl Emitter<'_> {
         self.declarations.open_structs += 1;
         self.limit(self.declarations.open_structs, 255, "structs inside one another");
         self.limit(structure.members.len(), 16_383, "members of a struct");
-        let members = structure.members.iter().map(|member| IdRef(self.ty(member.ty))).collect();
+        let members: Words = structure.members.iter().map(|member| self.ty(member.ty)).collect();
         self.declarations.open_structs -= 1;
         let id = self.id();
-        self.global(Op::TypeStruct, None, id, members);
+        self.global(Op::TypeStruct, None, id, &members);
         if structure.is_block {
             self.decorate(id, None, Decoration::Block, &[]);
         }
@@ -156,12 +157,11 @@ impl Emitter<'_> {
             && !self.declarations.ids.contains_key(&target);
         let id = if may_be_open {
             let id = self.id();
-            let instruction = self.make(Op::TypeForwardPointer, None, None, vec![IdRef(id), class.into()]);
-            self.out.types_global_values.push(instruction);
+            self.add(Section::Globals, Op::TypeForwardPointer, None, None, &[id, class as Word]);
             self.declarations.forward.push((id, target));
             id
         } else {
-            let operands = vec![class.into(), IdRef(self.ty(target))];
+            let operands = smallvec![class as Word, self.ty(target)];
             self.declare(Op::TypePointer, operands, None)
         };
         self.declarations.pointers.insert((class, target), id);
@@ -174,10 +174,10 @@ impl Emitter<'_> {
         {
             // Counting as open keeps a long list of structs, each pointing to the next, from recursing.
             self.declarations.open_structs += 1;
-            let operands = vec![StorageClass::PhysicalStorageBuffer.into(), IdRef(self.ty(target))];
+            let operands: Words = smallvec![StorageClass::PhysicalStorageBuffer as Word, self.ty(target)];
             self.declarations.open_structs -= 1;
             self.declarations.by_words.insert((Op::TypePointer, operands.clone(), None), id);
-            self.global(Op::TypePointer, None, id, operands);
+            self.global(Op::TypePointer, None, id, &operands);
         }
     }
 
@@ -221,15 +221,15 @@ impl Emitter<'_> {
         let is_read = image.is_writable() || dim == Dim::DimSubpassData;
         let words =
             [dim as u32, 2, is_arrayed.into(), is_multisampled.into(), if is_read { 2 } else { 1 }, format as u32];
-        let sampled = IdRef(self.scalar(sampled_scalar(image)));
-        self.declare(Op::TypeImage, [sampled].into_iter().chain(words.map(LiteralBit32)).collect(), None)
+        let sampled = self.scalar(sampled_scalar(image));
+        self.declare(Op::TypeImage, [sampled].into_iter().chain(words).collect(), None)
     }
 
     fn number(&mut self, scalar: Scalar, bits: u64) -> Word {
-        let (ty, op) = (IdRef(self.scalar(scalar)), if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue });
+        let (ty, op) = (self.scalar(scalar), if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue });
         match literal(scalar, bits) {
-            Some(literal) => self.declare(Op::Constant, vec![ty, literal], None),
-            None => self.declare(op, vec![ty], None),
+            Some(literal) => self.declare(Op::Constant, [ty].into_iter().chain(literal).collect(), None),
+            None => self.declare(op, smallvec![ty], None),
         }
     }
 
@@ -240,8 +240,7 @@ impl Emitter<'_> {
             (None, 0) => Op::SpecConstantFalse,
             (None, _) => Op::SpecConstantTrue,
         };
-        let instruction = self.make(op, Some(ty), Some(id), Vec::from_iter(literal));
-        self.out.types_global_values.push(instruction);
+        self.global(op, Some(ty), id, &literal.unwrap_or_default());
         self.decorate(id, None, Decoration::SpecId, &[number]);
         if let Some(known) = self.program.specialized.iter().find(|known| known.id == number) {
             self.name(id, None, &known.name);
@@ -266,9 +265,9 @@ impl Emitter<'_> {
             (Constant::Null, _) => (Op::ConstantNull, &[][..]),
             _ => (Op::Undef, &[][..]),
         };
-        let operands = parts.iter().map(|&part| IdRef(self.value(part))).collect();
+        let operands: Words = parts.iter().map(|&part| self.value(part)).collect();
         let (ty, id) = (self.ty(ty), self.id());
-        self.global(op, Some(ty), id, operands)
+        self.global(op, Some(ty), id, &operands)
     }
 }
 
@@ -291,12 +290,10 @@ fn format(image: Texture) -> ImageFormat {
 }
 
 /// `None` for a bool.
-fn literal(scalar: Scalar, bits: u64) -> Option<dr::Operand> {
+fn literal(scalar: Scalar, bits: u64) -> Option<Words> {
     match scalar {
         Scalar::Bool => None,
-        _ if scalar.bits() == 64 => Some(dr::Operand::LiteralBit64(bits)),
-        // A narrow signed number is written sign-extended.
-        Scalar::I16 => Some(LiteralBit32(bits as i16 as u32)),
-        _ => Some(LiteralBit32(bits as u32)),
+        Scalar::I16 => Some(smallvec![bits as i16 as Word]),
+        _ => Some(section::number(bits, scalar.bits() == 64).collect()),
     }
 }

@@ -3,10 +3,11 @@
 use hlslsmith_hlsl::options::Stage;
 use hlslsmith_hlsl::program::{self, Count, DescriptorId, Interface, Interpolation};
 use hlslsmith_hlsl::types::Resource;
-use rspirv::dr::{self, Operand::IdRef, Operand::LiteralBit32};
+
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
 
 use super::Emitter;
+use super::section::{Words, assemble};
 use crate::ir::{Role, Ty, TyId, Variable, VariableId};
 
 impl Emitter<'_> {
@@ -21,39 +22,31 @@ impl Emitter<'_> {
         if let Some(&id) = self.body.variables.get(&variable).or_else(|| self.globals.get(&variable)) {
             return id;
         }
-        let (id, instruction) = self.define(variable);
+        let (ty, id, operands) = self.define(variable);
         if self.module.variables[variable].class == StorageClass::Function {
             self.body.variables.insert(variable, id);
-            self.body.definitions.push(instruction);
-            self.limit(self.body.definitions.len(), 524_287, "variables of a function");
+            assemble(&mut self.body.definitions, Op::Variable, Some(ty), Some(id), &operands);
+            self.body.defined += 1;
+            self.limit(self.body.defined, 524_287, "variables of a function");
         } else {
             self.globals.insert(variable, id);
-            self.out.types_global_values.push(instruction);
+            self.global(Op::Variable, Some(ty), id, &operands);
             self.limit(self.globals.len(), 65_535, "global variables");
         }
         id
     }
 
-    fn define(&mut self, variable: VariableId) -> (Word, dr::Instruction) {
+    /// The type, the id and the operands of its `OpVariable`.
+    fn define(&mut self, variable: VariableId) -> (Word, Word, Words) {
         let variable = &self.module.variables[variable];
         let ty = self.pointer(variable.class, variable.ty);
         let initializer = match (variable.role, &self.module.types[variable.ty]) {
-            (Role::Specialized { id, default }, &Ty::Scalar(scalar)) => {
-                Some(IdRef(self.specialized(id, scalar, default)))
-            }
-            _ => variable.initializer.map(|value| IdRef(self.value(value))),
+            (Role::Specialized { id, default }, &Ty::Scalar(scalar)) => Some(self.specialized(id, scalar, default)),
+            _ => variable.initializer.map(|value| self.value(value)),
         };
         let id = self.id();
         self.describe(id, variable);
-        (
-            id,
-            self.make(
-                Op::Variable,
-                Some(ty),
-                Some(id),
-                [variable.class.into()].into_iter().chain(initializer).collect(),
-            ),
-        )
+        (ty, id, [variable.class as Word].into_iter().chain(initializer).collect())
     }
 
     /// Names and decorates a variable, or the parameter that stands for one.
@@ -127,7 +120,7 @@ impl Emitter<'_> {
     pub(super) fn decorate(&mut self, id: Word, member: Option<u32>, decoration: Decoration, literals: &[u32]) {
         let words = member.into_iter().chain([decoration as u32]).chain(literals.iter().copied());
         let op = if member.is_some() { Op::MemberDecorate } else { Op::Decorate };
-        self.state(op, [IdRef(id)].into_iter().chain(words.map(LiteralBit32)).collect());
+        self.state(op, [id].into_iter().chain(words).collect());
     }
 
     pub(super) fn decorate_as_written(&mut self, id: Word, member: Option<u32>, decoration: &program::Decoration) {
@@ -138,8 +131,8 @@ impl Emitter<'_> {
             (Some(_), false) => Op::MemberDecorateString,
         };
         let words = member.into_iter().chain([decoration.number]).chain(decoration.literals.iter().copied());
-        let mut operands: Vec<_> = [IdRef(id)].into_iter().chain(words.map(LiteralBit32)).collect();
-        operands.extend(decoration.strings.iter().map(|text| self.text(text)));
+        let mut operands: Words = [id].into_iter().chain(words).collect();
+        operands.extend(decoration.strings.iter().flat_map(|text| self.text(text)));
         self.needs.decoration(decoration.number);
         self.state(op, operands);
     }
@@ -148,7 +141,7 @@ impl Emitter<'_> {
     pub(super) fn decorate_other_forms(&mut self) {
         for (source, op, operands) in std::mem::take(&mut self.declarations.struct_decorations) {
             for form in self.declarations.forms[&source].clone() {
-                self.state(op, [IdRef(form)].into_iter().chain(operands[1..].iter().cloned()).collect());
+                self.state(op, [form].into_iter().chain(operands[1..].iter().copied()).collect());
             }
         }
     }

@@ -40,21 +40,30 @@ impl Module {
             }
         }
         direct.sort_unstable();
-        let mut all = direct.clone();
+        let mut all = Vec::new();
         for instruction in through_groups {
             let group = of_target(&direct, instruction.arg(0));
             let step = if instruction.op == Op::GroupDecorate { 1 } else { 2 };
             for target in instruction.args_from(1).chunks_exact(step) {
                 let (target, member, index) = (target[0], target.get(1).copied(), instruction.index as u32);
                 all.extend(group.iter().map(|each| Decorated { target, member, index, ..*each }));
-                if all.len() > MAX_DECORATIONS {
+                if direct.len() + all.len() > MAX_DECORATIONS {
                     let detail = format!("the module exceeds the limit of {MAX_DECORATIONS} decorations");
                     return Err(instruction.violation(Rule::Limit, detail));
                 }
             }
         }
-        all.sort_unstable();
-        self.decorations = all;
+        if !all.is_empty() {
+            direct.append(&mut all);
+            direct.sort_unstable();
+        }
+        self.decoration_starts = Vec::with_capacity(self.definitions.len() + 1);
+        for (at, each) in (0..).zip(&direct).take_while(|(_, each)| (each.target as usize) < self.definitions.len()) {
+            self.decoration_starts.resize(each.target as usize + 1, at);
+        }
+        let within_bound = direct.partition_point(|each| (each.target as usize) < self.definitions.len());
+        self.decoration_starts.resize(self.definitions.len() + 1, within_bound as u32);
+        self.decorations = direct;
         Ok(())
     }
 
@@ -65,7 +74,10 @@ impl Module {
 
     /// The decorations of an id and of its members.
     pub fn decorations(&self, target: Id) -> &[Decorated] {
-        of_target(&self.decorations, target)
+        match self.decoration_starts.get(target as usize..) {
+            Some(&[start, end, ..]) => &self.decorations[start as usize..end as usize],
+            _ => of_target(&self.decorations, target),
+        }
     }
 
     /// The first operand of a decoration on an id.
@@ -93,14 +105,10 @@ impl Module {
         self.is_decorated(ty, Decoration::Block) || self.is_decorated(ty, Decoration::BufferBlock)
     }
 
+    #[inline]
     fn find_decoration(&self, target: Id, member: Option<u32>, kind: Decoration) -> Option<u32> {
-        // One integer compares much faster than a tuple of three.
-        let key = |target: Id, member: Option<u32>, kind: Decoration| {
-            u128::from(target) << 96 | member.map_or(0, |member| u128::from(member) + 1) << 32 | kind as u128
-        };
-        let wanted = key(target, member, kind);
-        let found = self.decorations.binary_search_by_key(&wanted, |each| key(each.target, each.member, each.kind));
-        found.ok().map(|at| self.decorations[at].value)
+        let own = self.decorations(target);
+        own.binary_search_by_key(&(member, kind), |each| (each.member, each.kind)).ok().map(|at| own[at].value)
     }
 }
 

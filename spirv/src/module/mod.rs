@@ -49,6 +49,8 @@ pub(crate) struct Module {
     definitions: Vec<u32>,
     /// Sorted.
     decorations: Vec<Decorated>,
+    /// Where those of each id start, and then where they end.
+    decoration_starts: Vec<u32>,
     /// By instruction index, up to the last type.
     facts: Vec<types::Facts>,
     /// Declared and implied.

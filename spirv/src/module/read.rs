@@ -63,6 +63,7 @@ impl Module {
             spans: Vec::with_capacity(words.len() / 4),
             definitions: vec![0; bound as usize],
             decorations: Vec::new(),
+            decoration_starts: Vec::new(),
             facts: Vec::new(),
             capabilities: Vec::new(),
             extensions: BTreeSet::new(),
