@@ -1,6 +1,8 @@
 // Clang 23.1.3: invalid
 // An access chain into a local array comes before the definition of its base.
 // Signature: id-definition: OpInBoundsAccessChain: %_ is not defined before this use
+// Priority: 3
+// Confirmed: spirv-val
 // hlslsmith: input b = [1]
 struct S { int m[2]; };
 StructuredBuffer<int> b;

@@ -1,6 +1,8 @@
 // Clang 23.1.3: crash
 // A loop that clears an array becomes a `memset`, which cannot be selected.
 // Signature: error in backend: cannot select: G_MEMSET
+// Priority: 2
+// Confirmed: its crash
 RWBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

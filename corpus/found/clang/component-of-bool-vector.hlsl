@@ -1,6 +1,8 @@
 // Clang 23.1.3: crash
 // A component of a `bool3` is read by a bit cast of the wrong size.
 // Signature: error in backend: incompatible result and operand types in a bitcast
+// Priority: 2
+// Confirmed: its crash
 // Like: https://github.com/llvm/llvm-project/pull/187960
 RWStructuredBuffer<int> c;
 RWStructuredBuffer<int4> e;

@@ -1,6 +1,8 @@
 // Clang 23.1.3: invalid
 // After a `switch`, an instruction stands outside any block.
 // Signature: section-order: OpBitwiseAnd: it stands outside any block
+// Priority: 2
+// Confirmed: spirv-val
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main(uint3 q : SV_GroupID) {

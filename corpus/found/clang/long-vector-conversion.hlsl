@@ -1,6 +1,8 @@
 // Clang 23.1.3: crash
 // A matrix stays a vector of six components, which cannot be legalised.
 // Signature: error in backend: unable to legalize instruction: G_UITOFP
+// Priority: 2
+// Confirmed: its crash
 RWStructuredBuffer<float2x4> d;
 RWStructuredBuffer<int4> e;
 [numthreads(1, 1, 1)]

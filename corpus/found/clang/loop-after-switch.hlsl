@@ -1,6 +1,8 @@
 // Clang 23.1.3: crash
 // A loop after a `switch`.
 // Signature: error in backend: No valid candidate in the queue. Is the graph reducible?
+// Priority: 2
+// Confirmed: its crash
 RWStructuredBuffer<int> b;
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,6 +1,8 @@
 // Clang 23.1.3: wrong-code
 // Stores to a nested array in a loop go to one element.
 // Signature: values differ with statement-attribute
+// Priority: 1
+// Confirmed: lavapipe
 // hlslsmith: input b = [2]
 RWStructuredBuffer<int[1]> b;
 RWStructuredBuffer<int> c;

@@ -1,6 +1,8 @@
 // Clang 23.1.3: invalid
 // A struct that is also a push constant is a `Block` inside a buffer.
 // Signature: layout-forbidden: OpTypeRuntimeArray: an array of blocks has no stride
+// Priority: 2
+// Confirmed: spirv-val
 struct S { int m; };
 RWStructuredBuffer<S> b;
 [[vk::push_constant]] S c;

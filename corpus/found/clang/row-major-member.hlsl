@@ -1,6 +1,8 @@
 // Clang 23.1.3: wrong-code
 // A `row_major` member is stored and read in different orientations.
 // Signature: values differ with orientation
+// Priority: 1
+// Confirmed: lavapipe
 struct S { row_major float2x2 m; };
 RWStructuredBuffer<int4> b;
 [numthreads(1, 1, 1)]

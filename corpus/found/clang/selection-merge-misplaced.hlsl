@@ -1,6 +1,8 @@
 // Clang 23.1.3: invalid
 // An instruction comes between `OpSelectionMerge` and its branch.
 // Signature: structured-control-flow: OpSelectionMerge: it must come just before OpBranchConditional or OpSwitch
+// Priority: 2
+// Confirmed: spirv-val
 // Like: https://github.com/llvm/llvm-project/pull/202046
 struct S { int n; };
 RWStructuredBuffer<int> b;

@@ -2,6 +2,8 @@
 // A bit-field whose type is an alias starts a new word.
 // Signature: layout differs with bit-field
 // Cause: a bit-field whose type is an alias
+// Priority: 1
+// Confirmed: lavapipe
 // hlslsmith: input b = [0, 90]
 typedef int S;
 struct R { S m : 9; int n : 23; };

@@ -1,6 +1,8 @@
 // DXC 1.9.2607: crash
 // Braces for a nested array of enums.
 // Signature: assertion `type->isBuiltinType()` in createInitForBuiltinType
+// Priority: 3
+// Confirmed: its assertion
 enum S {};
 [numthreads(1, 1, 1)]
 void main() {

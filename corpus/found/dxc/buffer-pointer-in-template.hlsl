@@ -1,6 +1,8 @@
 // DXC 1.9.2607: crash
 // `Get` on a `vk::BufferPointer` in a function template.
 // Signature: assertion `FromType->isRecordType()` in TryObjectArgumentInitialization
+// Priority: 3
+// Confirmed: its assertion
 // hlslsmith: memory nodes : S[3]
 // hlslsmith: input b = [&nodes]
 struct S {};

@@ -1,6 +1,8 @@
 // DXC 1.9.2607: crash
 // A member of a `ConstantBuffer` is read in a function template.
 // Signature: assertion `DerivationOkay && "Can only be used with a derived-to-base conversion"` in CheckDerivedToBaseConversion
+// Priority: 3
+// Confirmed: its assertion
 // hlslsmith: stage vertex
 namespace A {
   struct S { int m; };

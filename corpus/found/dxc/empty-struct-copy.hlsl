@@ -1,6 +1,8 @@
 // DXC 1.9.2607: invalid
 // A copy of an empty struct gives `OpCopyLogical` between equal types.
 // Signature: copy-logical: OpCopyLogical: the types must differ
+// Priority: 2
+// Confirmed: spirv-val
 // hlslsmith: memory heap0 : S[1]
 // hlslsmith: input b = [&heap0]
 struct S {};

@@ -1,6 +1,8 @@
 // DXC 1.9.2607: crash
 // SPIRV-Tools folds a vector with an undefined component.
 // Signature: assertion `false && "VectorConst should only has ScalarConst or NullConst as " "components"` in FoldVectors
+// Priority: 3
+// Confirmed: its assertion
 struct S {
   int2 m;
   int f() {

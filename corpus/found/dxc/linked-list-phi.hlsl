@@ -1,6 +1,8 @@
 // DXC 1.9.2607: invalid
 // Walking a list of `vk::BufferPointer`s gives an `OpPhi` of two types.
 // Signature: phi: OpPhi: %_ has another type
+// Priority: 2
+// Confirmed: spirv-val
 // hlslsmith: memory nodes : Q[3]
 // hlslsmith: input nodes = [&nodes[2]]
 // hlslsmith: input A = [&nodes]

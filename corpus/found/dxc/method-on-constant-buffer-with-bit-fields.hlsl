@@ -1,6 +1,8 @@
 // DXC 1.9.2607: wrong-code
 // A method of a `ConstantBuffer` with bit-fields reads the wrong member.
 // Signature: values differ with bit-field, read-only-method, whole-constant-buffer
+// Priority: 1
+// Confirmed: lavapipe
 // hlslsmith: input b = [0, 14]
 struct S {
   int m : 1;

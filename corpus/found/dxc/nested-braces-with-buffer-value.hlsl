@@ -2,6 +2,8 @@
 // Nested braces with a value from a buffer give an ill-typed composite.
 // Signature: composite: OpCompositeConstruct: the operands do not fit the result type
 // Cause: an initializer list with a scalar in a buffer
+// Priority: 2
+// Confirmed: spirv-val
 RWStructuredBuffer<int> b;
 struct S { int m; };
 struct R { int n; S o; };

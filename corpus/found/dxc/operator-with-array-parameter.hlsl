@@ -1,6 +1,8 @@
 // DXC 1.9.2607: crash
 // An overloaded operator with an array parameter.
 // Signature: assertion `false && "unreachable"` in pushTrackerForType
+// Priority: 3
+// Confirmed: its assertion
 struct S {
   void operator<(int p[1]) {}
 };

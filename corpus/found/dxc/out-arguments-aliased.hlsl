@@ -1,6 +1,8 @@
 // DXC 1.9.2607: wrong-code
 // Two `out` arguments that name one variable are passed by address.
 // Signature: values differ with out-alias
+// Priority: 1
+// Confirmed: lavapipe
 // Upstream: https://github.com/microsoft/DirectXShaderCompiler/issues/5158
 RWStructuredBuffer<int> b;
 int f(out int p, out int q) {

@@ -1,6 +1,8 @@
 // DXC 1.9.2607: invalid
 // A spelled pointer into a buffer names the struct without its layout.
 // Signature: operand-type: OpCopyObject: a copy has the type of its operand, %pointer
+// Priority: 3
+// Confirmed: spirv-val
 // Like: https://github.com/microsoft/DirectXShaderCompiler/issues/6541
 struct S { int m; };
 [[vk::ext_instruction(83)]]

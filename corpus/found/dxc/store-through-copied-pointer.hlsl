@@ -1,6 +1,8 @@
 // DXC 1.9.2607: wrong-code
 // At `-O3` a store through an `OpCopyObject` of a pointer into a local matrix outlives later stores.
 // Signature: values differ at -O3 with matrix, reference, spelled-pointer
+// Priority: 3
+// Confirmed: lavapipe
 // hlslsmith: input b = [19]
 typedef vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<int, 7> >, float> S;
 [[vk::ext_instruction(83)]]

@@ -2,6 +2,8 @@
 // A store to a subscript of a swizzle is lost.
 // Signature: values differ with swizzle-store, swizzle-index
 // Cause: a store to a subscript of a swizzle
+// Priority: 1
+// Confirmed: lavapipe
 // hlslsmith: dispatch 1 2 1
 // hlslsmith: input b = [0, 0, 0, 66]
 RWStructuredBuffer<int2> b;

@@ -2,6 +2,8 @@
 // The index of a texel passed as `inout` is evaluated again for the write-back.
 // Signature: values differ with texture, texel-argument
 // Cause: a texel as an `out` argument
+// Priority: 1
+// Confirmed: lavapipe
 // hlslsmith: input b = [6]
 // hlslsmith: input c = [40]
 RWStructuredBuffer<int> b;

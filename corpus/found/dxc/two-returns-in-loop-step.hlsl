@@ -1,6 +1,8 @@
 // DXC 1.9.2607: invalid
 // A function that returns from both arms of an `if` is inlined into the step of a loop with its `OpUnreachable`.
 // Signature: structured-control-flow: OpUnreachable: it leaves a continue construct before the back edge
+// Priority: 2
+// Confirmed: spirv-val
 // Like: https://github.com/KhronosGroup/SPIRV-Tools/issues/2433
 RWTexture2D<int> b;
 int f(int p) {

@@ -1,6 +1,8 @@
 // glslang 16.6.0: invalid
 // An array of bools is copied from a buffer by `OpCopyLogical`.
 // Signature: copy-logical: OpCopyLogical: the types differ in shape
+// Priority: 2
+// Confirmed: spirv-val
 struct R { bool k[1]; };
 StructuredBuffer<R> b;
 RWStructuredBuffer<int> c;

@@ -1,6 +1,8 @@
 // glslang 16.6.0: invalid
 // A swizzle of a matrix across its rows has no value.
 // Signature: id-definition: OpCompositeExtract: %_ is defined twice
+// Priority: 2
+// Confirmed: spirv-val
 // Upstream: https://github.com/KhronosGroup/glslang/issues/1240
 [numthreads(1, 1, 1)]
 void main() {

@@ -1,6 +1,8 @@
 // glslang 16.6.0: invalid
 // A method called on a temporary gets a value for a pointer.
 // Signature: access-chain: OpAccessChain: the base and the result must be pointers
+// Priority: 2
+// Confirmed: spirv-val
 struct S {
   int m;
   int f() { return m; }

@@ -1,6 +1,8 @@
 // glslang 16.6.0: wrong-code
 // A scalar cast to a matrix that is not square leaves zeros in it.
 // Signature: values differ with matrix, truncation
+// Priority: 1
+// Confirmed: lavapipe
 // Like: https://github.com/KhronosGroup/glslang/pull/931
 struct S { float2x4 m; };
 RWStructuredBuffer<int> b;

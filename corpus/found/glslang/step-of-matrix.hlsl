@@ -2,6 +2,8 @@
 // `step` of a matrix gives one instruction on the whole matrix.
 // Signature: operand-type: OpExtInst: the result must be a float scalar or vector
 // Cause: `step` on a matrix
+// Priority: 2
+// Confirmed: spirv-val
 RWStructuredBuffer<int> c;
 [numthreads(1, 1, 1)]
 void main() {

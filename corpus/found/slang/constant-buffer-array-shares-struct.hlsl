@@ -1,6 +1,8 @@
 // Slang 2026.14.1: invalid
 // An array of `ConstantBuffer`s whose struct is also in a `cbuffer` is no `Block`.
 // Signature: block: OpVariable: %_ is not decorated Block
+// Priority: 2
+// Confirmed: spirv-val
 struct S { int n; };
 struct R { int o; S k; };
 ConstantBuffer<R> c;

@@ -1,6 +1,8 @@
 // Slang 2026.14.1: wrong-code
 // A swizzle of a swizzle as an `inout` argument passes the wrong components.
 // Signature: values differ with out-component, mutating-method, implicit-this, group-method, swizzle-store, swizzle-index, aggregate-copy
+// Priority: 1
+// Confirmed: lavapipe
 // Like: https://github.com/shader-slang/slang/issues/12768
 // hlslsmith: input b = [0, 78]
 struct S {

@@ -1,6 +1,8 @@
 // Slang 2026.14.1: invalid
 // A case that sets a struct and falls through branches into the middle of the next.
 // Signature: structured-control-flow: OpSwitch: a case branches into another's middle
+// Priority: 2
+// Confirmed: spirv-val
 // Upstream: https://github.com/shader-slang/slang/issues/9397
 struct S { int m; };
 struct R { S o; S l[1]; };

@@ -1,6 +1,8 @@
 // spirv-opt 2026.4: invalid
 // `simplify-instructions` makes a device pointer to an array of row-major matrices, which `spirv-val` refuses.
 // Signature: layout-alignment: OpTypeArray: the stride N is not a multiple of N
+// Priority: 3
+// Confirmed: spirv-val
 // hlslsmith: memory heap2 : Q[2]
 // hlslsmith: input c = [&heap2]
 typedef vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<int, 11> >, int> S;

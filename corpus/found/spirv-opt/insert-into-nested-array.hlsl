@@ -1,6 +1,8 @@
 // spirv-opt 2026.4: wrong-code
 // `simplify-instructions` loses an element of a member array that was stored whole.
 // Signature: values differ after simplify-instructions with aggregate-copy, splat-cast, reference
+// Priority: 3
+// Confirmed: lavapipe
 [[vk::ext_instruction(62)]]
 void f([[vk::ext_reference]] int p, int q);
 struct S { int m; int n[2]; };

@@ -1,6 +1,8 @@
 // spirv-opt 2026.4: wrong-code
 // `eliminate-dead-inserts` removes a store to a matrix in an array that is read later.
 // Signature: values differ after eliminate-dead-inserts with out-parameter, intrinsic, row-swizzle, aggregate-copy, reference, spelled-type, addrof, manual-chain
+// Priority: 3
+// Confirmed: lavapipe
 [[vk::ext_instruction(62)]]
 void f(vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<int, 7> >, vk::SpirvType<22, 4, 4, vk::Literal<vk::integral_constant<int, 32> > > > p, float q);
 [[vk::ext_instruction(62)]]

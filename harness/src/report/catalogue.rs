@@ -1,8 +1,8 @@
 //! The bugs of `corpus/found`, so that a first campaign can say which of its findings we know. It only labels.
 //!
 //! Each case starts with comments: the compiler and the verdict, a description, `Signature:`, `Cause:` with the
-//! construct of a telling cure if it has one, and perhaps the address of a report after `Upstream:` or, where that
-//! differs in construct or symptom, after `Like:`.
+//! construct of a telling cure if it has one, `Priority:`, `Confirmed:` with what outside our oracles shows the bug, and
+//! perhaps the address of a report after `Upstream:` or, where that differs in construct or symptom, after `Like:`.
 
 use std::sync::OnceLock;
 
@@ -24,6 +24,41 @@ pub struct Catalogued {
     pub is_only_like: bool,
 }
 
+/// The comments at the start of a case.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct CatalogueEntry<'a> {
+    /// With its version: `DXC 1.9.2607`.
+    pub compiler: &'a str,
+    pub verdict: &'a str,
+    pub description: &'a str,
+    pub signature: &'a str,
+    pub cause: Option<&'a str>,
+    pub priority: u8,
+    pub confirmed: &'a str,
+    pub upstream: Option<&'a str>,
+    pub is_only_like: bool,
+}
+
+impl CatalogueEntry<'_> {
+    /// `None` if a comment is missing.
+    pub fn read(case: &str) -> Option<CatalogueEntry<'_>> {
+        let comments = || case.lines().map_while(|line| line.strip_prefix("// "));
+        let field = |label| comments().find_map(|line| line.strip_prefix(label));
+        let (compiler, verdict) = comments().next()?.split_once(": ")?;
+        Some(CatalogueEntry {
+            compiler,
+            verdict,
+            description: comments().nth(1)?,
+            signature: field("Signature: ")?,
+            cause: field("Cause: "),
+            priority: field("Priority: ")?.parse().ok()?,
+            confirmed: field("Confirmed: ")?,
+            upstream: field("Upstream: ").or(field("Like: ")),
+            is_only_like: field("Like: ").is_some(),
+        })
+    }
+}
+
 struct Bug {
     label: Catalogued,
     kind: &'static str,
@@ -43,16 +78,10 @@ pub fn use_catalogue(cases: &[(&'static str, &str, &'static str)]) {
 
 impl Bug {
     fn read(&(kind, name, text): &(&'static str, &str, &'static str)) -> Option<Bug> {
-        let comments = || text.lines().map_while(|line| line.strip_prefix("// "));
-        let field = |label| comments().find_map(|line| line.strip_prefix(label));
-        let label = Catalogued {
-            name: format!("{kind}/{name}"),
-            description: comments().nth(1)?,
-            upstream: field("Upstream: ").or(field("Like: ")),
-            is_only_like: field("Like: ").is_some(),
-        };
-        let (verdict, signature) = (comments().next()?.split_once(": ")?.1, field("Signature: ")?);
-        Some(Bug { label, kind, verdict, signature, cause: field("Cause: "), text, needs: OnceLock::new() })
+        let CatalogueEntry { verdict, description, signature, cause, upstream, is_only_like, .. } =
+            CatalogueEntry::read(text)?;
+        let label = Catalogued { name: format!("{kind}/{name}"), description, upstream, is_only_like };
+        Some(Bug { label, kind, verdict, signature, cause, text, needs: OnceLock::new() })
     }
 
     fn needs(&self) -> &Ingredients {

@@ -21,7 +21,7 @@ mod tests;
 mod text;
 mod title;
 
-pub use catalogue::{Catalogued, use_catalogue};
+pub use catalogue::{CatalogueEntry, Catalogued, use_catalogue};
 pub(crate) use export::offload_test;
 pub use export::{ExportError, TestFormat, export};
 pub(crate) use listed::Listing;

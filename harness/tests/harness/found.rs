@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
-use hlslsmith_harness::model::{Artifact, Verdict};
+use hlslsmith_harness::model::{Evaluation, Form, Verdict};
 use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::probe::ProbedTarget;
-use hlslsmith_harness::target::{Builtin, Descriptor};
+use hlslsmith_harness::report::CatalogueEntry;
+use hlslsmith_harness::target::Builtin;
 use hlslsmith_testing::needs;
 
 use crate::support::{probed, signature};
@@ -29,32 +30,36 @@ fn bugs(kind: &str) -> Vec<Bug> {
     let files = fs::read_dir(repository().join("corpus/found").join(kind)).unwrap();
     let bug = |path: PathBuf| {
         let text = fs::read_to_string(&path).unwrap();
-        let (compiler, verdict) = text.lines().next().unwrap().split_once(": ").unwrap();
-        let signature = text.lines().find_map(|line| line.strip_prefix("// Signature: ")).unwrap().into();
-        Bug { signature, version: compiler.rsplit(' ').next().unwrap().into(), verdict: verdict.into(), path }
+        let CatalogueEntry { compiler, verdict, signature, .. } =
+            CatalogueEntry::read(&text).expect("it has the comments");
+        Bug {
+            signature: signature.into(),
+            version: compiler.rsplit(' ').next().unwrap().into(),
+            verdict: verdict.into(),
+            path,
+        }
     };
     files.map(|entry| bug(entry.unwrap().path())).collect()
 }
 
-fn outside_compilers() -> impl Iterator<Item = &'static str> {
-    Descriptor::ALL
-        .into_iter()
-        .filter(|kind| kind.tool().is_some() && kind.artifact == Artifact::SpirV)
-        .map(|kind| kind.name)
-}
-
 #[test]
-fn each_passes_on_the_built_in_compiler_and_is_in_the_manual() {
-    let (probed, manual) = (probed(Builtin), fs::read_to_string(repository().join("docs/bugs-found.md")).unwrap());
-    for (kind, bug) in outside_compilers().flat_map(|kind| bugs(kind).into_iter().map(move |bug| (kind, bug))) {
-        let evaluation = probed.evaluate(&TestCase::read(&bug.path).unwrap()).unwrap();
-        assert_eq!(evaluation.verdict(), Verdict::Pass, "{}: {}", bug.path.display(), evaluation.detail);
-        let row = format!("{}/{}) | `{}` |", kind, bug.path.file_name().unwrap().display(), bug.verdict);
-        let line =
-            manual.lines().find(|line| line.contains(&row)).unwrap_or_else(|| panic!("docs/bugs-found.md lacks {row}"));
-        let address =
-            |text: &str| text.split(['(', ')', ' ', '\n']).find(|word| word.starts_with("https://")).map(String::from);
-        assert_eq!(address(line), address(&fs::read_to_string(&bug.path).unwrap()), "{}", bug.path.display());
+fn each_is_well_formed_and_no_finding_on_the_built_in_compiler() {
+    let probed = probed(Builtin);
+    let kinds = fs::read_dir(repository().join("corpus/found")).unwrap().map(|entry| entry.unwrap().file_name());
+    for bug in kinds.flat_map(|kind| bugs(kind.to_str().unwrap())) {
+        let Evaluation { form, outcome, detail, .. } = probed.evaluate(&TestCase::read(&bug.path).unwrap()).unwrap();
+        // Only a shader that runs can show wrong values.
+        let is_right = match outcome.verdict() {
+            Verdict::Pass => true,
+            Verdict::Valid | Verdict::Unsupported | Verdict::Undefined => bug.verdict != "wrong-code",
+            _ => false,
+        };
+        assert!(
+            is_right && form == Form::WellFormed,
+            "{}: {form:?}, {}: {detail}",
+            bug.path.display(),
+            outcome.verdict()
+        );
     }
 }
 
@@ -62,7 +67,7 @@ fn each_passes_on_the_built_in_compiler_and_is_in_the_manual() {
 fn finds_each_again(kind: &str) {
     let target = ProbedTarget::open(kind, &Config::default(), &Settings::default()).unwrap();
     let is_fit = |bug: &Bug| match kind {
-        "dxc" => bug.version == "1.9.2607" && bug.verdict != "crash",
+        "dxc" | "dxil" => bug.version == "1.9.2607" && bug.verdict != "crash",
         _ => target.evaluator.version().contains(&bug.version),
     };
     let fit: Vec<Bug> = bugs(kind).into_iter().filter(is_fit).collect();
