@@ -36,6 +36,11 @@ impl<'a> Binary<'a> {
         }
     }
 
+    /// Itself, or through another that implies it.
+    pub fn declares(&self, capability: crate::words::Capability) -> bool {
+        self.module().is_ok_and(|module| module.has(capability))
+    }
+
     /// Of all its functions together; 0 if it cannot be read.
     pub fn blocks(&self) -> usize {
         self.module().map_or(0, |module| module.instructions().filter(|it| it.op == Op::Label).count())

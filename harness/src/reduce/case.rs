@@ -1,12 +1,14 @@
 //! Reduces a test case that fails on a target.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
 
 use hlslsmith_hlsl::program::Program;
 use hlslsmith_reducer as reducer;
 use hlslsmith_spirv::words::Capability;
+use hlslsmith_spirv::{Binary, Rule};
 
 use super::{Budget, Event, Reduction, Tally, challenge, fails_alike};
 use crate::evaluate::Effort;
@@ -21,16 +23,16 @@ fn back_end_error(program: &Program) -> Option<Diagnostic> {
 
 /// A module that lacks a capability is the compiler's fault only while the shader names that one, if it ever did.
 fn drops_capability(known: &Evaluation, original: &str, candidate: &str) -> bool {
-    let Some(Failure::Invalid(Invalidity::Breach(breach))) = known.failure() else { return false };
-    let names_it = |text| {
-        let mut numbers = pattern!(r"ext_capability\s*\((?:\s|/\*.*?\*/)*(\d+)")
-            .captures_iter(text)
-            .filter_map(|it| it[1].parse().ok());
-        numbers.any(|number| {
-            Capability::from_u32(number).is_some_and(|it| breach.reason.ends_with(&format!("capability {it:?}")))
-        })
+    let is_about_one = matches!(known.failure(), Some(Failure::Invalid(Invalidity::Breach(breach))) if breach.rule == Rule::Capability);
+    let Some(module) = known.module.as_deref().filter(|_| is_about_one).map(Binary::new) else { return false };
+    let named = |text| -> BTreeSet<u32> {
+        let attributes = pattern!(r"ext_capability\s*\((?:\s|/\*.*?\*/)*(\d+)").captures_iter(text);
+        attributes.filter_map(|it| it[1].parse().ok()).collect()
     };
-    names_it(original) && !names_it(candidate)
+    named(original)
+        .difference(&named(candidate))
+        .filter_map(|&it| Capability::from_u32(it))
+        .any(|it| !module.declares(it))
 }
 
 /// For a reduction that keeps what `known` shows.
@@ -199,11 +201,15 @@ mod tests {
     #[test]
     fn a_reduction_keeps_the_capability_that_the_module_lacks_and_no_other() {
         let breach = crate::model::Breach {
-            rule: hlslsmith_spirv::Rule::Capability,
+            rule: Rule::Capability,
             opcode: "OpTypeInt".into(),
             reason: "it needs the capability Int8".into(),
         };
-        let known = Evaluation::failed(Failure::Invalid(Invalidity::Breach(breach)), "");
+        let declares_int64 = [0x0723_0203u32, 0x0001_0000, 0, 1, 0, 0x0002_0011, 11].map(u32::to_le_bytes).concat();
+        let known = Evaluation {
+            module: Some(declares_int64),
+            ..Evaluation::failed(Failure::Invalid(Invalidity::Breach(breach)), "")
+        };
         let (int8, int64) = ("[[vk::ext_capability(/* Int8 */ 39)]]", "[[vk::ext_capability(11)]]");
         assert_eq!([int8, int64].map(|rest| drops_capability(&known, &format!("{int8} {int64}"), rest)), [false, true]);
     }

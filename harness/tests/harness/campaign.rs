@@ -105,20 +105,6 @@ fn jobs_shards_and_interruptions_change_nothing() {
 }
 
 #[test]
-fn a_timed_campaign_turns_down_what_keeps_crashing() {
-    let out = tempdir().unwrap();
-    let plan = Plan { length: Length::Time(Duration::from_secs(3600)), ..plan(0, out.path()) };
-    let is_enough = |event: &Event| matches!(event, Event::Progress(progress) if progress.cases >= 600);
-    let summary = fuzz_until(&plan, targets(&[asserts_on_switch]), is_enough);
-    let row = summary.steering.iter().find(|row| row.feature == "switch").expect("`switch` is turned down");
-    assert_eq!(row.findings, [summary.findings[0].id.clone()]);
-    let exact =
-        fuzz(&Plan { length: Length::Cases(summary.cases), reduce: false, ..plan }, targets(&[asserts_on_switch]));
-    assert!(exact.steering.is_empty());
-    assert!(summary.verdicts[&Verdict::Crash] * 3 < exact.verdicts[&Verdict::Crash], "{summary:#?} {exact:#?}");
-}
-
-#[test]
 fn a_bug_that_only_a_probe_meets_says_so() {
     let out = tempdir().unwrap();
     let source = Arc::new(Selection { disabled: FeatureSet::of(&[Feature::Switch]), ..core() });

@@ -11,5 +11,6 @@ mod oracles;
 mod pointer_rules;
 mod probes;
 mod stand_in;
+mod steering;
 mod support;
 mod values;

@@ -57,6 +57,37 @@ fn a_crash_gives_its_frames_also_through_a_wrapper() {
     assert_eq!(top_frames(own::run(crashing(wrapper), LIMITS)), ["inner", "outer"]);
 }
 
+#[test]
+fn a_watched_run_gives_the_frames_and_ends_as_it_would_have() {
+    let mut wrapper = Command::new("/bin/sh");
+    let script = r#"until grep -q 'TracerPid:.[1-9]' /proc/$$/status; do :; done; "$0" "$@"; echo after $?; exit 3"#;
+    wrapper.args(["-c", script]).arg(std::env::current_exe().unwrap());
+    let (finished, frames) = run_watched(crashing(wrapper), LIMITS).unwrap();
+    assert_eq!(top_frames(Ok(frames)), ["inner", "outer"]);
+    assert!(finished.exit == process::Exit::Code(3) && finished.output().contains("after 134"), "{finished:?}");
+}
+
+#[test]
+fn a_copy_that_crashes_is_described_and_one_that_ends_is_not() {
+    // In a process of its own, or the copy would hold the files of other tests open.
+    if std::env::var_os(SWITCH).is_none() {
+        let mut alone = Command::new(std::env::current_exe().unwrap());
+        alone.arg("a_copy_that_crashes_is_described").env(SWITCH, "1");
+        let output = process::run(alone, LIMITS).unwrap().output();
+        return assert!(output.contains("1 passed"), "{output}");
+    }
+    let crashes = || {
+        // Time for the tracer to take hold.
+        std::thread::sleep(Duration::from_secs(1));
+        outer();
+        Ok(())
+    };
+    let Death { termination, frames } = run_forked(crashes).unwrap().unwrap();
+    assert_eq!(termination, Termination::Signal("SIGABRT".into()));
+    assert_eq!(top_frames(Ok(frames)), ["inner", "outer"]);
+    assert_eq!(run_forked(|| Err(io::ErrorKind::Other.into())).unwrap(), None);
+}
+
 #[hlslsmith_testing::needs("gdb")]
 fn gdb_gives_the_same_frames() {
     let (program, scratch) = (std::env::current_exe().unwrap(), tempfile::tempdir().unwrap());
