@@ -90,6 +90,13 @@ fn text(summary: &Summary, folder: &Path) -> String {
     lines.extend(
         (summary.waiting > 0).then(|| format!("  {} still to be reduced", counted(summary.waiting, "failure"))),
     );
+    if summary.repeat_compiles > 0 {
+        let runs = summary.compiles + summary.reduction_compiles;
+        lines.push(format!(
+            "{} of the compiler's {runs} runs went to bugs that had been found",
+            summary.repeat_compiles
+        ));
+    }
     lines.extend(summary.lines_on_sources().into_iter().chain(summary.lines_on_features_off()));
 
     if !summary.steering.is_empty() {

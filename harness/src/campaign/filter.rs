@@ -30,7 +30,7 @@ pub(super) struct Filtered {
 
 impl Filter {
     pub fn new(triggers: &Triggers, options: Options) -> Filter {
-        let triggers = triggers.all().map(|(key, trigger)| (trigger.facts.clone(), key.clone(), trigger.chance()));
+        let triggers = triggers.all().map(|(key, trigger)| (trigger.pattern().clone(), key.clone(), trigger.chance()));
         Filter { options, triggers: triggers.collect() }
     }
 

@@ -13,6 +13,9 @@ use super::{CaseSource, Cases, Drawn};
 use crate::model::Error;
 use crate::probe::{ProbedTarget, Support};
 
+/// However far steering has shrunk the cases, one in so many has the full size, since some bugs need long code.
+const FULL_SIZE_PERIOD: u32 = 16;
+
 /// The features that the user asks for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Selection {
@@ -96,6 +99,12 @@ impl Cases for Generated {
         random.fill_bytes(&mut bytes);
         let (target, is_shared) = (random.next_u32() as usize % self.own.len(), random.next_u32() % 2 == 0);
         let config = self.shared.as_ref().filter(|_| is_shared).unwrap_or(&self.own[target]);
+        let whole = (config.weights.size < 1.0 && random.next_u32().is_multiple_of(FULL_SIZE_PERIOD)).then(|| {
+            let mut config = config.clone();
+            config.weights.size = 1.0;
+            config
+        });
+        let config = whole.as_ref().unwrap_or(config);
         Drawn { text: generate(&mut Unstructured::new(&bytes), config), target, descent: None }
     }
 

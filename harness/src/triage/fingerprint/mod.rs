@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::SHADER;
 
-type Fact = u32;
+pub(super) type Fact = u32;
 
 fn fact(value: impl Hash) -> Fact {
     (FxBuildHasher.hash_one(value) >> 16) as Fact
@@ -51,6 +51,10 @@ impl Fingerprint {
 
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub(super) fn facts(&self) -> impl Iterator<Item = Fact> {
+        self.0.iter().copied()
     }
 
     fn has(&self, fact: Fact) -> bool {

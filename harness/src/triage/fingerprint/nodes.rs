@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use hlslsmith_hlsl::program::{Argument, Expr, ExprKind, Place, PlaceKind, Program, Stmt};
+use hlslsmith_hlsl::program::{Argument, Expr, ExprKind, Place, PlaceKind, Program, Slot, Stmt};
 use hlslsmith_hlsl::syntax::{Token, TokenKind};
 use hlslsmith_hlsl::types::{Resource, Shape, Type, Types};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -90,14 +90,16 @@ impl Describer<'_> {
             self.typed(role, Type::Resource(descriptor.resource));
         }
         for port in program.entry_points.iter().flat_map(|entry| &entry.ports) {
-            self.facts.insert(fact((discriminant(&port.point), port.semantic.trim_end_matches(char::is_numeric))));
+            let name = matches!(port.slot, Slot::BuiltIn(_)).then(|| port.semantic.trim_end_matches(char::is_numeric));
+            self.facts.insert(fact((discriminant(&port.point), name)));
         }
         for function in program.functions.values() {
-            self.typed(fact("result"), function.result);
+            let is_entry = program.entry_points.iter().any(|entry| entry.name == function.name);
+            self.typed(fact(("result", is_entry)), function.result);
             function.this.into_iter().for_each(|(ty, space)| self.typed(fact(("this", space)), ty));
             function.locals.values().for_each(|local| self.typed(fact("local"), local.ty));
             for parameter in &function.parameters {
-                self.typed(fact(("parameter", parameter.direction)), function.locals[parameter.local].ty);
+                self.typed(fact(("parameter", is_entry, parameter.direction)), function.locals[parameter.local].ty);
             }
         }
     }
