@@ -9,11 +9,11 @@ use super::filter::Filter;
 use super::state::CampaignState;
 use super::steering::{Hit, Steering, Turned, hides_others};
 use super::targets::{FailingCase, Tested, guarded, label};
-use crate::model::Standing;
+use crate::model::{Standing, Verdict};
 use crate::probe::ProbedTarget;
 use crate::report::TurnedDown;
 use crate::store::{Entry, Lessons, Store};
-use crate::triage::{Fingerprint, Key, Trigger, Triggers};
+use crate::triage::{Fingerprint, Id, Key, Trigger, Triggers};
 
 /// A trigger with more facts than this is still most of one case, and not worth storing.
 const MOST_STORED_FACTS: usize = 300;
@@ -98,6 +98,13 @@ impl CampaignState<'_> {
                 learner.filter = None;
             }
         }
+        for (target, name) in &tested.lacked_names {
+            if let Some(learner) = self.learners.get_mut(*target) {
+                let reason = Key::of(&Id::of("", Verdict::Unsupported, name), None);
+                learner.triggers.see_decline(&reason, &Fingerprint::of_word(name));
+                learner.filter = None;
+            }
+        }
         let fixed = self.context.plan.source.fixed();
         let steered = self.learners.iter_mut().zip(&tested.verdicts).filter(|_| tested.descent.is_none());
         if steered.fold(false, |any, (it, &verdict)| it.steering.see_case(tested.features, verdict, fixed) | any) {
@@ -147,7 +154,10 @@ impl CampaignState<'_> {
     /// Puts all that has been learned into the run.
     pub fn note_lessons(&mut self) {
         for (learner, target) in self.learners.iter().zip(&self.context.targets.tested) {
-            let triggers = learner.triggers.all().filter(|(_, trigger)| trigger.facts.len() <= MOST_STORED_FACTS);
+            let is_kept = |(key, trigger): &(&Key, &Trigger)| {
+                self.store.get(key).is_some() && trigger.facts.len() <= MOST_STORED_FACTS
+            };
+            let triggers = learner.triggers.all().filter(is_kept);
             let lessons = Lessons {
                 build: target.evaluator.build().into(),
                 weights: learner.steering.lowered(),

@@ -71,6 +71,8 @@ pub(super) struct Tested {
     pub verdicts: Vec<Verdict>,
     /// The signature of each that is `unsupported`.
     pub unsupported: Vec<String>,
+    /// Each target that declined it, with a name that its error quotes.
+    pub lacked_names: Vec<(usize, String)>,
     pub compiles: u64,
     /// Failures that the baseline has too.
     pub inherited: u64,
@@ -183,6 +185,9 @@ impl Targets {
             tested
                 .unsupported
                 .extend((evaluation.verdict() == Verdict::Unsupported).then(|| Signature::of(evaluation).text));
+            let declined = evaluation.refusal.as_ref().filter(|_| evaluation.verdict() == Verdict::Unsupported);
+            let name = declined.and_then(|refusal| pattern!(r"['`](\w+)['`]").captures(&refusal.message));
+            tested.lacked_names.extend(name.map(|name| (target, name[1].to_owned())));
             // A fault of the case is one fault, however many targets meet it.
             let is_repeat = evaluation.verdict().faults_the_case()
                 && evaluations[..target].iter().any(|other| other.outcome == evaluation.outcome);

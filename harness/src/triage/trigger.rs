@@ -162,6 +162,13 @@ impl Triggers {
         false
     }
 
+    /// The target has declined a case for these `facts`. They become a trigger unless it has passed cases with them.
+    pub fn see_decline(&mut self, reason: &Key, facts: &Fingerprint) {
+        if self.passes.with(facts) == 0 {
+            self.see_hit(reason, facts);
+        }
+    }
+
     /// The bug is thought to need nothing but some of `facts`.
     pub fn narrow_down(&mut self, record: &Key, facts: &Fingerprint) {
         for trigger in self.by_record.remove(record).unwrap_or_default() {
@@ -213,6 +220,14 @@ mod tests {
         assert_eq!(matches(&triggers), [true, false]);
         triggers.see_pass(case([2, 4]));
         assert_eq!((matches(&triggers), learned(&triggers)), ([false, false], vec![(case([1, 2]), 1)]));
+    }
+
+    #[test]
+    fn a_word_that_a_case_is_declined_for_is_a_trigger_unless_another_passed_with_it() {
+        let (mut triggers, reason) = (Triggers::default(), Key::default());
+        triggers.see_pass(case([1, 2]));
+        [case([1]), case([3]), case([3])].iter().for_each(|word| triggers.see_decline(&reason, word));
+        assert_eq!(learned(&triggers), [(case([3]), 2)]);
     }
 
     #[test]

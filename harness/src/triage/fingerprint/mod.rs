@@ -49,6 +49,11 @@ impl Fingerprint {
         facts.into_iter().collect()
     }
 
+    /// What every case has that uses this word.
+    pub fn of_word(word: &str) -> Fingerprint {
+        Fingerprint(vec![fact(word)])
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }
