@@ -30,7 +30,7 @@ use hlslsmith_hlsl::diagnostic::Diagnostic;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
 pub use neighbours::{Neighbour, evaluated, neighbours};
-pub use repairs::{Aspect, Construct, Repair, Repaired, repairs};
+pub use repairs::{Aspect, Construct, Repair, Repaired, repairs, repairs_of};
 
 /// What the test says of a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,14 +3,17 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use hlslsmith_reducer::Construct;
+
 use super::Context;
 use super::explain::Subject;
 use super::targets::{FailingCase, guarded};
 use crate::model::{Error, Evaluation, SHADER, Standing, Verdict};
 use crate::oracle::TestCase;
-use crate::reduce::{Budget, fails_alike, reduce_finding};
+use crate::reduce::{Budget, Effect, cure_among, fails_alike, reduce_finding};
 use crate::report::offload_test;
 use crate::store::Draft;
+use crate::triage::{Key, Repair};
 
 /// Runs of the compiler for one reduction. Each that keeps a hang costs a time-out.
 const MOST_TESTS: u32 = 1_000;
@@ -22,9 +25,18 @@ const FIRST_TESTS: u32 = 40;
 const FIRST_TIME: Duration = Duration::from_secs(3);
 
 pub(super) struct Investigation {
-    pub draft: Draft,
+    pub conclusion: Conclusion,
     pub compiles: u64,
 }
+
+pub(super) enum Conclusion {
+    /// The repair that cures this record cures the failure too.
+    HitOn(Key),
+    Draft(Box<Draft>),
+}
+
+/// A record that a failure may be a hit on, with its telling cure.
+pub(super) type Suspect = (Key, Repair);
 
 struct Smaller {
     case: TestCase,
@@ -40,8 +52,30 @@ impl Context<'_> {
         !self.plan.is_exact() && !failure.evaluation.is_provisional() && failure.smaller.is_none()
     }
 
-    /// Once `stop` is set it hands in the best so far, with no more than a verdict.
-    pub(super) fn investigate(&self, met: &FailingCase, stop: &AtomicBool) -> Result<Investigation, Error> {
+    /// Trying the cures of the `suspects` costs a few runs, where a reduction would cost a hundred.
+    pub(super) fn investigate(
+        &self,
+        met: &FailingCase,
+        suspects: &[Suspect],
+        stop: &AtomicBool,
+    ) -> Result<Investigation, Error> {
+        let suspect = |construct: &Construct| {
+            let repair = Repair::new((construct.clone(), Effect::Cures));
+            suspects.iter().find(|(_, cure)| repair.is_telling && cure.is_like(&repair))
+        };
+        let (target, case) = (&self.targets.tested[met.target], TestCase::new(SHADER, met.text.as_str()));
+        let trial =
+            || guarded("the reducer", || cure_among(target, &case, &met.evaluation, &|it| suspect(it).is_some()));
+        let (cure, runs) = (!suspects.is_empty()).then(trial).and_then(Result::ok).transpose()?.unwrap_or_default();
+        let (conclusion, compiles) = match cure.as_ref().and_then(suspect) {
+            Some((key, _)) => (Conclusion::HitOn(key.clone()), 0),
+            None => self.reduce(met, stop).map(|(draft, compiles)| (Conclusion::Draft(draft.into()), compiles))?,
+        };
+        Ok(Investigation { conclusion, compiles: compiles + u64::from(runs) })
+    }
+
+    /// Also counts the runs. Once `stop` is set it hands in the best so far, with no more than a verdict.
+    pub(super) fn reduce(&self, met: &FailingCase, stop: &AtomicBool) -> Result<(Draft, u64), Error> {
         let target = &self.targets.tested[met.target];
         let Smaller { case, is_reduced, tests } = self.shrink(met, stop)?;
         let is_hurried = stop.load(Ordering::SeqCst) || !is_reduced && self.is_first_round(met);
@@ -56,7 +90,7 @@ impl Context<'_> {
                 "The case is not reduced, since its reduced form got another verdict or signature in the end."
             };
             draft.finding.evidence.notes.push(note.into());
-            return Ok(Investigation { draft, compiles });
+            return Ok((draft, compiles));
         };
 
         let plainer =
@@ -80,7 +114,7 @@ impl Context<'_> {
             let subject = Subject { target, case: &case, known: &shown.evaluation };
             compiles += u64::from(subject.explain(&mut draft.finding, stop)?);
         }
-        Ok(Investigation { draft, compiles })
+        Ok((draft, compiles))
     }
 
     /// At its lowest level a compiler may run passes for some constructs only, which a reduced case then keeps though the

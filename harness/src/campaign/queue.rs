@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hlslsmith_hlsl::features::FeatureSet;
 
 use super::CampaignError;
-use super::investigate::Investigation;
+use super::investigate::{Conclusion, Investigation, Suspect};
 use super::state::CampaignState;
 use super::targets::FailingCase;
 use crate::model::{Standing, Verdict};
@@ -191,6 +191,20 @@ impl CampaignState<'_> {
         Some(self.jobs[index].failure.clone())
     }
 
+    /// For an unattributed failure in a campaign that steers: the records of its class that have a telling cure.
+    pub fn suspects(&self, failure: &FailingCase) -> Vec<Suspect> {
+        let is_open = !self.learners.is_empty() && self.context.plan.reduce && failure.evaluation.is_provisional();
+        let Some(class) = failure.evaluation.failure().filter(|_| is_open).map(ToString::to_string) else {
+            return Vec::new();
+        };
+        let is_like = |clues: &&Clues| {
+            (clues.standing, clues.kind.as_str()) == (Standing::Bug, failure.kind(self.context.targets))
+                && clues.class.as_ref().is_some_and(|it| it.name == class)
+        };
+        let records = self.store.entries().map(|entry| &entry.clues).filter(is_like);
+        records.filter_map(|it| Some((it.key.clone(), it.cures().find(|cure| cure.is_telling)?.clone()))).collect()
+    }
+
     /// Whether all that is left to do is to check guesses.
     pub fn has_only_audits(&self) -> bool {
         let is_explained = |head: &Clues| self.trust(head) != Trust::None && !is_last_resort(head);
@@ -200,23 +214,27 @@ impl CampaignState<'_> {
 
     /// Enters the result of the job for `failure`.
     pub fn enter_investigation(&mut self, failure: &Arc<FailingCase>, result: Investigation) -> Result<(), StoreError> {
-        self.run.reduction_compiles += result.compiles;
-        if failure.evaluation.is_provisional() {
-            let key = self.attribute(failure, result.draft, result.compiles)?;
-            *self.run.reductions.entry(key).or_default() += 1;
-        } else {
-            let is_unfinished = !result.draft.finding.reduced && self.context.is_first_round(failure);
-            if is_unfinished {
-                self.push(
-                    FailingCase { smaller: Some(result.draft.case.clone()), ..FailingCase::clone(failure) },
-                    JobState::Ready,
-                );
+        let Investigation { conclusion, compiles } = result;
+        self.run.reduction_compiles += compiles;
+        match conclusion {
+            Conclusion::HitOn(key) => self.put_down_to(&key, failure, compiles, true)?,
+            Conclusion::Draft(draft) if failure.evaluation.is_provisional() => {
+                let key = self.attribute(failure, *draft, compiles)?;
+                *self.run.reductions.entry(key).or_default() += 1;
             }
-            let key = self.key(failure);
-            self.store.improve(result.draft)?;
-            self.regroup();
-            self.charge(&key, result.compiles, true);
-            self.learn_from_record(&key, failure.target);
+            Conclusion::Draft(draft) => {
+                if !draft.finding.reduced && self.context.is_first_round(failure) {
+                    self.push(
+                        FailingCase { smaller: Some(draft.case.clone()), ..FailingCase::clone(failure) },
+                        JobState::Ready,
+                    );
+                }
+                let key = self.key(failure);
+                self.store.improve(*draft)?;
+                self.regroup();
+                self.charge(&key, compiles, true);
+                self.learn_from_record(&key, failure.target);
+            }
         }
         self.jobs.retain(|job| !Arc::ptr_eq(&job.failure, failure));
         self.settle_guesses();
@@ -231,10 +249,19 @@ impl CampaignState<'_> {
             Some(head) => head.key.clone(),
             None => self.add(draft)?,
         };
-        self.charge(&key, compiles, self.is_untouched(&key));
-        self.hit(&key, failure, !is_untold);
-        failure.lineage.iter().try_for_each(|lineage| self.store.note_lineage(&key, lineage))?;
-        Ok(key)
+        self.put_down_to(&key, failure, compiles, !is_untold).map(|()| key)
+    }
+
+    fn put_down_to(
+        &mut self,
+        key: &Key,
+        failure: &FailingCase,
+        compiles: u64,
+        is_sure: bool,
+    ) -> Result<(), StoreError> {
+        self.charge(key, compiles, self.is_untouched(key));
+        self.hit(key, failure, is_sure);
+        failure.lineage.iter().try_for_each(|lineage| self.store.note_lineage(key, lineage))
     }
 
     /// Settles the waiting failures without running a compiler again.

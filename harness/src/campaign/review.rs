@@ -139,7 +139,7 @@ impl Context<'_> {
         let as_stored = self.draft_as_met(&met).finding.evidence;
         (met.smaller, met.lineage) = (Some(case.clone()), finding.lineage.clone());
         met.text = entry.original().unwrap_or(met.text);
-        let draft = self.investigate(&met, stop)?.draft;
+        let (draft, _) = self.reduce(&met, stop)?;
         is_going()?;
         let store = &mut **lock(store);
         match &draft.finding.experiments {

@@ -7,6 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::filter::{self, Filter};
+use super::investigate::Suspect;
 use super::mix::Order;
 use super::queue::JobState;
 use super::state::CampaignState;
@@ -30,7 +31,7 @@ const AUDIT_SHARE: f64 = 0.25;
 
 enum Work {
     Test(u64, Order, Vec<Option<Arc<Filter>>>),
-    Investigate(Arc<FailingCase>),
+    Investigate(Arc<FailingCase>, Vec<Suspect>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +101,8 @@ impl Shared<'_> {
             && let Some(failure) = self.campaign.start_job()
         {
             self.started += 1;
-            return Some(Work::Investigate(failure));
+            let suspects = self.campaign.suspects(&failure);
+            return Some(Work::Investigate(failure, suspects));
         }
         may_test.then(|| {
             let number = self.campaign.next;
@@ -220,8 +222,8 @@ impl<'a> Schedule<'a> {
                 let tested = tested.map(|tested| Tested { time: start.elapsed(), target, filtered, ..tested });
                 self.enter(|campaign| Ok(campaign.enter_case(number, order, tested?)?))
             }
-            Work::Investigate(failure) => {
-                let investigation = self.context.investigate(&failure, &self.cut_short);
+            Work::Investigate(failure, suspects) => {
+                let investigation = self.context.investigate(&failure, &suspects, &self.cut_short);
                 // A campaign of so many cases does the whole reduction when it goes on.
                 let is_void = self.context.plan.is_exact() && self.cut_short.load(Ordering::SeqCst);
                 self.enter(

@@ -139,7 +139,7 @@ impl Steering {
             (*uses, *failures) = (*uses + 1, *failures + u32::from(fails));
             if fails && *uses >= USES_OF_BROKEN && *failures * 3 >= *uses * 2 && !fixed.contains(feature) {
                 turn_down(&mut self.weights, feature);
-            } else if !fails && *failures * 3 < *uses && self.weights.get(feature) < 1.0 {
+            } else if !fails && *uses >= USES_OF_BROKEN && *failures * 3 < *uses && self.weights.get(feature) < 1.0 {
                 self.weights.set(feature, (self.weights.get(feature) * RECOVERY).min(1.0));
                 has_recovered = true;
             }
@@ -280,7 +280,7 @@ mod tests {
             }
             steering.weights.get(Feature::BitField)
         };
-        assert_eq!(weight_after([Verdict::Crash, Verdict::Pass]), STEP);
+        assert_eq!(weight_after([Verdict::Pass, Verdict::Crash]), STEP);
         assert_eq!(weight_after([Verdict::Pass, Verdict::Valid]), 1.0);
         assert_eq!(weight_after([Verdict::Invalid, Verdict::Crash]), LOWEST_WEIGHT);
     }

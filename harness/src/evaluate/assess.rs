@@ -46,6 +46,7 @@ impl PreparedCase<'_> {
         };
         if !wants_crash {
             self.excuse_by_dialect(&mut evaluation);
+            self.excuse_by_warning(&mut evaluation, &output);
         }
         if evaluation.outcome != Outcome::Pass {
             evaluation.rewritten.clone_from(&self.rewritten);
@@ -73,6 +74,16 @@ impl PreparedCase<'_> {
             let seen = evaluation.suspected_failure().map(|_| format!("; {}", evaluation.detail));
             evaluation.detail = format!("{}{}", other.detail, seen.unwrap_or_default());
             evaluation.excuse(Excuse::Dialect, &other.reason);
+        }
+    }
+
+    /// A valid module may differ from the source in whatever an attribute asks for that the compiler says it has ignored.
+    fn excuse_by_warning(&self, evaluation: &mut Evaluation, output: &str) {
+        let is_in_module =
+            matches!(evaluation.verdict(), Verdict::WrongInterface | Verdict::WrongLayout | Verdict::WrongCode);
+        if let Some(attribute) = is_in_module.then(|| self.evaluator.dialect().ignored_in(output)).flatten() {
+            evaluation.detail = format!("it ignores `{attribute}`; {}", evaluation.detail);
+            evaluation.excuse(Excuse::Dialect, "an attribute that it says it ignores");
         }
     }
 

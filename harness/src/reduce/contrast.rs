@@ -52,6 +52,25 @@ enum Answer {
     Other,
 }
 
+/// The first of the `wanted` constructs whose repair makes a `case` of any size pass, which is `known` to fail. Also counts the
+/// runs of the compiler.
+pub(crate) fn cure_among(
+    target: &ProbedTarget,
+    case: &TestCase,
+    known: &Evaluation,
+    wanted: &dyn Fn(&Construct) -> bool,
+) -> Result<(Option<Construct>, u32), Error> {
+    let tally = Tally::default();
+    for repair in reducer::repairs_of(case.text(), &settings(target, case, known), wanted) {
+        if let Some(Repaired { text, .. }) = repair.repaired
+            && tally.counted(target.evaluate_like(&case.with_text(text), known))?.clears(known.verdict())
+        {
+            return Ok((Some(repair.construct), tally.runs()));
+        }
+    }
+    Ok((None, tally.runs()))
+}
+
 /// For a `case` that has been reduced and is `known` to fail. `None` if the work was stopped.
 pub(crate) fn contrast(
     target: &ProbedTarget,

@@ -18,7 +18,7 @@ use std::time::Instant;
 pub use case::{reduce_case, reduce_finding};
 pub use challenge::examine_with_challenge;
 pub use command::reduce_command;
-pub(crate) use contrast::{Contrast, Effect, contrast};
+pub(crate) use contrast::{Contrast, Effect, contrast, cure_among};
 use hlslsmith_reducer::{self as reducer, Answer};
 pub use same::fails_alike;
 pub use script::reduce_script;

@@ -110,6 +110,7 @@ const DIALECT: Dialect = Dialect {
         ),
         ("call to '\\w+' is ambiguous", "Clang documents that it resolves overloads more strictly than DXC"),
     ],
+    ignored_attribute: Some(r"(?m)^\S.*warning: unknown attribute '(vk::\w+)' ignored"),
     own_bindings: true,
     own_library: true,
     keeps_matrices: false,

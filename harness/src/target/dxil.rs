@@ -92,6 +92,10 @@ const RULES_OF_DIRECT3D: &[(&str, &str)] = &[
         "^(Invalid i|I)nterpolation mode (for|on)|pull-model evaluation|must have nointerpolation mode",
         "Direct3D has other rules for interpolation",
     ),
+    (
+        "^Instructions marked precise may not refer to minprecision",
+        "Direct3D has no precise value of minimum precision",
+    ),
     ("^Pixel shader output registers are not indexable", "Direct3D cannot index a pixel's outputs"),
     (
         "^Total Thread Group Shared|^Declared Thread Group|^CBuffer size is|^structured buffer element|size (.* )?is greater than (maximum|\\d)",

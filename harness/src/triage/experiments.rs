@@ -71,7 +71,7 @@ impl Repair {
     }
 
     /// A bug that needs no particular memory shows in any.
-    pub(super) fn is_like(&self, other: &Repair) -> bool {
+    pub fn is_like(&self, other: &Repair) -> bool {
         self.construct == other.construct
             && (self.within == other.within || self.within.is_none() || other.within.is_none())
     }

@@ -1,9 +1,10 @@
 //! A bug that many kinds of shader meet is one group, and three such bugs are three.
 
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use hlslsmith_harness::campaign::{self, Length, Plan, Targets};
+use hlslsmith_harness::campaign::{self, Event, Length, Plan, Targets};
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
 use hlslsmith_harness::model::Level;
@@ -116,4 +117,19 @@ fn every_matrix_of_the_wrong_order_is_one_group() {
 fn three_broad_bugs_are_three_groups() {
     let bugs = &[uniform_indices_are_zero, matrices_have_the_other_order, atomic_sums_subtract];
     assert_groups(bugs, 400, &["computed index in uniform data", "matrix in a buffer", "interlockedadd"]);
+}
+
+#[test]
+fn a_campaign_that_steers_finds_the_rarer_bug_beside_a_broad_one_and_seldom_reduces_either_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let plan = Plan { seed: Some(1), jobs: 2, ..Plan::new(Length::Time(Duration::from_secs(3600)), folder.path()) };
+    let target = ProbedTarget::new(Spoiled(&[uniform_indices_are_zero, atomic_sums_subtract]), &Settings::default());
+    let (targets, stop) = (Targets { tested: vec![target.unwrap()], baseline: None }, AtomicBool::new(false));
+    let mut observe =
+        |event| _ = stop.fetch_or(matches!(event, Event::Progress(it) if it.cases >= 2_500), Ordering::SeqCst);
+    let summary = campaign::run(&plan, targets, &Config::default(), &stop, &mut observe).unwrap();
+    for subject in ["computed index in uniform data", "interlockedadd"] {
+        assert!(summary.findings.iter().any(|it| it.title.to_lowercase().contains(subject)), "{summary:#?}");
+    }
+    assert!(summary.repeat_compiles < summary.compiles / 2, "{summary:#?}");
 }

@@ -86,6 +86,11 @@ fn those_of_dxc_are_found_again() {
     finds_each_again("dxc");
 }
 
+#[needs("dxc 1.9.2607")]
+fn those_of_dxil_are_found_again() {
+    finds_each_again("dxil");
+}
+
 #[needs("clang 23.1.3")]
 fn those_of_clang_are_found_again() {
     finds_each_again("clang");

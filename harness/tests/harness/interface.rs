@@ -3,6 +3,7 @@
 use hlslsmith_harness::campaign::{CaseSource, Selection};
 use hlslsmith_harness::model::Verdict;
 use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::{Compilation, Ending};
 use hlslsmith_hlsl::features::Feature;
 use rspirv::binary::Assemble;
@@ -77,4 +78,13 @@ fn nothing_is_asked_of_a_resource_that_no_code_uses() {
         [numthreads(1, 1, 1)] void main() { result[0] = 1; }";
     let evaluation = probed("stand-in", BUGS[3].0).evaluate(&TestCase::new("case.hlsl", case)).unwrap();
     assert_eq!(evaluation.verdict(), Verdict::Pass, "{}", evaluation.detail);
+}
+
+#[hlslsmith_testing::needs("clang 23.1.3")]
+fn a_binding_is_not_asked_of_an_attribute_that_clang_says_it_ignores() {
+    let case = "[[vk::counter_binding(2)]] RWStructuredBuffer<int> b;\n[numthreads(1, 1, 1)] void main() { b.IncrementCounter(); }";
+    let target = ProbedTarget::open("clang", &Default::default(), &Default::default()).unwrap();
+    let evaluation = target.evaluate(&TestCase::new("case.hlsl", case)).unwrap();
+    assert_eq!(evaluation.verdict(), Verdict::Unsupported, "{}", evaluation.detail);
+    assert!(evaluation.detail.contains("ignores `vk::counter_binding`"), "{}", evaluation.detail);
 }

@@ -91,6 +91,11 @@ impl Construct {
 /// One for each construct of `text`, which should be small, the most telling first. A shader that our front end
 /// refuses has none.
 pub fn repairs(text: &str, settings: &Settings) -> Vec<Repair> {
+    repairs_of(text, settings, &|_| true)
+}
+
+/// Those of the constructs that are `wanted`. With few of them, `text` may be large.
+pub fn repairs_of(text: &str, settings: &Settings, wanted: &dyn Fn(&Construct) -> bool) -> Vec<Repair> {
     let draft = Draft::understand(text, settings).and_then(|draft| draft.printed(settings));
     let Some(draft) = draft.filter(|draft| draft.case.is_some()).map(Draft::with_any_features) else {
         return Vec::new();
@@ -98,7 +103,7 @@ pub fn repairs(text: &str, settings: &Settings) -> Vec<Repair> {
     let mut constructs: Vec<Construct> = Vec::new();
     let list = |view: &View| {
         for Site { construct, .. } in sites(view) {
-            constructs.extend((!constructs.contains(&construct)).then_some(construct));
+            constructs.extend((wanted(&construct) && !constructs.contains(&construct)).then_some(construct));
         }
         Vec::new()
     };

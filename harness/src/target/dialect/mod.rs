@@ -32,6 +32,8 @@ pub(crate) struct Dialect {
     /// Patterns for refusals that state a limit finer than a feature, each with that limit. A group called `name`
     /// must catch an intrinsic, not a function of the shader's own.
     pub limits: &'static [(&'static str, &'static str)],
+    /// Its warning that it leaves out an attribute, whose name is the first group.
+    pub ignored_attribute: Option<&'static str>,
     /// The same, for limits that only some cases can meet.
     pub narrow_limits: &'static [(Needs, (&'static str, &'static str))],
     /// A pattern for the errors with which its validator refuses behaviour that it can see to be undefined.
@@ -104,6 +106,7 @@ impl Dialect {
         undefined: &[],
         limits: &[],
         narrow_limits: &[],
+        ignored_attribute: None,
         blames_undefined: None,
         cannot_legalise: &[],
         repair: |_, _, _| None,
@@ -126,6 +129,11 @@ impl Dialect {
 
     pub fn blames_undefined_in(&self, message: &str) -> bool {
         self.blames_undefined.is_some_and(|pattern| compiled(pattern).is_match(message))
+    }
+
+    /// An attribute that the compiler says in `output` that it has ignored.
+    pub fn ignored_in<'t>(&self, output: &'t str) -> Option<&'t str> {
+        Some(compiled(self.ignored_attribute?).captures(output)?.get(1)?.as_str())
     }
 
     /// The limit that the error `message` states. `flags` are those that the compiler was passed.

@@ -64,7 +64,12 @@ impl Checker<'_> {
     pub(in crate::check) fn heap_entry(&mut self, mut entry: Expr, resource: Resource) -> Expr {
         let (ty, span) = (Type::Resource(resource), entry.span);
         let operand = if let ExprKind::Unrun(operands) = &mut entry.kind { operands.pop() } else { None };
-        let Some(Argument::Value(index)) = operand else {
+        let is_of_samplers =
+            matches!(entry.ty, Type::Resource(Resource::Object { element, .. }) if self.types[element] != Type::Void);
+        // Compilers take an entry from the wrong heap, but no application can have put one there.
+        let is_right_heap = is_of_samplers == resource.is_sampler();
+        self.doubts.extend((!is_right_heap).then_some(span));
+        let Some(Argument::Value(index)) = operand.filter(|_| is_right_heap) else {
             self.only_checks(Feature::DescriptorHeap, span);
             return entry.converted(ty);
         };

@@ -103,7 +103,12 @@ impl<'a> Checker<'a> {
         }
         matches!(name, "ResourceDescriptorHeap" | "SamplerDescriptorHeap").then_some(())?;
         self.uses_at(Feature::DescriptorHeap, span);
-        let ty = Type::Resource(Resource::Object { class: ClassId::HEAP, element: self.types.intern(Type::Void) });
+        // The element of the samplers' heap is a sampler. That of the other could be any resource.
+        let (any, sampler) =
+            (self.types.intern(Type::Void), ClassId::named("SamplerState").filter(|_| name == "SamplerDescriptorHeap"));
+        let element =
+            sampler.map_or(any, |class| self.types.intern(Type::Resource(Resource::Object { class, element: any })));
+        let ty = Type::Resource(Resource::Object { class: ClassId::HEAP, element });
         Some(Term::Value(Expr { kind: ExprKind::Unrun(Vec::new()), ty, span }))
     }
 

@@ -116,6 +116,8 @@ fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
         ("[noinline] [[vk::depth_unchanged]] void f() {}", ""),
         ("", "result[uint2(0, 1)] = 1;"),
         ("", "ddx(1.0);"),
+        ("", "Texture2D t = SamplerDescriptorHeap[0]; Texture2D u = ResourceDescriptorHeap[0];"),
+        ("", "SamplerState s = ResourceDescriptorHeap[0]; SamplerState t = SamplerDescriptorHeap[0];"),
         ("", "int itself = itself;"),
         ("line int f() { return 0; }", ""),
         ("struct S { int m; }; ByteAddressBuffer b;", "b.Load<S>(0).m = 0;"),
