@@ -44,6 +44,11 @@ impl<'a> Comparison<'a> {
             case.program.features.contains(Feature::ImplicitBinding) && dialect.counter_prefix.is_some_and(has_prefix);
         let binds_by_name = has_counter || case.program.descriptors.values().any(may_move);
         let reflection = binds_by_name.then(|| spirv::reflect(module.bytes()).ok()).flatten();
+        if dialect.own_bindings
+            && reflection.as_ref().is_some_and(|module| super::pack::lacks_heap(module, &case.program))
+        {
+            return Err("the target binds its descriptor heaps in its own way".into());
+        }
         let packed = Packed::new(case, &trial.expected.uses, reflection.as_ref())?;
         packed.check_slots(module)?;
         Ok(Comparison { module, trial, dialect, packed, binds_by_name })

@@ -113,6 +113,7 @@ fn meaning_of_profile(profile: &str) -> Option<String> {
 
 const DIALECT: Dialect = Dialect {
     adapt,
+    ignored_attribute: Some(r"\^ unknown attribute '(vk_\w+)'"),
     differs: &[
         (
             &[Feature::SplatCast],

@@ -6,6 +6,7 @@ use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::{Compilation, Ending};
 use hlslsmith_hlsl::features::Feature;
+use hlslsmith_testing::needs;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::Decoration::{self, *};
@@ -80,11 +81,32 @@ fn nothing_is_asked_of_a_resource_that_no_code_uses() {
     assert_eq!(evaluation.verdict(), Verdict::Pass, "{}", evaluation.detail);
 }
 
-#[hlslsmith_testing::needs("clang 23.1.3")]
+fn assert_verdict(target: &str, declarations: &str, body: &str, verdict: Verdict, detail: &str) {
+    let case = TestCase::new("case.hlsl", format!("{declarations}\n[numthreads(1, 1, 1)] void main() {{ {body} }}"));
+    let evaluation =
+        ProbedTarget::open(target, &Default::default(), &Default::default()).unwrap().evaluate(&case).unwrap();
+    assert!(
+        evaluation.verdict() == verdict && evaluation.detail.contains(detail),
+        "{}: {}",
+        evaluation.verdict(),
+        evaluation.detail
+    );
+}
+
+const COUNTED: &str = "[[vk::counter_binding(5)]] [[vk::binding(2)]] AppendStructuredBuffer<int> b;";
+
+#[needs("clang 23.1.3")]
 fn a_binding_is_not_asked_of_an_attribute_that_clang_says_it_ignores() {
-    let case = "[[vk::counter_binding(2)]] RWStructuredBuffer<int> b;\n[numthreads(1, 1, 1)] void main() { b.IncrementCounter(); }";
-    let target = ProbedTarget::open("clang", &Default::default(), &Default::default()).unwrap();
-    let evaluation = target.evaluate(&TestCase::new("case.hlsl", case)).unwrap();
-    assert_eq!(evaluation.verdict(), Verdict::Unsupported, "{}", evaluation.detail);
-    assert!(evaluation.detail.contains("ignores `vk::counter_binding`"), "{}", evaluation.detail);
+    assert_verdict("clang", COUNTED, "b.Append(1);", Verdict::Unsupported, "ignores `vk::counter_binding`");
+}
+
+#[needs("slangc 2026.14.1")]
+fn nor_of_one_that_slang_says_it_ignores() {
+    assert_verdict("slang", COUNTED, "b.Append(1);", Verdict::Unsupported, "ignores `vk_counter_binding`");
+}
+
+#[needs("slangc 2026.14.1")]
+fn a_heap_that_is_bound_by_another_scheme_is_not_run() {
+    let body = "Texture2D<int> image = ResourceDescriptorHeap[1]; b[0] = image.Load(0);";
+    assert_verdict("slang", "RWStructuredBuffer<int> b;", body, Verdict::Valid, "heaps in its own way");
 }

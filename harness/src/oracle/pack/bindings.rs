@@ -64,6 +64,11 @@ pub(super) fn named<'m>(
     module.descriptors.iter().find(|found| is_named(&found.name)).or_else(by_type)
 }
 
+/// Whether the shader uses a heap for which `module` has no variable of that name.
+pub(crate) fn lacks_heap(module: &Reflection, program: &Program) -> bool {
+    program.descriptors.values().any(|it| matches!(it.source, Source::Heap(_)) && named(module, program, it).is_none())
+}
+
 pub(super) fn usage(descriptor: &Descriptor) -> Usage {
     match ClassId::of(descriptor.resource) {
         class if class.is_writable => Usage::Writable,

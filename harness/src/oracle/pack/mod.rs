@@ -5,7 +5,7 @@ mod bindings;
 mod compare;
 mod reflected;
 
-pub(super) use bindings::{in_member_array, may_move};
+pub(super) use bindings::{in_member_array, lacks_heap, may_move};
 pub(crate) use compare::Difference;
 use hlslsmith_hlsl::case::{Case, Home, Object};
 use hlslsmith_hlsl::layout::{Layout, Memory, Slot};
