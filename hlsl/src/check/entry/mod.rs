@@ -82,6 +82,14 @@ impl<'a> Checker<'a> {
         let name = &declaration.syntax.name.last().name;
         match declaration.definition {
             Some((syntax, _)) if syntax.template.is_none() => {
+                // Nothing says which of the two holds.
+                let contradicts = |later: &&ast::Attribute| {
+                    let first = attributes::find(&syntax.attributes, &later.name.text);
+                    !later.name.text.contains("::") && first.is_some_and(|first| first.arguments != later.arguments)
+                };
+                if let Some(ast::Attribute { name, .. }) = syntax.attributes.iter().find(contradicts) {
+                    return unsupported(name.span, format!("a second `[{}]` with other arguments", name.text));
+                }
                 Ok(Written { function: self.plain_function(id, syntax.name.span())?, syntax, stage })
             }
             _ => error(name.span, format!("the entry point `{}` must have a body and be no template", name.text)),

@@ -48,6 +48,7 @@ fn a_stage_refuses_what_it_lacks() {
         (Stage::Library, r#"[shader("miss")] void main() {}"#, "not the parameters and result of a miss shader"),
         (Stage::Library, r#"[shader("raygeneration")] void main() { HitKind(); }"#, "this stage has no `HitKind`"),
         (Stage::Mesh, r#"[outputtopology("line")] void main() {}"#, "a mesh shader needs `[numthreads"),
+        (Stage::Compute, "[numthreads(1, 1, 1)] [NumThreads(2, 1, 1)] void main() {}", "a second `[NumThreads]`"),
         (Stage::Geometry, "void main() {}", "a geometry shader needs `[maxvertexcount]`"),
         (Stage::Pixel, "float main(float a : A, float b : A0) : SV_Target { return a; }", "of another variable"),
     ] {
