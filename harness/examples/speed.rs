@@ -7,13 +7,14 @@
 use std::cell::Cell;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use hlslsmith_harness::campaign::{self, CaseSource, Event, Length, Plan, Selection, Targets};
+use hlslsmith_harness::campaign::{self, CaseSource, Cases, Drawn, Event, Length, Plan, Selection, Targets};
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
-use hlslsmith_harness::model::Verdict;
+use hlslsmith_harness::model::{Error, Verdict};
 use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::report::Summary;
@@ -32,6 +33,9 @@ const EMBEDDED_CASES: u64 = 4_000;
 const OUTSIDE_CASES: u64 = 500;
 /// Of those, for the rows on cases that pass.
 const PASSING_CASES: usize = 100;
+/// A case that takes longer is left out of the outside rows: one hang would outweigh all the others, and the bare compiler
+/// has no limit.
+const LONGEST_CASE: Duration = Duration::from_secs(2);
 
 fn main() -> Result<()> {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -61,8 +65,18 @@ fn open(target: &str) -> Result<ProbedTarget> {
 
 /// A campaign with every oracle and no reduction. Its `seconds` leave out the probes.
 fn fuzz(target: &str, cases: u64, jobs: usize, observe: &mut dyn FnMut(Event)) -> Result<Summary> {
+    fuzz_from(Arc::new(Selection::default()), target, cases, jobs, observe)
+}
+
+fn fuzz_from(
+    source: Arc<dyn CaseSource>,
+    target: &str,
+    cases: u64,
+    jobs: usize,
+    observe: &mut dyn FnMut(Event),
+) -> Result<Summary> {
     let mut out = tempfile::tempdir()?;
-    let plan = Plan { seed: Some(SEED), jobs, reduce: false, ..Plan::new(Length::Cases(cases), out.path()) };
+    let plan = Plan { seed: Some(SEED), jobs, source, reduce: false, ..Plan::new(Length::Cases(cases), out.path()) };
     let targets = Targets { tested: vec![open(target)?], baseline: None };
     let summary = campaign::run(&plan, targets, &Config::default(), &AtomicBool::new(false), observe)?;
     // A bug of our own is worth keeping.
@@ -76,15 +90,37 @@ fn row(what: &str, ratio: f64, remark: String) {
 
 /// A shader, and each command that a campaign runs on it.
 struct Sample {
+    number: u64,
+    is_slow: bool,
     text: String,
     commands: Vec<Vec<String>>,
     passes: bool,
 }
 
+/// The generated cases with these numbers.
+#[derive(Clone)]
+struct Chosen(Arc<dyn Cases>, Vec<u64>);
+
+impl CaseSource for Chosen {
+    fn identity(&self) -> String {
+        "chosen".into()
+    }
+
+    fn open(&self, _: &[ProbedTarget]) -> std::result::Result<Arc<dyn Cases>, Error> {
+        Ok(Arc::new(self.clone()))
+    }
+}
+
+impl Cases for Chosen {
+    fn draw(&self, seed: u64, number: u64) -> Drawn {
+        self.0.draw(seed, self.1[number as usize])
+    }
+}
+
 fn samples(probed: &ProbedTarget) -> Result<Vec<Sample>> {
     let cases = Selection::default().open(std::slice::from_ref(probed))?;
     let sample = |number| {
-        let case = cases.draw(SEED, number).text;
+        let (case, start) = (cases.draw(SEED, number).text, Instant::now());
         let evaluation = probed.evaluate(&TestCase::new("case.hlsl", case.as_str()))?;
         let at_level = |level: &str| {
             evaluation
@@ -94,13 +130,13 @@ fn samples(probed: &ProbedTarget) -> Result<Vec<Sample>> {
                 .collect()
         };
         let commands = match evaluation.compiles {
-            // The bare compiler has no time limit.
-            _ if evaluation.verdict() == Verdict::Hang => Vec::new(),
             0 => Vec::new(),
             1 => vec![evaluation.command.clone()],
             _ => vec![at_level("-O0"), at_level("-O3")],
         };
         Ok(Sample {
+            number,
+            is_slow: start.elapsed() > LONGEST_CASE,
             passes: evaluation.verdict() == Verdict::Pass,
             text: evaluation.rewritten.unwrap_or(case),
             commands,
@@ -146,7 +182,11 @@ fn outside(target: &str) -> Result<()> {
     if !["dxc", "glslang", "slang"].contains(&probed.kind()) {
         return Err(format!("the command of `{target}` needs more files than the shader").into());
     }
-    let samples = samples(&probed)?;
+    let mut samples = samples(&probed)?;
+    samples.retain(|sample| !sample.is_slow);
+    let cases = Selection::default().open(std::slice::from_ref(&probed))?;
+    let chosen = Arc::new(Chosen(cases, samples.iter().map(|sample| sample.number).collect()));
+    let campaign = |jobs| fuzz_from(chosen.clone(), target, samples.len() as u64, jobs, &mut drop);
     let passing = || samples.iter().filter(|sample| sample.passes).take(PASSING_CASES);
     let times = |bare: f64, ours: f64| format!("{:.1} ms and {:.1} ms for a compile", bare * 1e3, ours * 1e3);
 
@@ -160,11 +200,15 @@ fn outside(target: &str) -> Result<()> {
 
     // A campaign cannot take turns, so it runs between two halves of the bare compiles.
     let half = |first| side_by_side(samples.iter().skip(first).step_by(2), [alone]);
-    let ([before], one, [after]) = (half(0)?, fuzz(target, OUTSIDE_CASES, 1, &mut drop)?, half(1)?);
+    let ([before], one, [after]) = (half(0)?, campaign(1)?, half(1)?);
     let theirs = before.midpoint(after);
     let (ours, crashes) = (one.seconds / one.compiles as f64, one.verdicts.get(&Verdict::Crash).unwrap_or(&0));
-    row(&format!("{what}, in a campaign"), theirs / ours, format!("{}; {crashes} crashes", times(theirs, ours)));
-    let two = fuzz(target, OUTSIDE_CASES, 2, &mut drop)?;
+    row(
+        &format!("{what}, in a campaign"),
+        theirs / ours,
+        format!("{}; {crashes} crashes in {}", times(theirs, ours), one.cases),
+    );
+    let two = campaign(2)?;
     row(&format!("{target}: two jobs over one"), one.seconds / two.seconds, String::new());
 
     if probed.kind() != "glslang" {

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: invalid
+// DXC (DXIL) 1.9.2607: invalid
 // An acceleration structure in a global struct gets an invalid resource type.
 // Signature: Invalid resource return type. '_'
 // Priority: 2

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // `asuint` of a scalar has a vector as an `out` argument.
 // Signature: assertion `false && "cannot flatten hlsl intrinsic."` in RewriteCall
 // Priority: 3

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A matrix of bools is truncated to one row.
 // Signature: assertion `isa(Ty)` in cast
 // Priority: 3

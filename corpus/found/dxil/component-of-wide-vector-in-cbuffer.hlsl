@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // The third component of an `int64_t4` in a `cbuffer` is read by subscript.
 // Signature: assertion `false && "vector should not cross cb register"` in TranslateCBGepLegacy
 // Priority: 3

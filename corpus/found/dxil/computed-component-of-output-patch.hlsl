@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: invalid
+// DXC (DXIL) 1.9.2607: invalid
 // A component of an `OutputPatch` is chosen by a computed index.
 // Signature: I8 can only be used as immediate value for intrinsic or as i8* via bitcast by lifetime intrinsics.
 // Priority: 2

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A `static` vector is initialised with a conversion of a constructor of vectors.
 // Signature: SIGSEGV in VectorExprEvaluator::VisitCastExpr < clang::StmtVisitorBase::Visit < EvaluateVector
 // Priority: 2

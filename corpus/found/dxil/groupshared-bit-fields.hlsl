@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A bit-field is read from a `groupshared` array.
 // Signature: assertion `CastInst::castIsValid(opc, C, Ty) && "Invalid constantexpr cast!"` in getCast
 // Priority: 3

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A `groupshared` struct is appended to a buffer.
 // Signature: assertion `false && "All uses of the constantexpr should have been eliminated"` in RewriteForConstExpr
 // Priority: 3

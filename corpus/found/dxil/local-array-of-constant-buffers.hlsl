@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A `ConstantBuffer` is assigned to an element of a local array.
 // Signature: cast<X>() argument of incompatible type! with constant-buffer, resource-variable, pixel
 // Priority: 2

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // An array of matrices is copied from an `OutputPatch`.
 // Signature: assertion `false && "must has matrix annotation"` in SplitCpy
 // Priority: 3

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A matrix of floats is the argument for an `inout` matrix of `float16_t`.
 // Signature: assertion `castIsValid(op, S, Ty) && "Invalid cast!"` in Create
 // Priority: 3

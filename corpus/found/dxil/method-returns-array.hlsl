@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: invalid
+// DXC (DXIL) 1.9.2607: invalid
 // A method returns an array, which also crashes several passes.
 // Signature: Pointer type bitcast must be have same size.
 // Priority: 2

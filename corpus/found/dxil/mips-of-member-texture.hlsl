@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // `mips` of a texture in a global struct.
 // Signature: Internal Compiler error: cast<X>() argument of incompatible type! with resource-member, sampled-texture
 // Priority: 2

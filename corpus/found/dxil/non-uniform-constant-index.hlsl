@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // An array of `ConstantBuffer`s is indexed by `NonUniformResourceIndex` of a constant.
 // Signature: cast<X>() argument of incompatible type! with swizzle, constant-buffer, non-uniform
 // Priority: 3

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // An operator is defined outside its struct.
 // Signature: assertion `Name.isIdentifier() && "Name is not a simple identifier"` in getName, at clang::NamedDecl::getName < clang::ASTContext::DeclMustBeEmitted
 // Priority: 3

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // An operator of a struct in a `cbuffer` takes an array from there.
 // Signature: assertion `false && "unreachable"` in pushTrackerForType
 // Priority: 3

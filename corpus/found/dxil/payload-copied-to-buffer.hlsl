@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A mesh shader's payload is copied whole to a buffer.
 // Signature: cast<X>() argument of incompatible type! with aggregate-copy, stage-struct, mesh
 // Priority: 2

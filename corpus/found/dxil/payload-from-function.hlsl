@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // The payload of `DispatchMesh` is a local that was assigned whole.
 // Signature: assertion `false && "expected struct bitcast to only be used by lifetime intrinsics"` in RewriteBitCast
 // Priority: 3

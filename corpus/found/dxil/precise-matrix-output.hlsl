@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A `precise` output of a vertex shader is a matrix.
 // Signature: assertion `use_empty() && "Uses remain when a value is destroyed!"` in Value.cpp
 // Priority: 3

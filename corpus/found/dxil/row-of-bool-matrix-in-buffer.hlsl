@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A row of a row-major matrix of bools is read from a structured buffer.
 // Signature: assertion `isValidOperands(Vec, Elt, Index) && "Invalid insertelement instruction operands!"` in InsertElementInst
 // Priority: 3

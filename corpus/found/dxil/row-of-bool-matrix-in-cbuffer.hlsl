@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A row of a matrix of bools in a `cbuffer` is chosen by a computed index.
 // Signature: assertion `false && "Bools should not be loaded as their register representation."` in GenerateCBLoadLegacy
 // Cause: a computed index in uniform data

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: invalid
+// DXC (DXIL) 1.9.2607: invalid
 // The last row of a row-major matrix of doubles is read from beyond its `cbuffer`.
 // Signature: Cbuffer access out of bound.
 // Priority: 2

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // `sincos` of a scalar has matrices as its `out` arguments.
 // Signature: assertion `false && "matrix store should use HL LdStMatrix"` in SimpleTransformForHLDXIRInst
 // Priority: 3

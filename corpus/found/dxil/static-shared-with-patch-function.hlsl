@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A `static` array is written by the patch constant function and read by the hull shader.
 // Signature: assertion `&OutputsDependentOnViewId == &m_PCOrPrimOutputsDependentOnViewId` in CreateViewIdSets
 // Priority: 3

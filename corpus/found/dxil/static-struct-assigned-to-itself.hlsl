@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A `static` struct is assigned to itself.
 // Signature: assertion `!contains(New, this) && "this->replaceAllUsesWith(expr(this)) is NOT valid!"` in replaceAllUsesWith
 // Priority: 3

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: invalid
+// DXC (DXIL) 1.9.2607: invalid
 // A `static` struct that is assigned the result of a function of itself becomes undefined.
 // Signature: Assignment of undefined values to UAV.
 // Priority: 2

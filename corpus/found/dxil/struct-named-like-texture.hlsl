@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A callable shader's parameter is a struct in a namespace that is named `Texture2DMS`.
 // Signature: Internal Compiler error: cast<X>() argument of incompatible type! with empty-struct, builtin-name, library
 // Cause: a struct named like a built-in class

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // An element of the result of `Load<T>` of an array of matrices.
 // Signature: assertion `false && "Temporary function still used during pool destruction."` in clear
 // Priority: 3

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // A vector in a nested struct of an `OutputPatch` is truncated to a scalar.
 // Signature: assertion `false && "vec size must match"` in replaceLdWithLdInput
 // Priority: 3

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: invalid
+// DXC (DXIL) 1.9.2607: invalid
 // A truncation of an uninitialised vector leaves a vector type in the module.
 // Signature: Vector type '_' is not allowed.
 // Cause: a part of a cast to a vector

@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // `sample[i][p]` of a multisampled texture whose value is not used.
 // Signature: assertion `false && "subscript should only has one use"` in AddOpcodeParamForIntrinsic
 // Priority: 3

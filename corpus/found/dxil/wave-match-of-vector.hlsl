@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: invalid
+// DXC (DXIL) 1.9.2607: invalid
 // The result of `WaveMatch` of a vector has a type that DXIL does not allow.
 // Signature: Instructions must be of an allowed type.
 // Priority: 2

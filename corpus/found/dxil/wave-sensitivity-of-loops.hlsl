@@ -1,4 +1,4 @@
-// DXC 1.9.2607 for DXIL: crash
+// DXC (DXIL) 1.9.2607: crash
 // Wave sensitivity analysis does not finish on two loops after a quad intrinsic.
 // Signature: assertion `false && "Wave sensitivity analysis exited without finding " "results for all instructions"` in Analyze
 // Priority: 3

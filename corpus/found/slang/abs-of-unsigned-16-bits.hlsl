@@ -3,6 +3,7 @@
 // Signature: values differ with int16, intrinsic
 // Priority: 1
 // Confirmed: lavapipe
+// hlslsmith: flags -enable-16bit-types
 // hlslsmith: input b = [0, 0, 0, 60493]
 RWStructuredBuffer<uint16_t4> b;
 [numthreads(1, 1, 1)]

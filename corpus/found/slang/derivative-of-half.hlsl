@@ -3,6 +3,7 @@
 // Signature: Result type component width must be N bits: OpDPdxFine
 // Priority: 2
 // Confirmed: spirv-val
+// hlslsmith: flags -enable-16bit-types
 // hlslsmith: stage pixel
 struct R { int n; int o; };
 void main() {

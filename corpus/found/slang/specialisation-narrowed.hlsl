@@ -3,7 +3,7 @@
 // Signature: Prior to SPIR-V N, specialization constant operation UConvert requires Kernel capability or extension SPV_AMD_gpu_shader: OpSpecConstantOp
 // Priority: 2
 // Confirmed: spirv-val
-// hlslsmith: flags -fspv-target-env=vulkan1.1
+// hlslsmith: flags -enable-16bit-types -fspv-target-env=vulkan1.1
 [[vk::constant_id(0)]] uint b = 0;
 RWStructuredBuffer<int> c;
 void f(uint16_t q) { c[0] = 0; }

@@ -199,7 +199,12 @@ impl Writer<'_> {
         let objects: Vec<_> =
             self.case.objects.iter().zip(&self.outcome.objects).filter(|(object, _)| is_ours(object)).collect();
         let Some(&(first, _)) = objects.first() else { return Ok(()) };
-        if objects.iter().any(|(object, _)| object.extent != first.extent) {
+        if first.initial.is_empty() && !descriptor.resource.is_sampler() {
+            return Err(Error::Unsupported(format!(
+                "a `.test` file cannot size `{}`, which holds no number",
+                descriptor.name
+            )));
+        } else if objects.iter().any(|(object, _)| object.extent != first.extent) {
             return Err(Error::Unsupported(format!("a `.test` file needs one size for all of `{}`", descriptor.name)));
         }
         let name: String = descriptor.name.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();

@@ -82,18 +82,27 @@ impl<'a> Checker<'a> {
         let name = &declaration.syntax.name.last().name;
         match declaration.definition {
             Some((syntax, _)) if syntax.template.is_none() => {
-                // Nothing says which of the two holds.
-                let contradicts = |later: &&ast::Attribute| {
-                    let first = attributes::find(&syntax.attributes, &later.name.text);
-                    !later.name.text.contains("::") && first.is_some_and(|first| first.arguments != later.arguments)
-                };
-                if let Some(ast::Attribute { name, .. }) = syntax.attributes.iter().find(contradicts) {
-                    return unsupported(name.span, format!("a second `[{}]` with other arguments", name.text));
-                }
+                self.refuse_contradictions(&syntax.attributes)?;
                 Ok(Written { function: self.plain_function(id, syntax.name.span())?, syntax, stage })
             }
             _ => error(name.span, format!("the entry point `{}` must have a body and be no template", name.text)),
         }
+    }
+
+    /// Nothing says which holds of two attributes that have one name and different arguments.
+    fn refuse_contradictions(&mut self, all: &'a [ast::Attribute]) -> Result<()> {
+        for later in all.iter().filter(|it| !it.name.text.contains("::")) {
+            let Some(first) = attributes::find(all, &later.name.text).filter(|first| !std::ptr::eq(*first, later))
+            else {
+                continue;
+            };
+            let [before, now] =
+                [first, later].map(|it| attributes::string(it, 0).map_err(|_| self.attribute_numbers(it).ok()));
+            if before != now {
+                return unsupported(later.name.span, format!("a second `[{}]` with other arguments", later.name.text));
+            }
+        }
+        Ok(())
     }
 
     /// The functions that name a stage, and those that are exported.

@@ -43,6 +43,11 @@ fn what_a_hull_shader_hands_on_is_numbered_by_semantic() {
 }
 
 #[test]
+fn an_attribute_may_be_repeated_as_it_was() {
+    assert!(checked(Stage::Compute, "[numthreads(2, 1, 1)] [numthreads(1 + 1, 1, 1)] void main() {}").is_ok());
+}
+
+#[test]
 fn a_stage_refuses_what_it_lacks() {
     for (stage, text, message) in [
         (Stage::Library, r#"[shader("miss")] void main() {}"#, "not the parameters and result of a miss shader"),
