@@ -102,7 +102,7 @@ struct Cost {
     bytes: usize,
 }
 
-/// The best time of many runs, and the most memory that a run adds.
+/// The best time of 40 runs, or of as many as fit into three seconds, and the most memory that a run adds.
 fn cost<T>(run: impl Fn() -> T) -> Cost {
     let before = HEAP.current_usage();
     HEAP.reset_peak_usage();
@@ -111,7 +111,11 @@ fn cost<T>(run: impl Fn() -> T) -> Cost {
         black_box(run());
         start.elapsed().as_secs_f64()
     };
-    Cost { seconds: (0..40).map(once).fold(f64::INFINITY, f64::min), bytes: HEAP.peak_usage() - before }
+    let start = Instant::now();
+    Cost {
+        seconds: (0..40).take_while(|_| start.elapsed().as_secs() < 3).map(once).fold(f64::INFINITY, f64::min),
+        bytes: HEAP.peak_usage() - before,
+    }
 }
 
 type Failure = Box<dyn Error + Send + Sync>;

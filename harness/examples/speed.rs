@@ -22,10 +22,6 @@ use hlslsmith_harness::system::tools::Tool;
 use hlslsmith_harness::system::worker;
 use hlslsmith_hlsl::limits::STACK_BYTES;
 
-#[cfg(feature = "mimalloc")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const SEED: u64 = 1;
