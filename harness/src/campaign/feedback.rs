@@ -6,7 +6,7 @@ use super::corpus::Corpus;
 use super::mix::{Lesson, Mix, Order};
 use super::seeds::Seed;
 use super::state::CampaignState;
-use super::targets::{Tested, label};
+use super::targets::Tested;
 use super::{CampaignError, Context, Coverage};
 use crate::model::{Error, Lineage};
 use crate::store::{EdgeCounts, StoreError};
@@ -23,10 +23,9 @@ impl Context<'_> {
             mix = mix.learning(first);
         }
         let mut corpora = Vec::new();
-        for (index, target) in targets.iter().enumerate().filter(|_| plan.coverage != Coverage::Off) {
-            // Two builds of one compiler keep their cases apart.
-            let twins = targets[..index].iter().filter(|other| label(other) == label(target)).count();
-            let name = if twins == 0 { label(target).into() } else { format!("{}-{}", label(target), twins + 1) };
+        for (index, (name, target)) in
+            self.targets.by_stored_name().enumerate().filter(|_| plan.coverage != Coverage::Off)
+        {
             corpora.push(match (target.edge_maps()?, plan.coverage) {
                 (None, _) => None,
                 (Some(maps), Coverage::Follow) => {

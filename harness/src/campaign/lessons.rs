@@ -8,7 +8,7 @@ use hlslsmith_hlsl::options::Options;
 use super::filter::Filter;
 use super::state::CampaignState;
 use super::steering::{Hit, Steering, Turned, hides_others};
-use super::targets::{FailingCase, Tested, guarded, label};
+use super::targets::{FailingCase, Tested, guarded};
 use crate::model::{Standing, Verdict};
 use crate::probe::ProbedTarget;
 use crate::report::TurnedDown;
@@ -20,6 +20,8 @@ const MOST_STORED_FACTS: usize = 300;
 
 /// Of one target. It keeps away from the cause of a bug, and turns down a whole feature only where that fails.
 pub(super) struct Learner {
+    /// What its lessons are stored under.
+    name: String,
     pub steering: Steering,
     pub triggers: Triggers,
     options: Options,
@@ -31,11 +33,11 @@ pub(super) struct Learner {
 
 impl Learner {
     /// Starts with what the runs in `store` have learned. Where they ran on another build, it is less sure.
-    pub fn open(target: &ProbedTarget, mut steering: Steering, store: &Store) -> Learner {
+    pub fn open(name: String, target: &ProbedTarget, mut steering: Steering, store: &Store) -> Learner {
         let is_live =
             |entry: &&Entry| is_avoidable(entry) && entry.finding.kind == target.kind() && !entry.finding.is_fixed();
         let mut triggers = Triggers::default();
-        for lessons in store.runs().filter_map(|run| run.lessons.get(label(target))) {
+        for lessons in store.runs().filter_map(|run| run.lessons.get(&name)) {
             let is_same_build = lessons.build == target.evaluator.build();
             steering.adopt(&lessons.weights, is_same_build);
             for (key, trigger) in lessons.triggers.iter().filter(|(key, _)| store.get(key).filter(is_live).is_some()) {
@@ -44,7 +46,7 @@ impl Learner {
             }
         }
         let options = target.evaluator.options();
-        let mut learner = Learner { steering, triggers, options, filter: None, skipped: BTreeMap::new() };
+        let mut learner = Learner { name, steering, triggers, options, filter: None, skipped: BTreeMap::new() };
         for entry in store.entries().filter(is_live).filter(|entry| entry.finding.reduced) {
             if let (false, Ok(original)) = (learner.triggers.has_any_for(entry.key()), entry.original()) {
                 learner.triggers.see_hit(entry.key(), &learner.fingerprint(&original));
@@ -163,7 +165,7 @@ impl CampaignState<'_> {
                 weights: learner.steering.lowered(),
                 triggers: triggers.map(|(key, trigger)| (key.clone(), trigger.clone())).collect(),
             };
-            self.run.lessons.insert(label(target).into(), lessons);
+            self.run.lessons.insert(learner.name.clone(), lessons);
         }
     }
 

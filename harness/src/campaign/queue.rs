@@ -26,6 +26,8 @@ pub(super) struct Job {
     pub state: JobState,
     /// Of an unattributed failure, in a campaign that steers.
     fingerprint: Option<Fingerprint>,
+    /// A trigger foresaw it, and it is to show whether that was right.
+    is_audit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +49,13 @@ impl CampaignState<'_> {
     fn push(&mut self, failure: FailingCase, state: JobState) {
         let learner = self.learners.get(failure.target).filter(|_| failure.evaluation.is_provisional());
         let fingerprint = learner.map(|learner| learner.fingerprint(&failure.text));
-        self.jobs.push(Job { key: self.key(&failure), failure: Arc::new(failure), state, fingerprint });
+        self.jobs.push(Job {
+            key: self.key(&failure),
+            failure: Arc::new(failure),
+            state,
+            fingerprint,
+            is_audit: false,
+        });
     }
 
     pub fn attribute_later(&mut self, failure: FailingCase) {
@@ -130,7 +138,7 @@ impl CampaignState<'_> {
         let (case, class) = (job.fingerprint.as_ref()?, job.failure.evaluation.failure()?.to_string());
         let matching = self.learners[job.failure.target].triggers.all().filter(|(_, trigger)| trigger.matches(case));
         let members = matching.filter_map(|(key, _)| self.groups.around(key)).flat_map(|group| &group.members);
-        let is_like = |clues: &&Clues| clues.class.as_ref().is_some_and(|it| it.name == class) && !clues.is_catch_all();
+        let is_like = |clues: &&Clues| clues.is_of_class(&class) && !clues.is_catch_all();
         members.filter_map(|key| Some(&self.store.get(key)?.clues)).find(is_like)
     }
 
@@ -140,31 +148,40 @@ impl CampaignState<'_> {
         Trust::after(head.verdict, sum(&self.run.hits), sum(&self.run.reductions))
     }
 
+    /// Counts `job` as a hit if a trigger or a guess explains it, and says whether. So many of its class are `ahead` of it.
+    fn settle(&mut self, job: &mut Job, ahead: usize) -> bool {
+        let (is_exact, reduces) = (self.run.limit.is_some(), self.context.plan.reduce);
+        if let Some((key, verdict)) = self.foreseen(job).map(|record| (record.key.clone(), record.verdict)) {
+            let count = self.foreseen_hits.entry(key.clone()).or_default();
+            *count += 1;
+            job.is_audit = reduces && triage::audits_foreseen(verdict, *count);
+            if !job.is_audit {
+                self.hit(&key, &job.failure, true);
+            }
+            return !job.is_audit;
+        }
+        let is_trusted = |head: &&Clues| match self.trust(head) {
+            Trust::None => false,
+            _ if reduces && is_last_resort(head) => false,
+            trust if is_exact => trust == Trust::Full,
+            // No trigger foresaw it, so it may well be another bug.
+            _ => ahead >= MOST_AHEAD || !self.may_audit,
+        };
+        let guess = (!is_exact || ahead == 0).then(|| self.guess(&job.failure, job.failure.evaluation.features));
+        let key = guess.flatten().filter(is_trusted).map(|head| head.key.clone());
+        key.inspect(|key| self.hit(key, &job.failure, false)).is_some()
+    }
+
     /// Settles the failures that a guess explains, and marks those that are to be reduced next. In a campaign of so
     /// many cases each waits for all earlier ones of its class, so that the outcome is the same for any `--jobs`.
     pub fn settle_guesses(&mut self) {
-        let is_exact = self.run.limit.is_some();
-        let most_at_once = if is_exact { 1 } else { self.context.plan.jobs.div_ceil(2) };
+        let most_at_once = if self.run.limit.is_some() { 1 } else { self.context.plan.jobs.div_ceil(2) };
         let mut under_way: BTreeMap<Key, usize> = BTreeMap::new();
         for mut job in std::mem::take(&mut self.jobs) {
             if job.is_unattributed() {
                 let ahead = under_way.entry(job.key.clone()).or_default();
                 if job.state != JobState::Busy {
-                    if let Some(key) = self.foreseen(&job).map(|record| record.key.clone()) {
-                        self.hit(&key, &job.failure, true);
-                        continue;
-                    }
-                    let is_trusted = |head: &&Clues| match self.trust(head) {
-                        Trust::None => false,
-                        _ if self.context.plan.reduce && is_last_resort(head) => false,
-                        trust if is_exact => trust == Trust::Full,
-                        // No trigger foresaw it, so it may well be another bug.
-                        _ => *ahead >= MOST_AHEAD || !self.may_audit,
-                    };
-                    let guess =
-                        (!is_exact || *ahead == 0).then(|| self.guess(&job.failure, job.failure.evaluation.features));
-                    if let Some(key) = guess.flatten().filter(is_trusted).map(|head| head.key.clone()) {
-                        self.hit(&key, &job.failure, false);
+                    if !job.is_audit && self.settle(&mut job, *ahead) {
                         continue;
                     }
                     job.state = if *ahead < most_at_once { JobState::Ready } else { JobState::Held };
@@ -199,7 +216,7 @@ impl CampaignState<'_> {
         };
         let is_like = |clues: &&Clues| {
             (clues.standing, clues.kind.as_str()) == (Standing::Bug, failure.kind(self.context.targets))
-                && clues.class.as_ref().is_some_and(|it| it.name == class)
+                && clues.is_of_class(&class)
         };
         let records = self.store.entries().map(|entry| &entry.clues).filter(is_like);
         records.filter_map(|it| Some((it.key.clone(), it.cures().find(|cure| cure.is_telling)?.clone()))).collect()
@@ -252,7 +269,7 @@ impl CampaignState<'_> {
         self.put_down_to(&key, failure, compiles, !is_untold).map(|()| key)
     }
 
-    fn put_down_to(
+    pub fn put_down_to(
         &mut self,
         key: &Key,
         failure: &FailingCase,

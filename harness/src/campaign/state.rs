@@ -43,6 +43,8 @@ pub(super) struct CampaignState<'a> {
     pub improved: BTreeSet<Key>,
     /// Those that counted as fixed and were hit again, with the target, until the store has been told.
     returned: BTreeMap<Key, usize>,
+    /// How many failures a trigger has foreseen for each record.
+    pub foreseen_hits: BTreeMap<Key, u64>,
     /// Whether there is time to check guesses.
     pub may_audit: bool,
     pub events: Vec<Event>,
@@ -54,10 +56,10 @@ impl<'a> CampaignState<'a> {
         let (targets, next) = (context.targets, run.shard.first_from(run.numbers.end));
         replay::all(store, targets)?.into_iter().try_for_each(|replay| replay.enter(store))?;
         let mut learners = Vec::new();
-        for target in &targets.tested {
+        for (name, target) in targets.by_stored_name() {
             let support = target.support()?;
             let steering = run.limit.is_none().then(|| Steering::new(support.broken, next / run.shard.count()));
-            learners.extend(steering.map(|steering| Learner::open(target, steering, store)));
+            learners.extend(steering.map(|steering| Learner::open(name, target, steering, store)));
             let off: Vec<String> = support.lacking.iter().map(|(feature, _)| feature.name().into()).collect();
             run.features_off.extend((!off.is_empty()).then(|| (label(target).into(), off)));
         }
@@ -78,6 +80,7 @@ impl<'a> CampaignState<'a> {
             jobs,
             improved,
             returned: BTreeMap::new(),
+            foreseen_hits: BTreeMap::new(),
             may_audit: true,
             events,
         };
@@ -186,8 +189,7 @@ impl<'a> CampaignState<'a> {
                 }
                 Some(_) => {}
             }
-            self.hit(&key, &failure, true);
-            failure.lineage.iter().try_for_each(|lineage| self.store.note_lineage(&key, lineage))?;
+            self.put_down_to(&key, &failure, 0, true)?;
             self.improve_later(failure);
         }
         Ok(())

@@ -120,6 +120,14 @@ impl Targets {
         self.tested.iter().chain(&self.baseline)
     }
 
+    /// Each tested target, with the name that its corpus and its lessons have in a folder. Two builds of one compiler differ in it.
+    pub(super) fn by_stored_name(&self) -> impl Iterator<Item = (String, &ProbedTarget)> {
+        self.tested.iter().enumerate().map(|(index, target)| {
+            let twins = self.tested[..index].iter().filter(|other| label(other) == label(target)).count();
+            (if twins == 0 { label(target).into() } else { format!("{}-{}", label(target), twins + 1) }, target)
+        })
+    }
+
     /// Takes a case to every target that supports it. For one that could not be drawn, all give the reason.
     pub(super) fn test(&self, drawn: Result<Drawn, String>, seed: u64, number: u64) -> Result<Tested, Error> {
         match drawn {

@@ -20,7 +20,7 @@ pub(crate) fn guess<'a>(
     let matching = |clues: &'a Clues| {
         let is_like =
             clues.kind == kind && (clues.verdict == failure.verdict() || clues.standing == Standing::Disagreement);
-        let marks = marks(clues, clues.class.as_ref().filter(|class| is_like && class.name == name)?);
+        let marks = marks(clues, clues.class.as_ref().filter(|_| is_like && clues.is_of_class(&name))?);
         marks.difference(features).is_empty().then_some((clues, marks))
     };
     let fit = |(clues, marks): &(&Clues, FeatureSet)| {
@@ -61,4 +61,10 @@ impl Trust {
             _ => Trust::Full,
         }
     }
+}
+
+/// Whether the `nth` failure that a trigger foresees for a finding is checked all the same. A second bug can have the
+/// trigger of the first, and steering lets few such cases through, so a check is due each time that their number doubles.
+pub(crate) fn audits_foreseen(verdict: Verdict, nth: u64) -> bool {
+    nth.is_power_of_two() && nth >= if verdict == Verdict::Hang { 64 } else { 2 }
 }

@@ -41,7 +41,11 @@ pub(crate) struct Class {
 impl Clues {
     /// Whether it stands for every failure of its class that could not be told apart.
     pub fn is_catch_all(&self) -> bool {
-        self.class.as_ref().is_some_and(|class| class.name == self.signature)
+        self.is_of_class(&self.signature)
+    }
+
+    pub fn is_of_class(&self, name: &str) -> bool {
+        self.class.as_ref().is_some_and(|class| class.name == name)
     }
 
     /// The repairs that end its failure, if only to bare a second bug.

@@ -18,7 +18,7 @@ mod symptom;
 mod tests;
 mod trigger;
 
-pub(crate) use attribution::{Trust, guess};
+pub(crate) use attribution::{Trust, audits_foreseen, guess};
 pub(crate) use clues::{Class, Clues};
 pub(crate) use experiments::{Experiments, PlainCase, Repair};
 pub(crate) use fingerprint::Fingerprint;

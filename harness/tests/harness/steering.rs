@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use hlslsmith_harness::campaign::{Event, Length, Plan, Selection};
+use hlslsmith_harness::campaign::{Event, Length, Plan, Selection, Targets};
 use hlslsmith_harness::model::Verdict;
 use hlslsmith_harness::report::Summary;
 use hlslsmith_harness::target::Compilation;
@@ -100,4 +100,17 @@ fn lessons_that_would_turn_every_case_away_are_unlearned() {
     let next = timed(100, Plan { seed: Some(2), ..plan(0, out.path()) }, bugs);
     assert!(next.steering.iter().filter_map(|row| row.skipped).sum::<u64>() < next.cases, "{next:#?}");
     assert!(next.steering.iter().all(|row| (0.0..=1.0).contains(&row.weight)) && next.own_faults.is_empty());
+}
+
+#[test]
+fn two_builds_of_one_compiler_keep_their_lessons_apart() {
+    let out = tempdir().unwrap();
+    let tested = vec![probed("stand-in=old", &[asserts_on_switch]), probed("stand-in=new", &[])];
+    let plan = Plan { length: Length::Time(Duration::from_secs(3600)), ..plan(0, out.path()) };
+    let is_enough = |event: &Event| matches!(event, Event::Progress(progress) if progress.cases >= 200);
+    fuzz_until(&plan, Targets { tested, baseline: None }, is_enough);
+    let ledger = ledger(out.path());
+    let lessons = &ledger["runs"].as_object().unwrap().values().next().unwrap()["lessons"];
+    let has_learned = |name: &str| !lessons[name]["triggers"].as_array().unwrap().is_empty();
+    assert_eq!(["stand-in", "stand-in-2"].map(has_learned), [true, false]);
 }
