@@ -14,6 +14,9 @@ pub(super) struct Sharing(FxHashMap<FunctionId, BTreeSet<VariableId>>);
 
 impl Sharing {
     pub fn of(module: &Module) -> Sharing {
+        if let [only] = module.order[..] {
+            return Sharing([(only, BTreeSet::new())].into_iter().collect());
+        }
         let mut wanted: FxHashMap<FunctionId, BTreeSet<VariableId>> = FxHashMap::default();
         let mut callers = Vec::new();
         for &function in &module.order {

@@ -38,6 +38,8 @@ struct Inliner<'a> {
     growth_left: usize,
     /// What the function being rewritten has taken over from its callees.
     adopted: Vec<VariableId>,
+    /// By value: what stands for it in the latest copy of its function.
+    renamed: Vec<Option<Value>>,
 }
 
 pub(super) fn run(module: &mut Module, small: usize) {
@@ -47,7 +49,8 @@ pub(super) fn run(module: &mut Module, small: usize) {
             instruction.callee().into_iter().for_each(|callee| *calls.entry(callee).or_default() += 1);
         });
     }
-    let mut inliner = Inliner { module, chosen: FxHashMap::default(), growth_left: GROWTH, adopted: Vec::new() };
+    let mut inliner =
+        Inliner { module, chosen: FxHashMap::default(), growth_left: GROWTH, adopted: Vec::new(), renamed: Vec::new() };
     for id in inliner.module.order.clone() {
         let mut body = std::mem::take(&mut inliner.module.functions[id].body);
         inliner.expand_calls(&mut body, 0);
@@ -70,7 +73,13 @@ fn is_return(statement: &Statement) -> bool {
 
 impl Inliner<'_> {
     fn expand_calls(&mut self, block: &mut Block, depth: usize) {
-        for mut statement in std::mem::replace(block, Block::with_capacity(block.len())) {
+        if !block.iter().any(|statement| matches!(statement, Statement::Instruction(it) if it.callee().is_some())) {
+            return block
+                .iter_mut()
+                .flat_map(Statement::blocks_mut)
+                .for_each(|inner| self.expand_calls(inner, depth + 1));
+        }
+        for mut statement in std::mem::replace(block, Block::with_capacity(2 * block.len())) {
             if let Statement::Instruction(call) = &statement
                 && let Some(callee) = call.callee()
                 && let Some(&Candidate { growth, depth: inner }) = self.chosen.get(&callee)
@@ -78,8 +87,7 @@ impl Inliner<'_> {
                 && depth + inner < DEPTH
             {
                 self.growth_left = growth_left;
-                let body = &mut self.module.functions[callee].body;
-                let body = if growth.is_some() { body.clone() } else { std::mem::take(body) };
+                let body = self.body_for(call, callee, growth.is_some());
                 self.expand(call, callee, body, block);
             } else {
                 statement.blocks_mut().for_each(|inner| self.expand_calls(inner, depth + 1));
@@ -88,16 +96,28 @@ impl Inliner<'_> {
         }
     }
 
-    fn expand(&mut self, call: &Instruction, callee: FunctionId, mut body: Block, block: &mut Block) {
-        let callee = &self.module.functions[callee];
+    /// The callee's body with the arguments of `call` for its parameters. Unless it `is_copied`, the callee loses it.
+    fn body_for(&mut self, call: &Instruction, callee: FunctionId, is_copied: bool) -> Block {
+        self.renamed.resize(self.module.values.count(), None);
+        let callee = &mut self.module.functions[callee];
         let arguments = call.operands.iter().filter_map(|operand| match *operand {
             Operand::Value(value) => Some(value),
             _ => None,
         });
-        let mut renamed = callee.parameters.iter().copied().zip(arguments).collect();
+        callee
+            .parameters
+            .iter()
+            .zip(arguments)
+            .for_each(|(parameter, value)| self.renamed[parameter.index()] = Some(value));
+        let mut body = if is_copied { callee.body.clone() } else { std::mem::take(&mut callee.body) };
+        self.rename(&mut body, is_copied);
+        body
+    }
+
+    fn expand(&mut self, call: &Instruction, callee: FunctionId, mut body: Block, block: &mut Block) {
+        let callee = &self.module.functions[callee];
         let ty = callee.result;
         self.adopted.extend(&callee.owned);
-        self.rename(&mut body, &mut renamed);
 
         let mut exit = Exit { result: (self.module.types[ty] != Ty::Void).then(|| self.local(ty)), flag: None };
         if let Some(Statement::Return(value)) = body.pop_if(|last| is_return(last)) {
@@ -124,14 +144,14 @@ impl Inliner<'_> {
         self.module.whole(variable)
     }
 
-    /// Gives each result in a copied block a value of its own.
-    fn rename(&mut self, block: &mut Block, renamed: &mut FxHashMap<Value, Value>) {
+    /// If the block `is_copied`, each result in it gets a value of its own.
+    fn rename(&mut self, block: &mut Block, is_copied: bool) {
         for statement in block {
-            statement.blocks_mut().for_each(|inner| self.rename(inner, renamed));
-            statement.each_use(|value| *value = renamed.get(value).copied().unwrap_or(*value));
-            if let Statement::Instruction(Instruction { result: Some(result), .. }) = statement {
+            statement.blocks_mut().for_each(|inner| self.rename(inner, is_copied));
+            statement.each_use(|value| *value = self.renamed[value.index()].unwrap_or(*value));
+            if let (true, Statement::Instruction(Instruction { result: Some(result), .. })) = (is_copied, statement) {
                 let fresh = self.module.values.fresh(self.module.values.ty(*result));
-                renamed.insert(std::mem::replace(result, fresh), fresh);
+                self.renamed[std::mem::replace(result, fresh).index()] = Some(fresh);
             }
         }
     }

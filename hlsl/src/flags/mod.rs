@@ -88,7 +88,8 @@ impl Flag {
                 .or_else(|| word.strip_prefix('-')?.strip_prefix(spelling.strip_prefix('/')?))?;
             (rest.is_empty() || matches!(self.takes, Takes::Rest | Takes::RestOrWord)).then_some(rest)
         };
-        self.spellings.iter().filter_map(after).min_by_key(|rest| rest.len())
+        let starts_alike = |spelling: &&&str| spelling.as_bytes().get(1) == word.as_bytes().get(1);
+        self.spellings.iter().filter(starts_alike).filter_map(after).min_by_key(|rest| rest.len())
     }
 }
 

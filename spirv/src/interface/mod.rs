@@ -14,7 +14,7 @@ pub struct Interface<'m> {
     module: &'m Module,
     /// The index of each `OpName`.
     names: FxHashMap<Id, usize>,
-    /// By the index of a global: whether an instruction in a function names it, or a constant is made from it.
+    /// By instruction: whether an instruction in a function names it, or a constant is made from it.
     is_used: Vec<bool>,
     /// See [`flow::varying`].
     varying: OnceCell<FxHashSet<Id>>,
@@ -59,16 +59,13 @@ pub struct ImageType {
 
 impl<'m> Interface<'m> {
     pub(crate) fn of(module: &'m Module) -> Self {
-        let names = module.globals().filter(|each| each.op == Op::Name).map(|each| (each.arg(0), each.index)).collect();
-        let mut is_used = vec![false; module.first_function];
-        let may_specialize =
-            |each: &Instruction| matches!(each.op, Op::Variable | Op::SpecConstantComposite | Op::SpecConstantOp);
-        let users = code(module).filter(|each| each.op != Op::ExtInst).chain(module.globals().filter(may_specialize));
-        for (_, id) in users.flat_map(|each| each.ids()) {
-            if let Some(is_used) = module.index_of(id).and_then(|index| is_used.get_mut(index)) {
-                *is_used = true;
-            }
-        }
+        let globals = module.first_function;
+        let names_global = |each: &Instruction| each.op == Op::Name && module.index_of(each.arg(0)) < Some(globals);
+        let names = module.globals().filter(names_global).map(|each| (each.arg(0), each.index)).collect();
+        let may_specialize = |op| matches!(op, Op::Variable | Op::SpecConstantComposite | Op::SpecConstantOp);
+        let mut is_used = vec![false; module.len()];
+        module.mark_uses(0..globals, may_specialize, &mut is_used);
+        module.mark_uses(globals..module.len(), |op| op != Op::ExtInst, &mut is_used);
         Interface { module, names, is_used, varying: OnceCell::new() }
     }
 

@@ -14,6 +14,7 @@ mod types;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use rspirv::grammar::OperandKind;
 use rspirv::spirv::{AddressingModel, Capability, Op};
@@ -45,6 +46,8 @@ pub(crate) struct Module {
     /// What each word is, in step with `words`.
     kinds: Vec<OperandKind>,
     spans: Vec<Span>,
+    /// In the order of the words.
+    uses: Vec<Use>,
     /// By id: one more than the index of the instruction that defines it, or 0.
     definitions: Vec<u32>,
     /// Sorted.
@@ -70,6 +73,32 @@ struct Span {
     /// The first word after the result type and the result id.
     args: u32,
     end: u32,
+    /// Where its own start among the module's uses.
+    first_use: u32,
+}
+
+/// An instruction's mention of an id. A loop over these runs about twice as fast as one over the ids of each instruction,
+/// whose number the processor cannot foresee.
+#[derive(Clone, Copy)]
+pub(crate) struct Use {
+    pub id: Id,
+    user: u32,
+    /// One more than the index of the argument, or 0.
+    place: u32,
+}
+
+impl Use {
+    /// The index of the instruction.
+    #[inline]
+    pub fn user(self) -> usize {
+        self.user as usize
+    }
+
+    /// `None` for the result type.
+    #[inline]
+    pub fn argument(self) -> Option<usize> {
+        (self.place as usize).checked_sub(1)
+    }
 }
 
 /// One instruction. An opcode that is newer than the grammar reads as `Op::Nop`.
@@ -105,6 +134,23 @@ impl Module {
     /// The instructions before the first function.
     pub fn globals(&self) -> impl Iterator<Item = Instruction<'_>> {
         (0..self.first_function).map(|index| self.at(index))
+    }
+
+    /// Of the instructions with these indices.
+    #[inline]
+    pub fn uses(&self, instructions: Range<usize>) -> &[Use] {
+        let first = |index| self.spans.get(index).map_or(self.uses.len(), |span: &Span| span.first_use as usize);
+        &self.uses[first(instructions.start)..first(instructions.end)]
+    }
+
+    /// Sets `is_used`, by instruction, for all that is named by those of `users` whose opcode `counts`.
+    #[inline]
+    pub fn mark_uses(&self, users: Range<usize>, counts: impl Fn(Op) -> bool, is_used: &mut [bool]) {
+        for used in self.uses(users) {
+            if let Some(index) = self.index_of(used.id) {
+                is_used[index] |= counts(self.spans[used.user()].op);
+            }
+        }
     }
 
     /// The index of the instruction that defines `id`.
@@ -210,6 +256,11 @@ impl<'m> Instruction<'m> {
     pub fn ids(&self) -> impl Iterator<Item = (usize, Id)> + use<'m> {
         let words = self.args.iter().zip(self.kinds()).enumerate();
         words.filter(|(_, (_, kind))| matches!(kind, OperandKind::IdRef)).map(|(index, (&id, _))| (index, id))
+    }
+
+    #[inline]
+    pub fn has_only_ids(&self) -> bool {
+        self.module.uses(self.index..self.index + 1).len() == self.args.len() + usize::from(self.ty != 0)
     }
 
     /// All its words, the opcode first.

@@ -8,7 +8,7 @@ use rspirv::grammar::OperandKind;
 use rspirv::spirv::{AddressingModel, Capability, MAGIC_NUMBER, Op};
 
 use super::grammar::{self, Labeller, Unreadable, VENDOR_RANGE};
-use super::{HEADER_WORDS, Module, Span, Type};
+use super::{HEADER_WORDS, Module, Span, Type, Use};
 use crate::{Position, Rule, Violation};
 
 const MAX_BYTES: usize = 64 << 20;
@@ -61,6 +61,7 @@ impl Module {
             first_function: 0,
             kinds: vec![OperandKind::IdRef; words.len()],
             spans: Vec::with_capacity(words.len() / 4),
+            uses: Vec::with_capacity(words.len() / 2),
             definitions: vec![0; bound as usize],
             decorations: Vec::new(),
             decoration_starts: Vec::new(),
@@ -90,12 +91,14 @@ impl Module {
             let detail = if count == 0 { "the instruction has no words" } else { "the module is cut off" };
             return Err(self.unreadable(start, detail.into()));
         }
-        let mut span = Span { op: Op::Nop, ty: 0, id: 0, start: start as u32, args: start as u32 + 1, end: end as u32 };
+        let (args, first_use) = (start as u32 + 1, self.uses.len() as u32);
+        let mut span = Span { op: Op::Nop, ty: 0, id: 0, start: start as u32, args, end: end as u32, first_use };
         match self.label_operands(&mut span, opcode) {
             Ok(()) => {}
             Err(Unreadable::Newer) => self.newer_than_grammar = self.newer_than_grammar.or(Some(self.len())),
             Err(Unreadable::Malformed(detail)) => return Err(self.unreadable(start, detail)),
         }
+        self.note_uses(span);
         self.spans.push(span);
         if span.op == Op::Capability {
             Capability::from_u32(self.words[end - 1]).into_iter().for_each(|declared| self.enable(declared));
@@ -114,6 +117,18 @@ impl Module {
             return Err(self.at(self.len() - 1).violation(Rule::IdDefinition, detail));
         }
         Ok(end)
+    }
+
+    fn note_uses(&mut self, span: Span) {
+        let (user, args) = (self.len() as u32, span.args as usize..span.end as usize);
+        if span.ty != 0 {
+            self.uses.push(Use { id: span.ty, user, place: 0 });
+        }
+        for ((&id, kind), place) in self.words[args.clone()].iter().zip(&self.kinds[args]).zip(1..) {
+            if matches!(kind, OperandKind::IdRef) {
+                self.uses.push(Use { id, user, place });
+            }
+        }
     }
 
     fn label_operands(&mut self, span: &mut Span, opcode: u32) -> Result<(), Unreadable> {

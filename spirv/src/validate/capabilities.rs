@@ -6,6 +6,8 @@ use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ImageOperands, MemoryModel, Op, StorageClass,
 };
 
+use rustc_hash::FxHashSet;
+
 use super::Checked;
 use crate::module::{Instruction, InstructionSet, Module, enumerants};
 use crate::{Environment, Rule, Violation, VulkanVersion};
@@ -59,6 +61,7 @@ pub(super) fn may_be_newer_than_grammar(module: &Module) -> bool {
 }
 
 pub(super) fn check(module: &Module, environment: &Environment) -> Checked {
+    let mut allowed = FxHashSet::default();
     for instruction in module.instructions() {
         let needed = instruction.required_capabilities();
         let by_extension = || module.has_any_extension(&["SPV_AMD_shader_ballot"]);
@@ -68,8 +71,14 @@ pub(super) fn check(module: &Module, environment: &Environment) -> Checked {
         if instruction.op == Op::ExecutionModeId && instruction.arg(1) == ExecutionMode::LocalSizeId as u32 {
             ensure!(instruction, Version, environment.vulkan >= VulkanVersion::V1_3, "LocalSizeId needs Vulkan 1.3");
         }
+        if instruction.has_only_ids() {
+            continue;
+        }
         for (&word, &kind) in instruction.args.iter().zip(instruction.kinds()) {
-            if !matches!(kind, OperandKind::IdRef | OperandKind::LiteralInteger | OperandKind::LiteralString) {
+            use OperandKind::{IdRef, LiteralContextDependentNumber, LiteralInteger, LiteralString};
+            if !matches!(kind, IdRef | LiteralInteger | LiteralString | LiteralContextDependentNumber)
+                && allowed.insert((kind, word))
+            {
                 enumerants(kind, word).try_for_each(|operand| check_operand(instruction, &operand))?;
             }
         }

@@ -98,21 +98,20 @@ fn used_variables<'m>(
     let function_of = |id| module.index_of(id).and_then(|index| structure.function_of(index));
     let body = |function: usize| (function, structure.functions[function].instructions.clone());
     let mut visits = vec![Visit::Not; structure.functions.len()];
-    let mut used = vec![false; module.first_function];
+    let mut used = vec![false; module.len()];
     let mut stack: Vec<_> = function_of(entry.function).map(body).into_iter().collect();
-    budget.spend(used.len())?;
+    budget.spend(module.first_function + used.len() / 16)?;
     while let Some((function, instructions)) = stack.last_mut() {
         visits[*function] = Visit::Running;
         let Some(at) = instructions.next().map(|index| module.at(index)) else {
             visits[*function] = Visit::Done;
+            let whole = structure.functions[*function].instructions.clone();
+            budget.spend(whole.len() + module.uses(whole.clone()).len())?;
+            module.mark_uses(whole, |_| true, &mut used);
             stack.pop();
             continue;
         };
-        budget.spend(at.args.len())?;
         check_stage(at, model)?;
-        for index in at.ids().filter_map(|(_, id)| module.index_of(id)).filter(|&index| index < module.first_function) {
-            used[index] = true;
-        }
         if let Some(callee) = (at.op == Op::FunctionCall).then(|| function_of(at.arg(0))).flatten() {
             ensure!(at, Function, visits[callee] != Visit::Running, "the call is recursive");
             stack.extend((visits[callee] == Visit::Not).then(|| body(callee)));

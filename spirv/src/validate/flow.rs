@@ -51,12 +51,13 @@ pub(super) fn check(module: &Module, structure: &Structure, function: &Function,
     for (block, range) in function.blocks.iter().enumerate() {
         let ordered = graph.immediate_dominator(block).is_none_or(|dominator| dominator < block);
         ensure!(blocks.label(block), ControlFlow, ordered, "the block comes before its dominator");
-        for user in range.clone().map(|index| module.at(index)) {
-            if user.op == Op::Phi {
+        for used in module.uses(range.clone()) {
+            let user = module.at(used.user());
+            if user.op != Op::Phi {
+                check_use(blocks, &graph, user, used.id, block)?;
+            } else if used.argument().is_none() {
                 budget.spend(predecessors.of(block).len())?;
                 check_phi(blocks, &graph, user, predecessors.of(block))?;
-            } else {
-                user.ids().try_for_each(|(_, id)| check_use(blocks, &graph, user, id, block))?;
             }
         }
     }

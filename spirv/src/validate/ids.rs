@@ -1,10 +1,13 @@
 //! Every id that an instruction names exists, comes early enough, and is the kind of thing that is needed.
 
 use rspirv::spirv::Op;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Checked;
 use crate::module::{Id, Instruction, Module};
+
+/// The index of the `OpTypeForwardPointer` of each pointer type that has one.
+type Announced = FxHashMap<Id, usize>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Expected {
@@ -22,6 +25,10 @@ enum Expected {
 
 #[inline]
 fn expected(instruction: &Instruction, position: usize) -> Expected {
+    let computes = (Op::Variable as u32..Op::Phi as u32).contains(&(instruction.op as u32));
+    if computes && instruction.index >= instruction.module.first_function {
+        return Expected::Value;
+    }
     match (instruction.op, position) {
         (Op::Branch | Op::SelectionMerge | Op::LoopMerge, _) | (Op::BranchConditional | Op::Switch, 1..) => {
             Expected::Label
@@ -49,35 +56,30 @@ fn expected(instruction: &Instruction, position: usize) -> Expected {
 
 /// The part of [`check`] that holds under every extension.
 pub(super) fn check_all_are_defined(module: &Module) -> Checked {
-    let announced = FxHashSet::default();
+    let announced = Announced::default();
     module
         .instructions()
         .try_for_each(|at| at.ids().try_for_each(|(_, id)| check_use(at, id, Expected::Anything, &announced)))
 }
 
 pub(super) fn check(module: &Module) -> Checked {
-    let mut announced = FxHashSet::default();
-    for instruction in module.instructions() {
-        if instruction.op == Op::TypeForwardPointer {
-            announced.insert(instruction.arg(0));
-        }
-        if instruction.ty != 0 {
-            check_use(instruction, instruction.ty, Expected::Type, &announced)?;
-        }
-        for (position, id) in instruction.ids() {
-            check_use(instruction, id, expected(&instruction, position), &announced)?;
-        }
+    let mut announced = Announced::default();
+    for forward in module.globals().filter(|each| each.op == Op::TypeForwardPointer) {
+        announced.entry(forward.arg(0)).or_insert(forward.index);
     }
-    Ok(())
+    module.uses(0..module.len()).iter().try_for_each(|used| {
+        let user = module.at(used.user());
+        check_use(user, used.id, used.argument().map_or(Expected::Type, |at| expected(&user, at)), &announced)
+    })
 }
 
 #[inline]
-fn check_use(user: Instruction, id: Id, expected: Expected, announced: &FxHashSet<Id>) -> Checked {
+fn check_use(user: Instruction, id: Id, expected: Expected, announced: &Announced) -> Checked {
     let Some(definition) = user.module.definition(id) else { refuse!(user, IdDefinition, "%{id} is not defined") };
     if definition.index >= user.index {
         let may_follow = match expected {
             Expected::Label | Expected::Function | Expected::Anything => true,
-            Expected::Type => user.op.is_type() && announced.contains(&id),
+            Expected::Type => user.op.is_type() && announced.get(&id).is_some_and(|&at| at <= user.index),
             _ => user.op == Op::Phi,
         };
         ensure!(user, IdDefinition, may_follow, "%{id} is not defined before this use");
