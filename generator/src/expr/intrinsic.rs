@@ -255,7 +255,7 @@ impl Generator {
     }
 
     fn determinant(&mut self, want: &Want, side: u8) -> Option<Value> {
-        let side = side.min(3);
+        let side = if self.wants(Feature::ThinShape, 25) { 1 } else { side.min(3) };
         let entries = Num { scalar: Scalar::F32, shape: Shape::Matrix(side, side), range: Range::up_to(15) };
         let operand = (want.num.scalar == Scalar::F32).then(|| self.value(entries, 0))?;
         let bound = 6 * 15 * 15 * 15;

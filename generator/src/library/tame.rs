@@ -46,7 +46,9 @@ fn is_of_wave(signature: &Signature) -> bool {
 /// Whether the reference runs it, and an inexact table does not cover it.
 pub fn can_be_tame((signature, class): Choice) -> bool {
     let offsets = signature.parameters(class).iter().filter(|it| it.limit == Some(8) && !it.is_optional).count();
-    signature.feature != Feature::OtherIntrinsic && signature.name != "GetSamplePosition" && offsets < 4
+    (signature.feature != Feature::OtherIntrinsic || signature.name == "IsHelperLane")
+        && signature.name != "GetSamplePosition"
+        && offsets < 4
 }
 
 impl Generator {

@@ -232,6 +232,19 @@ impl Generator {
         Some(())
     }
 
+    /// In a `switch`, `continue` leaves two constructs at once, and skips what follows both.
+    pub(super) fn switch_in_loop(&mut self) -> Option<()> {
+        let trips = self.dice.between(2, 3);
+        if self.frame.nesting + self.frame.depth > 1 || self.frame.trips * trips > MOST_TRIPS {
+            return None;
+        }
+        self.counted_loop(trips, |g, _, _| {
+            g.switch();
+            g.assign_number();
+        });
+        Some(())
+    }
+
     /// Rarely taken, since it hides all that follows.
     pub(super) fn discard(&mut self) -> Option<()> {
         let selector =

@@ -29,6 +29,7 @@ const STATEMENTS: &[Row<(), ()>] = &[
     row(&[Switch], 3, |g, ()| g.switch()),
     row(&[Jump, Branch], 7, |g, ()| g.jump()),
     row(&[Jump, Branch, Loop], 4, |g, ()| g.loop_with_return()),
+    row(&[Jump, Switch, Loop], 3, |g, ()| g.switch_in_loop()),
     row(&[Atomic], 10, |g, ()| g.atomic()),
     row(&[Barrier], 1, |g, ()| g.fence()),
     row(&[Threads, Barrier], 14, |g, ()| g.next_phase()),

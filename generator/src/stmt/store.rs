@@ -149,17 +149,24 @@ impl Generator {
         {
             return Some(call);
         }
-        let place = self.find_in(Usage::Write, View::has_lvalues, is_number).filter(|place| !place.is_bit_field())?;
+        let place = self.find_in(Usage::Write, View::has_lvalues, is_number)?;
         let num = place.ty.num()?;
-        let expr =
-            if num.wraps() && !num.is_matrix() && self.wants(Feature::CompoundAssignment, 50) && num.scalar.bytes() > 2
-            {
-                self.note_read(&place);
-                build::unary(self.dice.pick(&INCREMENTS), self.target(&place))
-            } else {
-                let value = self.value(num, 0).expr;
-                build::assign(self.target(&place), bare(value))
-            };
+        let expr = if place.is_bit_field() {
+            // It yields what the field then holds. The cast keeps that from being promoted to an `int`.
+            let value =
+                if num.is_unsigned() { self.any(Num::full(num.scalar, num.shape), 0) } else { self.value(num, 0) };
+            build::cast(place.ty.name(), build::assign(self.target(&place), value.expr))
+        } else if num.wraps()
+            && !num.is_matrix()
+            && self.wants(Feature::CompoundAssignment, 50)
+            && num.scalar.bytes() > 2
+        {
+            self.note_read(&place);
+            build::unary(self.dice.pick(&INCREMENTS), self.target(&place))
+        } else {
+            let value = self.value(num, 0).expr;
+            build::assign(self.target(&place), bare(value))
+        };
         Some(Call { expr, result: Some(num.into()), writes: place.view.object, written: vec![place] })
     }
 
