@@ -25,6 +25,11 @@ impl PreparedCase<'_> {
             best = best.filter(|best| rank(best) >= rank(&evaluation)).or(Some(evaluation));
         }
         let mut evaluation = Evaluation { has_valid_module: true, ..best.unwrap_or_default() };
+        if matches!(evaluation.outcome, Outcome::Valid { .. })
+            && let Some(invalid) = self.second_look(module)?
+        {
+            return Ok(invalid);
+        }
         if evaluation.outcome == Outcome::Pass {
             tell_coverage(
                 &mut evaluation,
@@ -49,11 +54,13 @@ impl PreparedCase<'_> {
         Ok(evaluation)
     }
 
+    /// For a module that runs wrongly or not at all. `spirv-val` has not seen that of a compiler in this process yet.
+    fn second_look(&self, module: &Binary) -> Result<Option<Evaluation>, Error> {
+        if self.evaluator.program().is_none() { self.invalidity(module, true) } else { Ok(None) }
+    }
+
     fn wrong_values(&self, module: &Binary, trials: &[Trial], mut wrong: Evaluation) -> Result<Evaluation, Error> {
-        // `spirv-val` has not seen the module of a compiler in this process yet.
-        if self.evaluator.program().is_none()
-            && let Some(invalid) = self.invalidity(module, true)?
-        {
+        if let Some(invalid) = self.second_look(module)? {
             return Ok(invalid);
         }
         let (trial, dialect) = (&trials[wrong.trial], self.evaluator.dialect());

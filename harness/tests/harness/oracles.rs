@@ -1,13 +1,15 @@
 //! Each oracle catches a module, or a diagnostic, that was spoiled on purpose; and nothing else is caught.
 
+use hlslsmith_harness::evaluate::Settings;
 use hlslsmith_harness::model::{Confirmation, Evaluation, Verdict};
 use hlslsmith_harness::oracle::TestCase;
+use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
 use hlslsmith_harness::triage::Signature;
 use hlslsmith_testing::needs;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op};
 
 use crate::support::{killed_by, probed, signature, verdict};
 
@@ -191,6 +193,38 @@ fn a_broken_rule_is_invalid_whatever_the_values_are() {
     });
     assert_eq!(verdict(cut, COPY).verdict(), Verdict::Invalid);
     assert_is(&verdict(answering("Item", Ending::Module(Vec::new()), ""), COPY), Verdict::Invalid, "empty");
+}
+
+#[needs("spirv-val")]
+fn a_campaign_asks_spirv_val_about_a_module_that_the_executor_cannot_run() {
+    const CASE: &str = "// hlslsmith: input sink = [0, 0, 0, 0]
+        [[vk::binding(0)]] RWStructuredBuffer<float> sink;
+        [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) { sink[i] = ddx(float(i)) + WaveActiveBitOr(i); }";
+    let takes_integers_for_bools: fn(&mut Instruction) = |it| {
+        if it.class.opcode == Op::GroupNonUniformBitwiseOr {
+            *it = Instruction::new(Op::GroupNonUniformLogicalOr, it.result_type, it.result_id, it.operands.clone());
+        }
+    };
+    let cuts_a_row_into_squares: fn(&mut Instruction) = |it| match it.operands.last_mut() {
+        Some(Operand::ExecutionMode(mode @ ExecutionMode::DerivativeGroupLinearKHR)) => {
+            *mode = ExecutionMode::DerivativeGroupQuadsKHR
+        }
+        Some(Operand::Capability(needed @ Capability::ComputeDerivativeGroupLinearKHR)) => {
+            *needed = Capability::ComputeDerivativeGroupQuadsKHR
+        }
+        _ => {}
+    };
+    let verdicts = [|_: &mut Instruction| (), takes_integers_for_bools, cuts_a_row_into_squares].map(|spoil| {
+        let change = move |_: &Job<'_>, compilation: Compilation| {
+            let Ending::Module(bytes) = compilation.ending else { return compilation };
+            let mut module = rspirv::dr::load_bytes(bytes).unwrap();
+            module.all_inst_iter_mut().for_each(spoil);
+            Compilation::module(&module.assemble())
+        };
+        let target = ProbedTarget::new(wrapped(change), &Settings::default()).unwrap();
+        target.evaluate(&TestCase::new("case.hlsl", CASE)).unwrap().verdict()
+    });
+    assert_eq!(verdicts, [Verdict::Pass, Verdict::Invalid, Verdict::Invalid]);
 }
 
 #[test]

@@ -194,7 +194,7 @@ impl<'a> Scheduler<'a> {
         let global = |axis: usize| self.group[axis].wrapping_mul(self.size[axis]).wrapping_add(local[axis]);
         let dispatch = self.machine.storage.dispatch;
         let (is_helper, [x, y, _], width) = (program.is_fragment && index > 0, local, self.size[0]);
-        let in_squares = program.has_square_quads && width.is_multiple_of(2) && self.size[1].is_multiple_of(2);
+        let in_squares = program.has_square_quads && !program.is_fragment;
         let position = if in_squares { index - y % 2 * width - x + 4 * (x / 2) + 2 * (y % 2) + x % 2 } else { index };
         let (lanes, own) = (dispatch.wave_size, 1_u128 << (position % dispatch.wave_size));
         let (one, three) = (|number| [number, 0, 0, 0], |[x, y, z]: [u32; 3]| [x, y, z, 0]);

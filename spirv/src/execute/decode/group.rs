@@ -46,6 +46,16 @@ fn combination(op: Op, width: u32) -> Option<(Lane, u64)> {
     })
 }
 
+/// False only for an arithmetic operation on another class of number than its own.
+fn combines(op: Op, class: Class) -> bool {
+    use Op::*;
+    match op {
+        GroupNonUniformFAdd | GroupNonUniformFMul | GroupNonUniformFMin | GroupNonUniformFMax => class == Class::Float,
+        GroupNonUniformLogicalAnd | GroupNonUniformLogicalOr | GroupNonUniformLogicalXor => class == Class::Bool,
+        _ => class == Class::Int || combination(op, 32).is_none(),
+    }
+}
+
 /// With whether it has a partition.
 fn scan(word: u32) -> (Scan, bool) {
     use GroupOperation::*;
@@ -111,6 +121,8 @@ impl Decoder<'_> {
             _ => !operands.is_empty(),
         };
         self.expect(fits, "an operand has the wrong size")?;
+        let keeps_type = !matches!(action, Action::Read(_) | Action::Combine { .. }) || numeric == result;
+        self.expect(keeps_type && combines(op, result.class), "the operation is for another type")?;
         let is_of_quad = is_vote_of_quad || matches!(op, GroupNonUniformQuadSwap | GroupNonUniformQuadBroadcast);
         let (to, results, Numeric { count, width, .. }) = (self.allocate(result.count.into())?, result.count, numeric);
         self.emit_collective(Collective { action, is_of_quad, to, results, value, count, width, other });

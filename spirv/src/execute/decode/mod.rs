@@ -154,7 +154,12 @@ impl Decoder<'_> {
         }
         self.current = self.entry.instruction.index;
         if self.entry.model == Some(ExecutionModel::GLCompute) {
-            self.program.local_size = Some(self.local_size()?);
+            let size @ [x, y, _] = self.local_size()?;
+            self.expect(
+                !self.program.has_square_quads || x % 2 == 0 && y % 2 == 0,
+                "the workgroup cannot be cut into squares",
+            )?;
+            self.program.local_size = Some(size);
         }
         self.call_entry_point();
         for index in globals..module.len() {
