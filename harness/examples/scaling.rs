@@ -16,9 +16,10 @@ use hlslsmith_harness::model::{Termination, Verdict};
 use hlslsmith_harness::oracle::TestCase;
 use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
+use hlslsmith_hlsl::case::{self, Case, Loaded};
+use hlslsmith_hlsl::limits;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::source::Sources;
-use hlslsmith_hlsl::{case, limits};
 use hlslsmith_mutator::{Request, mutate};
 use hlslsmith_spirv::{Environment, validate};
 
@@ -84,80 +85,113 @@ impl Target for Crashes {
     }
 }
 
-fn triage(records: usize) -> Result<Cost, Failure> {
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// One stage on one input.
+struct Stage<'a> {
+    name: &'static str,
+    run: Box<dyn Fn() + 'a>,
+    /// The size that the input should have had, over the size that it has.
+    scale: f64,
+}
+
+impl<'a> Stage<'a> {
+    fn new<T>(name: &'static str, run: impl Fn() -> T + 'a) -> Stage<'a> {
+        Stage { name, run: Box::new(move || drop(black_box(run()))), scale: 1.0 }
+    }
+
+    /// The mean of so many runs.
+    fn seconds(&self, runs: u32) -> f64 {
+        let start = Instant::now();
+        (0..runs).for_each(|_| (self.run)());
+        self.scale * start.elapsed().as_secs_f64() / f64::from(runs)
+    }
+
+    /// The most memory that a run adds.
+    fn bytes(&self) -> f64 {
+        let before = HEAP.current_usage();
+        HEAP.reset_peak_usage();
+        (self.run)();
+        self.scale * (HEAP.peak_usage() - before) as f64
+    }
+}
+
+fn triage(records: usize) -> Result<Stage<'static>, Failure> {
     let (out, config, stop) = (tempfile::tempdir()?, Config::default(), AtomicBool::new(false));
     let targets = Targets { tested: vec![ProbedTarget::new(Crashes(records), &Settings::default())?], baseline: None };
     let plan = Plan { seed: Some(1), reduce: false, ..Plan::new(Length::Cases(3 * records as u64), out.path()) };
     campaign::run(&plan, targets, &config, &stop, &mut drop)?;
-    let review =
-        Review { folder: out.path(), targets: &[], flags: None, jobs: 1, config: &config, stop: &stop, observe: &drop };
-    let stored = campaign::review(&review)?.rows.len();
-    // Not every stack is hit.
-    let (Cost { seconds, bytes }, scale) = (cost(|| campaign::review(&review)), records as f64 / stored as f64);
-    Ok(Cost { seconds: seconds * scale, bytes: (bytes as f64 * scale) as usize })
-}
-
-struct Cost {
-    seconds: f64,
-    bytes: usize,
-}
-
-/// The best time of 40 runs, or of as many as fit into three seconds, and the most memory that a run adds.
-fn cost<T>(run: impl Fn() -> T) -> Cost {
-    let before = HEAP.current_usage();
-    HEAP.reset_peak_usage();
-    let once = |_| {
-        let start = Instant::now();
-        black_box(run());
-        start.elapsed().as_secs_f64()
+    let review = move || {
+        let (folder, config, stop) = (out.path(), &config, &stop);
+        campaign::review(&Review { folder, targets: &[], flags: None, jobs: 1, config, stop, observe: &drop })
     };
-    let start = Instant::now();
-    Cost {
-        seconds: (0..40).take_while(|_| start.elapsed().as_secs() < 3).map(once).fold(f64::INFINITY, f64::min),
-        bytes: HEAP.peak_usage() - before,
-    }
+    // Not every stack is hit.
+    let scale = records as f64 / review()?.rows.len() as f64;
+    Ok(Stage { scale, ..Stage::new("triage", review) })
 }
 
-type Failure = Box<dyn Error + Send + Sync>;
+struct Inputs {
+    parts: usize,
+    text: String,
+    inexact: String,
+    case: Case,
+    module: Vec<u8>,
+    builtin: ProbedTarget,
+}
 
-fn stages(parts: usize) -> Result<Vec<(&'static str, Cost)>, Failure> {
-    let text = shader(parts);
-    let load = || case::load(Sources::new("case.hlsl", text.as_str()), &Options::default()).well_formed();
-    let case = load()?;
-    let words = compile(&case.program, OptLevel::O0).map_err(|error| error.message)?;
-    let module: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    // Without its last instruction, so that all of it is read before it is refused.
-    let malformed = &module[..module.len() - 4];
-    let (environment, probed) = (Environment::default(), ProbedTarget::new(Builtin, &Settings::default())?);
-    let whole = || probed.evaluate(&TestCase::new("case.hlsl", text.as_str())).map(|evaluation| evaluation.verdict());
-    if whole()? != Verdict::Pass || validate(malformed, &environment).is_ok() {
-        return Err("the benchmark's inputs are not what it means to measure".into());
+fn load(text: &str) -> Loaded {
+    case::load(Sources::new("case.hlsl", text), &Options::default())
+}
+
+impl Inputs {
+    fn new(parts: usize) -> Result<Inputs, Failure> {
+        let (text, inexact) = (shader(parts), inexact_shader(parts));
+        let case = load(&text).well_formed()?;
+        let words = compile(&case.program, OptLevel::O0).map_err(|error| error.message)?;
+        let module = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        Ok(Inputs { parts, text, inexact, case, module, builtin: ProbedTarget::new(Builtin, &Settings::default())? })
     }
-    let inexact = inexact_shader(parts);
-    let within_intervals = || probed.evaluate(&TestCase::new("case.hlsl", inexact.as_str())).map(|it| it.verdict());
-    if within_intervals()? != Verdict::Pass {
-        return Err("the benchmark's inexact shader does not pass".into());
+
+    fn stages(&self) -> Result<Vec<Stage<'_>>, Failure> {
+        let Inputs { parts, text, inexact, case, module, builtin } = self;
+        // Without its last instruction, so that all of it is read before it is refused.
+        let malformed = &module[..module.len() - 4];
+        let is_valid = |module| validate(module, &Environment::default()).is_ok();
+        let passes = |text: &str| {
+            builtin.evaluate(&TestCase::new("case.hlsl", text)).is_ok_and(|it| it.verdict() == Verdict::Pass)
+        };
+        if !passes(text) || !passes(inexact) || is_valid(malformed) {
+            return Err("the benchmark's inputs are not what it means to measure".into());
+        }
+        let mutant = |random_seed| {
+            mutate(&Request { seed: text, donor: text, options: &Options::default(), weight: &|_| 1.0, random_seed })
+        };
+        Ok(vec![
+            Stage::new("front end", || load(text)),
+            Stage::new("interpreter", || hlslsmith_interpreter::run(case)),
+            Stage::new("compiler, -O0", || compile(&case.program, OptLevel::O0)),
+            Stage::new("compiler, -O3", || compile(&case.program, OptLevel::O3)),
+            Stage::new("validator", move || is_valid(module)),
+            Stage::new("validator, malformed module", move || is_valid(malformed)),
+            Stage::new("whole case, with execution", move || passes(text)),
+            Stage::new("whole case, with intervals", move || passes(inexact)),
+            // Which mutations are drawn differs with the shader, and they differ in cost.
+            Stage::new("50 mutants", move || (0..50).filter_map(mutant).count()),
+            triage(10 * parts)?,
+        ])
     }
-    let (seed, options) = (text.as_str(), &Options::default());
-    let mutant = |random_seed| mutate(&Request { seed, donor: seed, options, weight: &|_| 1.0, random_seed });
-    Ok(vec![
-        ("front end", cost(load)),
-        ("interpreter", cost(|| hlslsmith_interpreter::run(&case))),
-        ("compiler, -O0", cost(|| compile(&case.program, OptLevel::O0))),
-        ("compiler, -O3", cost(|| compile(&case.program, OptLevel::O3))),
-        ("validator", cost(|| validate(&module, &environment))),
-        ("validator, malformed module", cost(|| validate(malformed, &environment))),
-        ("whole case, with execution", cost(whole)),
-        ("whole case, with intervals", cost(within_intervals)),
-        ("ten mutations", cost(|| (0..10).filter_map(mutant).count())),
-        ("triage", triage(10 * parts)?),
-    ])
 }
 
 fn report() -> Result<(), Failure> {
+    const TURNS: usize = 7;
     println!("{:30} {:>6} {:>7}", "ten times the shader", "time", "memory");
-    for ((stage, usual), (_, large)) in stages(USUAL_PARTS)?.into_iter().zip(stages(10 * USUAL_PARTS)?) {
-        println!("{stage:30} {:>6.1} {:>7.1}", large.seconds / usual.seconds, large.bytes as f64 / usual.bytes as f64);
+    let [usual, large] = [Inputs::new(USUAL_PARTS)?, Inputs::new(10 * USUAL_PARTS)?];
+    for (usual, large) in usual.stages()?.iter().zip(large.stages()?) {
+        let memory = large.bytes() / usual.bytes();
+        // The sizes take turns of about one length, since a shared machine's speed drifts.
+        let mut times = [(); TURNS].map(|()| large.seconds(1) / usual.seconds(10));
+        times.sort_by(f64::total_cmp);
+        println!("{:30} {:>6.1} {memory:>7.1}", usual.name, times[TURNS / 2]);
     }
     Ok(())
 }

@@ -66,9 +66,10 @@ impl Words {
             }
             words.system_values.extend((text(-1) == ":" && token.text.starts_with("SV_")).then(|| token.text.into()));
             let plain = if matches!(token.text, "++" | "--") { &token.text[1..] } else { token.text };
-            words
-                .operators
-                .extend(OPERATORS.into_iter().find(|it| [Some(plain), plain.strip_suffix('=')].contains(&Some(it))));
+            if plain.starts_with(|first: char| first.is_ascii_punctuation()) {
+                let spellings = [Some(plain), plain.strip_suffix('=')];
+                words.operators.extend(OPERATORS.into_iter().find(|it| spellings.contains(&Some(it))));
+            }
         }
         words.calls.retain(|name| !declared.contains(name.as_str()));
         let header = Header::parse(case).unwrap_or_default();
