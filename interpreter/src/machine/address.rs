@@ -33,6 +33,10 @@ impl Machine<'_> {
                 (dst, object)
             }
             Op::Element { dst, resource, index, rank, stride, spare } => {
+                // What was loaded out of bounds may be any number, so as an index it may well be in bounds.
+                self.object(resource)?;
+                (index..index + u32::from(rank))
+                    .try_for_each(|slot| self.ledger.definite(self.get(slot), "an address").map(drop))?;
                 match (self.element(resource, index, rank, stride), spare) {
                     (Err(stop), Some(spare)) if stop.kind == Undefined::OutOfBounds.into() => {
                         let nothing = self.out_of_bounds();

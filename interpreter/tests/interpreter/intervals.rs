@@ -61,3 +61,12 @@ fn what_is_undefined_is_left_out_where_the_header_allows_it() {
     let [first, second] = [0, 1].map(|at| outcome.objects[0][at]);
     assert_eq!((first.promise, second.promise, second.bits), (Promise::Nobody, Promise::Specification, 6));
 }
+
+#[test]
+fn an_index_that_was_loaded_out_of_bounds_leaves_its_invocation_out() {
+    let left_out = ["r[n[t + 1000]] = 1;", "r[t + 1000] = 1;"].map(|statement| {
+        let Shader(text) = group(2, "", statement);
+        Shader(format!("// hlslsmith: allow undefined\n{text}")).outcome(&[]).coverage.left_out
+    });
+    assert_eq!(left_out, [2, 0]);
+}
