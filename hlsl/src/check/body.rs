@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Checker;
 use super::faults::{CallSite, Fault};
 use crate::Arena;
-use crate::program::{Expr, Function, FunctionId, Local, LocalId, Parameter, Place, PlaceKind, Stmt};
+use crate::program::{Expr, ExprKind, Function, FunctionId, Local, LocalId, Parameter, Place, PlaceKind, Stmt};
 use crate::source::Span;
 use crate::types::{Space, StructId, Type};
 
@@ -132,6 +132,28 @@ impl Checker<'_> {
         let place = self.body.hidden_local(value.ty, value.span);
         steps.push(Expr::assign(place.clone(), value));
         Expr::load(place)
+    }
+
+    /// Adds to `steps` the evaluation of the indices of `place`, which then names the same memory whatever is stored meanwhile.
+    pub(super) fn hold_indices(&mut self, steps: &mut Vec<Expr>, place: &mut Place) {
+        let (resource, index) = match &mut place.kind {
+            PlaceKind::Member(base, _) | PlaceKind::BitField(base, _) | PlaceKind::Swizzle(base, _) => {
+                return self.hold_indices(steps, base);
+            }
+            PlaceKind::Index(base, index) => {
+                self.hold_indices(steps, base);
+                (None, index)
+            }
+            PlaceKind::Element { buffer: resource, index }
+            | PlaceKind::Bytes { buffer: resource, offset: index }
+            | PlaceKind::Texel { image: resource, coordinate: index } => (Some(&mut resource.kind), index),
+            _ => return,
+        };
+        let of_resource = if let Some(ExprKind::Descriptor(_, index)) = resource { index.as_mut() } else { None };
+        for index in of_resource.into_iter().chain([index]).filter(|index| !matches!(index.kind, ExprKind::Constant(_)))
+        {
+            **index = self.hold(steps, Expr::clone(index));
+        }
     }
 
     /// Checks another function in the middle of this one, and gives its body back.

@@ -4,7 +4,7 @@ use super::Call;
 use super::intrinsics::Domain;
 use crate::check::expr::Term;
 use crate::check::{Checker, Result, error};
-use crate::program::{BinaryOp, Expr, Inexact, Intrinsic, UnaryOp};
+use crate::program::{BinaryOp, Expr, Inexact, Intrinsic, Place, UnaryOp};
 use crate::source::Span;
 use crate::types::{Scalar, Shape, Type};
 
@@ -118,8 +118,9 @@ impl Checker<'_> {
             Composed::SinCos => {
                 let [x, sine, cosine] = call.exactly()?;
                 let x = self.held_float(x, name, &mut steps)?;
-                steps.push(self.store_result(sine, apply(Intrinsic::Inexact(Inexact::Sin), x.clone()))?);
-                self.store_result(cosine, apply(Intrinsic::Inexact(Inexact::Cos), x))?.converted(Type::Void)
+                let results = [Inexact::Sin, Inexact::Cos].map(|op| apply(Intrinsic::Inexact(op), x.clone()));
+                let places = self.out_arguments([sine, cosine])?;
+                return self.store_results(places, results, steps, span);
             }
             Composed::Modf => {
                 let [x, whole] = call.exactly()?;
@@ -174,6 +175,14 @@ impl Checker<'_> {
         let place = self.target(target, span)?;
         let value = self.convert(Term::Value(value), place.ty)?;
         Ok(Expr::assign(place, value))
+    }
+
+    pub(super) fn out_arguments(&mut self, terms: impl IntoIterator<Item = Term>) -> Result<Vec<Place>> {
+        let place = |term: Term| {
+            let span = term.span();
+            self.target(term, span)
+        };
+        terms.into_iter().map(place).collect()
     }
 
     fn held_float(&mut self, term: Term, name: &str, steps: &mut Vec<Expr>) -> Result<Expr> {
@@ -256,9 +265,9 @@ impl Checker<'_> {
         let [value] = self.unify([value], Domain::Only(Scalar::F64), "asuint")?;
         let mut steps = Vec::new();
         let bits = self.hold(&mut steps, bitcast(value, Scalar::U64));
-        steps.push(self.store_result(low, bits.clone().each_to(Scalar::U32))?);
-        let high = self.store_result(high, bits.with_number(BinaryOp::ShiftRight, 32.0).each_to(Scalar::U32))?;
-        Ok(high.converted(Type::Void).after(steps))
+        let (span, places) = (bits.span, self.out_arguments([low, high])?);
+        let words = [bits.clone(), bits.with_number(BinaryOp::ShiftRight, 32.0)].map(|bits| bits.each_to(Scalar::U32));
+        self.store_results(places, words, steps, span)
     }
 
     /// The condition on which `clip` discards.

@@ -179,14 +179,17 @@ impl Checker<'_> {
         Ok(result.after(steps))
     }
 
-    /// `steps`, and then the store of each of `results` to its `out` argument.
+    /// `steps`, and then the store of each of `results` to its `out` argument. No store moves another's place.
     pub(super) fn store_results(
         &mut self,
-        places: Vec<Place>,
+        mut places: Vec<Place>,
         results: impl IntoIterator<Item = Expr>,
         mut steps: Vec<Expr>,
         span: Span,
     ) -> Result<Expr> {
+        if places.len() > 1 {
+            places.iter_mut().for_each(|place| self.hold_indices(&mut steps, place));
+        }
         for (place, result) in places.into_iter().zip(results) {
             let value = self.convert(Term::Value(result), place.ty)?;
             steps.push(Expr::assign(place, value));

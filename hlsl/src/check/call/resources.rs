@@ -112,9 +112,7 @@ impl Checker<'_> {
         if call.arguments.len() != results.len() {
             return error(span, format!("`GetDimensions` takes {} argument(s) here", results.len()));
         }
-        for (target, result) in call.arguments.into_iter().zip(results) {
-            steps.push(self.store_result(target, result)?);
-        }
-        Ok(Expr::uint(0, span).converted(Type::Void).after(steps))
+        let places = self.out_arguments(call.arguments)?;
+        self.store_results(places, results, steps, span)
     }
 }
