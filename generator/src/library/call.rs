@@ -61,6 +61,12 @@ impl Generator {
             |want: Num| plan.ty(signature.result).and_then(|ty| ty.num()).is_some_and(|num| num.shape == want.shape);
         let is_of_wave = FeatureSet::of(&[signature.feature]).with_needs().contains(Feature::Wave);
         let takes_shape = match shape {
+            _ if signature.name == "WaveActiveAllEqual"
+                && shape.components() > 1
+                && !self.has(Feature::WaveEquality) =>
+            {
+                false
+            }
             Shape::Vector(_) => true,
             Shape::Matrix(..) if is_of_wave => self.has(Feature::WaveMatrix),
             _ => signature.shapes == Shapes::Any,

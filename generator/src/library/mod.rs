@@ -28,16 +28,16 @@ impl Generator {
     pub fn open_library(&mut self) {
         self.library.clear();
         let features: FeatureSet = Role::Extended.features().iter().filter(|&feature| self.has(feature)).collect();
-        for signature in library::signatures().iter().filter(|signature| features.contains(signature.feature)) {
-            let is_class = |class: &ClassId| self.has(class.feature) || class.name == "RWStructuredBuffer";
-            let owners = ClassId::all().filter(is_class).map(Some).chain([None]);
-            for class in owners
-                .filter(|&class| {
-                    signature.belongs_to(class)
-                        && self.can_call(signature)
-                        && (!self.is_tame() || tame::can_be_tame((signature, class)))
-                })
-                .collect::<Vec<_>>()
+        let is_class = |class: &ClassId| self.has(class.feature) || class.name == "RWStructuredBuffer";
+        let owners = Vec::from_iter(ClassId::all().filter(is_class).map(Some).chain([None]));
+        for signature in library::signatures() {
+            if !features.contains(signature.feature) || !self.can_call(signature) {
+                continue;
+            }
+            let is_tame = self.is_tame();
+            for &class in owners
+                .iter()
+                .filter(|&&class| signature.belongs_to(class) && (!is_tame || tame::can_be_tame((signature, class))))
             {
                 match self.library.iter_mut().find(|list| list[0].0.feature == signature.feature) {
                     Some(list) => list.push((signature, class)),
@@ -58,6 +58,10 @@ impl Generator {
     }
 
     fn draw_choice(&mut self) -> Option<Choice> {
+        // That feature has no list of its own.
+        if self.favours(Feature::WaveEquality) && self.wants(Feature::WaveEquality, 6) {
+            return self.library.iter().flatten().copied().find(|choice| choice.0.name == "WaveActiveAllEqual");
+        }
         let weight = |list: &Vec<Choice>| {
             // A class repeats the methods of others, but each function has code of its own.
             let breadth = 1 + list.len().ilog2() + list.iter().filter(|(_, class)| class.is_none()).count() as u32 / 6;

@@ -123,6 +123,7 @@ const DIALECT: Dialect = Dialect {
         (&[Feature::BaseInitializer], "in Slang the constructor of a struct takes the members of its base one by one"),
         (&[Feature::OutAlias], "in Slang it is undefined to pass one variable twice, once as `out`"),
         (&[Feature::BufferPointer], "Slang lays out what a pointer points to in its own way"),
+        (&[Feature::WaveEquality], "in Slang it gives one `bool` for all components"),
         (&[Feature::Class], "in Slang a `class` is a reference type"),
         (
             &[Feature::FunctionTemplate, Feature::StructTemplate, Feature::AliasTemplate],

@@ -75,6 +75,8 @@ impl Checker<'_> {
         );
         let is_of_wave = FeatureSet::of(&[signature.feature]).with_needs().contains(Feature::Wave);
         self.uses_if(is_of_wave && first.is_some_and(|it| matches!(it.shape, Shape::Matrix(..))), Feature::WaveMatrix);
+        let has_several = first.is_some_and(|it| it.shape.components() > 1);
+        self.uses_if(signature.name == "WaveActiveAllEqual" && has_several, Feature::WaveEquality);
         if signature.is_placed && signature.feature == Feature::OtherIntrinsic {
             // It acts on an input, which at most is handed on from call to call.
             let is_parameter = |place: &Place| matches!(place.root().kind, PlaceKind::Local(local) if local.index() < self.body.parameters);
