@@ -1,7 +1,5 @@
 //! Messages without what varies from case to case: no ids, names, addresses, paths or line numbers survive.
 
-use std::collections::HashSet;
-
 use regex::Captures;
 
 use crate::model::one_line;
@@ -11,10 +9,10 @@ pub(crate) fn generalised(text: &str, shader: &str) -> String {
     let text = pattern!(r" \(aka '[^']*'\)| \[-W[\w-]+\]| \[with .*\]| \(vector of [^)]*\)").replace_all(text, "");
     let text = pattern!(r#"(^|[^\w])('[^']*'|"[^"]*"|`[^`]*`)"#).replace_all(&text, "$1'_'");
     let text = without_numbers(&text);
-    let names = declared_names(shader);
+
     let type_name = pattern!(r"^(bool|u?int|float|half|double|min16\w+?)(\d\d_t)?([1-4](x[1-4])?)?$");
     let plain = |found: &Captures<'_>| {
-        let is_variable = names.contains(&found[0]) || type_name.is_match(&found[0]);
+        let is_variable = is_declared_name(&found[0], shader) || type_name.is_match(&found[0]);
         if is_variable { "_".to_owned() } else { found[0].to_owned() }
     };
     one_line(&pattern!(r"[A-Za-z_]\w*").replace_all(&text, plain))
@@ -27,13 +25,11 @@ pub(super) fn without_numbers(text: &str) -> String {
     pattern!(r"-?\b(0[xX][0-9a-fA-F]+|\d+(\.\d+)?)\b").replace_all(&text, "N").into_owned()
 }
 
-/// The identifiers of a shader that cannot be words of a sentence: those with a digit, a capital inside or an
-/// underscore. Plain words are left alone, or a signature would depend on which of them a shader happens to use.
-fn declared_names(shader: &str) -> HashSet<&str> {
-    let words = pattern!(r"[A-Za-z_]\w*").find_iter(shader).map(|word| word.as_str());
-    let is_coined = |word: &&str| {
-        let is_camel = word.starts_with(char::is_lowercase) && word.contains(char::is_uppercase);
-        is_camel || word.contains(|c: char| c.is_ascii_digit()) && !word.starts_with("RW")
-    };
-    words.filter(is_coined).collect()
+/// Whether it is an identifier of the shader that cannot be a word of a sentence: one with a digit, or a capital inside. Plain
+/// words are left alone, or a signature would depend on which of them a shader happens to use.
+fn is_declared_name(word: &str, shader: &str) -> bool {
+    let is_camel = word.starts_with(char::is_lowercase) && word.contains(char::is_uppercase);
+    let is_coined = is_camel || word.contains(|c: char| c.is_ascii_digit()) && !word.starts_with("RW");
+    let lines = shader.lines().filter(|line| line.contains(word));
+    is_coined && lines.flat_map(|line| pattern!(r"[A-Za-z_]\w*").find_iter(line)).any(|found| found.as_str() == word)
 }

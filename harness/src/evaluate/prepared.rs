@@ -149,6 +149,7 @@ impl<'a> PreparedCase<'a> {
             timeout: self.evaluator.timeout.limit(source),
             memory: self.evaluator.entry.memory.unwrap_or(Limits::MEMORY),
             program: self.expectation.case().map(|case| &case.program),
+            sources: self.expectation.case().map(|case| &case.sources),
             includes: self.includes.as_ref().ok().and_then(Option::as_ref),
             levels: &self.levels,
             debug: false,

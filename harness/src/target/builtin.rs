@@ -27,8 +27,13 @@ impl Target for Builtin {
     }
 
     fn compile(&self, job: &Job<'_>) -> Compilation {
-        let checked = job.program.and_then(|program| lock(job.levels).compile(program, job.level).ok());
-        let mut compilation = checked.map_or_else(|| from_text(job), |words| Compilation::module(&words));
+        let mut compilation = match job.program.map(|program| lock(job.levels).compile(program, job.level)) {
+            Some(Ok(words)) => Compilation::module(&words),
+            Some(Err(error)) if let Some(sources) = job.sources.filter(|it| it.name() == SHADER) => {
+                refusal(&[error], sources)
+            }
+            _ => from_text(job),
+        };
         let start = ["hlslsmith", "compile", "-T", job.profile, "-E", &job.options.entry, "-spirv"];
         compilation.command.extend(start.map(String::from));
         compilation.command.extend(dxc_flags(job.options).into_iter().chain(job.preprocessor_flags()));
@@ -49,14 +54,17 @@ fn from_text(job: &Job<'_>) -> Compilation {
     let mut sources = Sources::new(SHADER, job.source);
     let mut options = job.options.clone();
     options.include_dirs.splice(..0, job.folder.map(Into::into));
-    let errors = match hlslsmith_hlsl::analyze(&mut sources, &options) {
+    match hlslsmith_hlsl::analyze(&mut sources, &options) {
         Ok(program) => match hlslsmith_compiler::compile(&program, job.level) {
-            Ok(words) => return Compilation::module(&words),
-            Err(error) => vec![error],
+            Ok(words) => Compilation::module(&words),
+            Err(error) => refusal(&[error], &sources),
         },
-        Err(rejection) => rejection.errors,
-    };
+        Err(rejection) => refusal(&rejection.errors, &sources),
+    }
+}
+
+fn refusal(errors: &[Diagnostic], sources: &Sources) -> Compilation {
     let is_limit = |error: &&Diagnostic| matches!(error.code, Code::Unsupported | Code::Limit);
     let ending = errors.iter().find(is_limit).map_or(Ending::Refused, |error| Ending::Lacks(error.message.clone()));
-    Compilation::new(ending, errors.iter().map(|error| error.render(&sources, false)).collect::<String>())
+    Compilation::new(ending, errors.iter().map(|error| error.render(sources, false)).collect::<String>())
 }

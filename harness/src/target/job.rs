@@ -7,6 +7,7 @@ use std::time::Duration;
 use hlslsmith_compiler::Levels;
 use hlslsmith_hlsl::options::Options;
 use hlslsmith_hlsl::program::Program;
+use hlslsmith_hlsl::source::Sources;
 
 use super::DecodedIncludes;
 use crate::model::{Edges, Frame, Hang, Level, Termination};
@@ -30,6 +31,8 @@ pub struct Job<'a> {
     pub(crate) memory: u64,
     /// The checked shader, where it is well-formed.
     pub(crate) program: Option<&'a Program>,
+    /// Those of `program`.
+    pub(crate) sources: Option<&'a Sources>,
     pub(crate) includes: Option<&'a DecodedIncludes>,
     /// What the built-in compiler keeps of `program` from one level to the next.
     pub(crate) levels: &'a Mutex<Levels>,
