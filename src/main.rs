@@ -29,6 +29,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use hlslsmith_hlsl::limits::STACK_BYTES;
 
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A differential fuzzer and reducer for HLSL-to-SPIR-V compilers.
 #[derive(Parser)]
 #[command(version, after_help = "Exit status: 0 nothing found; 1 findings; 2 the job could not be done.")]

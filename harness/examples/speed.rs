@@ -5,10 +5,10 @@
 //! The targets are `glslang` and, if it is found, `dxc`, unless others are named. `--memory` adds a million cases.
 
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use hlslsmith_harness::campaign::{self, CaseSource, Cases, Drawn, Event, Length, Plan, Selection, Targets};
@@ -20,7 +20,12 @@ use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::report::Summary;
 use hlslsmith_harness::system::tools::Tool;
 use hlslsmith_harness::system::worker;
+use hlslsmith_hlsl::features::Role;
 use hlslsmith_hlsl::limits::STACK_BYTES;
+
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -93,9 +98,15 @@ struct Sample {
     passes: bool,
 }
 
-/// The generated cases with these numbers.
+/// The generated cases that these samples came from.
 #[derive(Clone)]
-struct Chosen(Arc<dyn Cases>, Vec<u64>);
+struct Chosen {
+    cases: Arc<dyn Cases>,
+    samples: Arc<[Sample]>,
+    /// If given, it compiles each sample as that is drawn, so that a campaign and the bare compiler take turns.
+    program: Option<PathBuf>,
+    bare_time: Arc<Mutex<Duration>>,
+}
 
 impl CaseSource for Chosen {
     fn identity(&self) -> String {
@@ -109,7 +120,12 @@ impl CaseSource for Chosen {
 
 impl Cases for Chosen {
     fn draw(&self, seed: u64, number: u64) -> Drawn {
-        self.0.draw(seed, self.1[number as usize])
+        let (sample, start) = (&self.samples[number as usize], Instant::now());
+        if let Some(program) = &self.program {
+            bare(program, sample).expect("the compiler ran before");
+            *self.bare_time.lock().expect("no holder panics") += start.elapsed();
+        }
+        self.cases.draw(seed, sample.number)
     }
 }
 
@@ -142,8 +158,8 @@ fn samples(probed: &ProbedTarget) -> Result<Vec<Sample>> {
 }
 
 /// Runs the compiler alone on a sample.
-fn bare(probed: &ProbedTarget, sample: &Sample) -> Result<()> {
-    let (folder, program) = (tempfile::tempdir()?, probed.evaluator.program().ok_or("the target is not a program")?);
+fn bare(program: &Path, sample: &Sample) -> Result<()> {
+    let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("case.hlsl"), &sample.text)?;
     for words in &sample.commands {
         let mut command = Command::new(program);
@@ -178,15 +194,15 @@ fn outside(target: &str) -> Result<()> {
     if !["dxc", "glslang", "slang"].contains(&probed.kind()) {
         return Err(format!("the command of `{target}` needs more files than the shader").into());
     }
-    let mut samples = samples(&probed)?;
-    samples.retain(|sample| !sample.is_slow);
+    let program = probed.evaluator.program().ok_or("the target is not a program")?;
+    let samples: Arc<[Sample]> = samples(&probed)?.into_iter().filter(|sample| !sample.is_slow).collect();
     let cases = Selection::default().open(std::slice::from_ref(&probed))?;
-    let chosen = Arc::new(Chosen(cases, samples.iter().map(|sample| sample.number).collect()));
-    let campaign = |jobs| fuzz_from(chosen.clone(), target, samples.len() as u64, jobs, &mut drop);
+    let chosen = Chosen { cases, samples: samples.clone(), program: None, bare_time: Arc::default() };
+    let campaign = |source, jobs| fuzz_from(Arc::new(source), target, samples.len() as u64, jobs, &mut drop);
     let passing = || samples.iter().filter(|sample| sample.passes).take(PASSING_CASES);
     let times = |bare: f64, ours: f64| format!("{:.1} ms and {:.1} ms for a compile", bare * 1e3, ours * 1e3);
 
-    let (alone, with_oracles): (Way, Way) = (&|sample| bare(&probed, sample), &|sample| evaluated(&probed, sample));
+    let (alone, with_oracles): (Way, Way) = (&|sample| bare(program, sample), &|sample| evaluated(&probed, sample));
     if probed.kind() == "glslang" {
         embedded(passing(), alone)?;
     }
@@ -194,18 +210,14 @@ fn outside(target: &str) -> Result<()> {
     let [theirs, ours] = side_by_side(passing(), [alone, with_oracles])?;
     row(&format!("{what}, on cases that pass"), theirs / ours, times(theirs, ours));
 
-    // A campaign cannot take turns, so it runs between two halves of the bare compiles.
-    let half = |first| side_by_side(samples.iter().skip(first).step_by(2), [alone]);
-    let ([before], one, [after]) = (half(0)?, campaign(1)?, half(1)?);
-    let theirs = before.midpoint(after);
-    let (ours, crashes) = (one.seconds / one.compiles as f64, one.verdicts.get(&Verdict::Crash).unwrap_or(&0));
-    row(
-        &format!("{what}, in a campaign"),
-        theirs / ours,
-        format!("{}; {crashes} crashes in {}", times(theirs, ours), one.cases),
-    );
-    let two = campaign(2)?;
-    row(&format!("{target}: two jobs over one"), one.seconds / two.seconds, String::new());
+    let one = campaign(Chosen { program: Some(program.into()), ..chosen.clone() }, 1)?;
+    let bare_seconds = chosen.bare_time.lock().map_err(|_| "a job panicked")?.as_secs_f64();
+    let (seconds, crashes) = (one.seconds - bare_seconds, one.verdicts.get(&Verdict::Crash).unwrap_or(&0));
+    let bare_compiles: usize = samples.iter().map(|sample| sample.commands.len()).sum();
+    let (theirs, ours) = (bare_seconds / bare_compiles as f64, seconds / one.compiles as f64);
+    let remark = format!("{}; {crashes} crashes in {}", times(theirs, ours), one.cases);
+    row(&format!("{what}, in a campaign"), theirs / ours, remark);
+    row(&format!("{target}: two jobs over one"), seconds / campaign(chosen.clone(), 2)?.seconds, String::new());
 
     if probed.kind() != "glslang" {
         let settings = Settings { without_workers: true, ..Settings::default() };
@@ -219,7 +231,9 @@ fn outside(target: &str) -> Result<()> {
 /// Between any two compiles by `glslang`, a few cases are generated for it and taken through the built-in compiler.
 fn embedded<'a>(samples: impl Iterator<Item = &'a Sample>, glslang: Way) -> Result<()> {
     const BATCH: u64 = 20;
-    let cases = Selection::default().open(&[open("glslang")?])?;
+    // A case with one of these would end after the type checker.
+    let whole = Selection { disabled: Role::Unrun.features(), ..Selection::default() };
+    let cases = whole.open(&[open("glslang")?])?;
     let at_o3 = Settings { flags: vec!["-O3".into()], ..Settings::default() };
     let batch_for = |builtin: ProbedTarget| {
         let (cases, next) = (&cases, Cell::new(0));
