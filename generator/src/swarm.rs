@@ -36,6 +36,8 @@ const STAGES: [(Feature, Stages); 8] = [
 
 /// The share of drawn features that bring along what they need.
 const EAGERNESS: f32 = 0.4;
+/// How often a stage is brought along. So many features go with one that few cases would have threads or group memory.
+const BROUGHT_STAGE_PERCENT: u32 = 25;
 /// So few favoured features can each be favoured strongly.
 pub const FEW: usize = 8;
 
@@ -101,7 +103,11 @@ impl Swarm {
             eager = eager.union(FeatureSet::of(STORE_THROUGH_THIS));
         }
         let unsteered = rolled_below(&|_| 1.0);
-        let brought = with_companions(eager).intersection(unsteered);
+        let mut brought = with_companions(eager).intersection(unsteered);
+        let by_the_way = brought.intersection(STAGES.iter().map(|&(stage, _)| stage).collect()).difference(focus);
+        if !by_the_way.is_empty() && !dice.chance(BROUGHT_STAGE_PERCENT) {
+            brought = brought.difference(by_the_way);
+        }
         let mut features = rolled_below(&chance).union(brought).union(forced_with_companions);
         let (unrun, extended) = (Role::Unrun.features(), Role::Extended.features());
         // The calls of such a case crowd out what is forced.

@@ -31,6 +31,14 @@ fn each_profile_reaches_all_of_its_features_and_no_others() {
 }
 
 #[test]
+fn other_stages_do_not_crowd_out_compute_shaders() {
+    let config = without_errors(Config::default());
+    let counts = [Feature::Threads, Feature::GroupShared, Feature::Vertex, Feature::Pixel]
+        .map(|it| cases_with(it, 400, &config));
+    assert!(counts.iter().all(|count| *count >= 50), "{counts:?}");
+}
+
+#[test]
 fn a_forced_feature_is_used() {
     let does_little = |&feature: &Feature| {
         let config = Config { forced: [feature].into_iter().collect(), ..without_errors(Config::default()) };
