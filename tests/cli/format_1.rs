@@ -22,7 +22,11 @@ fn bench() -> Bench {
 
 /// Each record's hits, case and original case, by its id.
 fn records(folder: &Path) -> BTreeMap<String, (u64, String, String)> {
-    let files = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
+    // For `vulkan1.1spv1.4`, spirv-val takes any capability, which gives a disagreement.
+    let files = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .filter_entry(|it| it.file_name() != "disagreements")
+        .map(Result::unwrap);
     let record = |file: walkdir::DirEntry| {
         let read = |name| std::fs::read_to_string(file.path().with_file_name(name)).unwrap();
         let finding: Value = serde_json::from_str(&read("finding.json")).unwrap();

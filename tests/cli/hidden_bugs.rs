@@ -42,8 +42,9 @@ fn an_outage_during_the_probes_turns_no_feature_off() {
     let outage = "runs=$(wc -l < runs); [ $runs -gt 30 ] && [ $runs -lt 42 ] && echo 'error: no licence' && exit 1";
     write_script(&bench.file("cc"), &format!("{outage}\ncompile"));
     let off = |out| {
-        let summary =
-            bench.run(&format!("fuzz --target dxc=./cc --cases 2 --seed 1 --json --out {out}")).exits(0).json();
+        // This outage lasts for so many runs, which is more than one thread alone would try.
+        let line = format!("fuzz --target dxc=./cc --cases 2 --seed 1 --jobs 2 --json --out {out}");
+        let summary = bench.run(&line).exits(0).json();
         summary["features_off"]["dxc"].clone()
     };
     // DXC's dialect rules out two, and the stand-in compiles only what is run.

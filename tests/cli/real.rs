@@ -27,13 +27,18 @@ fn campaign(target: &str, cases: u64, more: &str) -> u64 {
         // Slang packs a struct in a byte-address buffer more tightly, so under DXC's rule the buffer may be too short.
         let text = std::fs::read_to_string(folder.path().join(&case)).unwrap();
         let may_be_short = target == "slang" && (text.contains("Load<") || text.contains("Store<"));
+        // All that such a case stores may be left out of the comparison.
+        let may_be_open = text.contains("hlslsmith: allow undefined");
         let ours = verdict("builtin");
         let is_beyond_ours = || {
             let printed = hlslsmith(folder.path(), &["check", &case]).stdout;
             ["is type-checked, but not run", "builtin has nothing like"].iter().any(|reason| printed.contains(reason))
         };
         assert!(
-            ours == "pass" || (may_be_short && ours == "undefined") || is_beyond_ours(),
+            ours == "pass"
+                || (may_be_open && ours == "valid")
+                || (may_be_short && ours == "undefined")
+                || is_beyond_ours(),
             "{ours} on builtin for {finding}"
         );
     }

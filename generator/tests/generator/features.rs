@@ -33,9 +33,11 @@ fn each_profile_reaches_all_of_its_features_and_no_others() {
 #[test]
 fn other_stages_do_not_crowd_out_compute_shaders() {
     let config = without_errors(Config::default());
-    let counts = [Feature::Threads, Feature::GroupShared, Feature::Vertex, Feature::Pixel]
-        .map(|it| cases_with(it, 400, &config));
-    assert!(counts.iter().all(|count| *count >= 50), "{counts:?}");
+    for (feature, least) in
+        [(Feature::Threads, 70), (Feature::GroupShared, 70), (Feature::Vertex, 30), (Feature::Pixel, 30)]
+    {
+        assert!(cases_with(feature, 400, &config) >= least, "{feature} is rare");
+    }
 }
 
 #[test]

@@ -1,16 +1,18 @@
 //! A bug that many kinds of shader meet is one group, and three such bugs are three.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use hlslsmith_harness::campaign::{self, Event, Length, Plan, Targets};
+use hlslsmith_harness::campaign::{self, Event, Length, Plan, Selection, Targets};
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
 use hlslsmith_harness::model::Level;
 use hlslsmith_harness::probe::ProbedTarget;
 use hlslsmith_harness::report::Listed;
 use hlslsmith_harness::target::{Builtin, Compilation, Ending, Job, Target};
+use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::limits::STACK_BYTES;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand, load_bytes};
@@ -80,8 +82,13 @@ fn atomic_sums_subtract(module: &mut Module) {
 
 /// Asserts that a campaign gives one group for each of `subjects`, which has that in its title.
 fn assert_groups(bugs: &'static [Bug], cases: u64, subjects: &[&str]) {
+    assert_groups_without(&[], bugs, cases, subjects);
+}
+
+fn assert_groups_without(disabled: &[Feature], bugs: &'static [Bug], cases: u64, subjects: &[&str]) {
+    let source = Arc::new(Selection { disabled: FeatureSet::of(disabled), ..Selection::default() });
     let folder = tempfile::tempdir().unwrap();
-    let plan = Plan { seed: Some(1), ..Plan::new(Length::Cases(cases), folder.path()) };
+    let plan = Plan { seed: Some(1), source, ..Plan::new(Length::Cases(cases), folder.path()) };
     let campaign = move || {
         let targets =
             Targets { tested: vec![ProbedTarget::new(Spoiled(bugs), &Settings::default()).unwrap()], baseline: None };
@@ -105,7 +112,12 @@ fn assert_groups(bugs: &'static [Bug], cases: u64, subjects: &[&str]) {
 
 #[test]
 fn every_wrong_index_into_uniform_data_is_one_group() {
-    assert_groups(&[uniform_indices_are_zero], 600, &["computed index in uniform data"]);
+    // The bug also spoils the index of a descriptor, and the constant indices as which the built-in compiler passes a pointer or
+    // `this`. In the source those are other constructs, and so other groups.
+    use Feature::*;
+    let as_indices =
+        [ResourceArray, ConstantMethod, PointerParameter, PointerVariable, PointerChoice, PointerArithmetic];
+    assert_groups_without(&as_indices, &[uniform_indices_are_zero], 600, &["computed index in uniform data"]);
 }
 
 #[test]
