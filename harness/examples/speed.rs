@@ -1,6 +1,6 @@
 //! The ratios of docs/performance.md, each measured side by side. Run it on an idle machine:
 //!
-//! `cargo run --release -p hlslsmith-harness --example speed -- [--memory] [TARGET]...`
+//! `cargo run --release -p hlslsmith-harness --features mimalloc --example speed -- [--memory] [TARGET]...`
 //!
 //! The targets are `glslang` and, if it is found, `dxc`, unless others are named. `--memory` adds a million cases.
 
