@@ -483,7 +483,7 @@ features! {
         roles: &[Called, Extended], vulkan: V1_1, noun: Some("a partitioned wave intrinsic");
     WaveMatrix "wave-matrix" [Wave Matrix] [] "a wave or quad intrinsic on a matrix", roles: &[Extended], vulkan: V1_1,
         noun: Some("a wave intrinsic on a matrix");
-        WaveEquality "wave-equality" [Wave] [] "`WaveActiveAllEqual` of a vector or a matrix", roles: &[Extended],
+    WaveEquality "wave-equality" [Wave] [] "`WaveActiveAllEqual` of a vector or a matrix", roles: &[Extended],
         vulkan: V1_1, noun: Some("`WaveActiveAllEqual` of several components");
     Quad "quad" [Wave] [] "quad intrinsics",
         roles: &[Called, Extended], companions: &[Pixel], vulkan: V1_1, noun: Some("a quad intrinsic");

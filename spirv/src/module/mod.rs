@@ -77,8 +77,8 @@ struct Span {
     first_use: u32,
 }
 
-/// An instruction's mention of an id. A loop over these runs about twice as fast as one over the ids of each instruction,
-/// whose number the processor cannot foresee.
+/// An instruction's mention of an id. One loop over these spares a pass the inner loop over each instruction's ids, whose
+/// length the processor cannot foresee.
 #[derive(Clone, Copy)]
 pub(crate) struct Use {
     pub id: Id,
