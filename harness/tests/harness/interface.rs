@@ -81,6 +81,29 @@ fn nothing_is_asked_of_a_resource_that_no_code_uses() {
     assert_eq!(evaluation.verdict(), Verdict::Pass, "{}", evaluation.detail);
 }
 
+#[test]
+fn a_decoration_is_not_asked_for_across_inline_spirv() {
+    const LOAD: &str = "
+        using Pointer = vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<int, 12> >, float>;
+        [[vk::ext_instruction(83)]] Pointer address([[vk::ext_reference]] float place);
+        [[vk::ext_instruction(61)]] float load(Pointer pointer);";
+    const STORE: &str = "[[vk::ext_instruction(62)]] void store([[vk::ext_reference]] float place, float value);";
+    let verdict = |bug: usize, shader: String| {
+        let case = TestCase::new("case.hlsl", format!("// hlslsmith: stage pixel\n{shader}"));
+        probed("stand-in", BUGS[bug].0).evaluate(&case).unwrap().verdict()
+    };
+    let reads = |how: &str| {
+        let value = how.replace('@', "table[NonUniformResourceIndex(at)][0]");
+        let main = format!("float main(int at : A) : SV_Target {{ return {value}; }}");
+        verdict(0, format!("{LOAD} RWStructuredBuffer<float> table[2]; {main}"))
+    };
+    assert_eq!([reads("load(address(@))"), reads("@")], [Verdict::Pass, Verdict::WrongInterface]);
+    let writes = |declared: &str, how: &str| {
+        verdict(4, format!("{declared} precise float main(float x : A) : SV_Target {{ float y; {how}; return y; }}"))
+    };
+    assert_eq!([writes(STORE, "store(y, x + x)"), writes("", "y = x + x")], [Verdict::Pass, Verdict::WrongInterface]);
+}
+
 fn assert_verdict(target: &str, declarations: &str, body: &str, verdict: Verdict, detail: &str) {
     let case = TestCase::new("case.hlsl", format!("{declarations}\n[numthreads(1, 1, 1)] void main() {{ {body} }}"));
     let evaluation =

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Function, Intrinsic, PlaceKind, Program};
+use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Function, Intrinsic, Place, PlaceKind, Program};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Uses {
@@ -39,8 +39,13 @@ pub(super) fn uses(program: &Program) -> HashMap<DescriptorId, Uses> {
                     Some(_) => uses.unmarked += 1,
                 }
             }
+            // A compiler does not decorate the pointers that inline SPIR-V makes.
+            ExprKind::AddressOf(place) if let Some(id) = descriptor_of(place) => {
+                found.entry(id).or_default().unmarked += 1
+            }
             ExprKind::Assign(place, value)
-                if let PlaceKind::Element { buffer, .. } = &place.kind
+                if sees_every_store(program)
+                    && let PlaceKind::Element { buffer, .. } = &place.kind
                     && let ExprKind::Descriptor(id, _) = buffer.kind =>
             {
                 found.entry(id).or_default().precise_stores += u32::from(is_precise(value, function));
@@ -50,6 +55,25 @@ pub(super) fn uses(program: &Program) -> HashMap<DescriptorId, Uses> {
         function.body.iter().for_each(|statement| statement.walk(&mut note));
     }
     found
+}
+
+/// A compiler need not know that an inline instruction stores to its argument, and so what feeds a precise value.
+pub(super) fn sees_every_store(program: &Program) -> bool {
+    !program.features.contains(Feature::Reference)
+}
+
+fn descriptor_of(place: &Place) -> Option<DescriptorId> {
+    match &place.kind {
+        PlaceKind::Member(base, _) | PlaceKind::Index(base, _) => descriptor_of(base),
+        PlaceKind::Constants(resource)
+        | PlaceKind::Element { buffer: resource, .. }
+        | PlaceKind::Texel { image: resource, .. }
+            if let ExprKind::Descriptor(id, _) = resource.kind =>
+        {
+            Some(id)
+        }
+        _ => None,
+    }
 }
 
 fn unconverted(expr: &Expr) -> &ExprKind {

@@ -6,6 +6,7 @@ use hlslsmith_hlsl::stage::Stage;
 use hlslsmith_spirv::interface::{Entry, Interface, Variable};
 use hlslsmith_spirv::words::{Decoration, ExecutionMode, ExecutionModel, StorageClass};
 
+use super::demands::sees_every_store;
 use super::{Checked, Named, fault, fits_any};
 use crate::model::Lapse;
 use crate::target::dialect::Dialect;
@@ -18,7 +19,7 @@ pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect,
             check_modes(&entry, point, program)?;
 
             let mut variables = entry.variables.iter().filter(|variable| !variable.is_struct());
-            variables.try_for_each(|&variable| check_variable(variable, point, follows_rule, dialect))
+            variables.try_for_each(|&variable| check_variable(variable, program, point, follows_rule, dialect))
         })?;
     }
     Ok(())
@@ -80,12 +81,20 @@ fn check_modes(entry: &Entry, point: &EntryPoint, program: &Program) -> Checked 
     Ok(())
 }
 
-fn check_variable(variable: Variable, point: &EntryPoint, follows_rule: bool, dialect: &Dialect) -> Checked {
+fn check_variable(
+    variable: Variable,
+    program: &Program,
+    point: &EntryPoint,
+    follows_rule: bool,
+    dialect: &Dialect,
+) -> Checked {
     let is_input = variable.class() == Some(StorageClass::Input);
     let ports = || point.ports.iter().filter(|port| port.point.is_input() == is_input);
     if let Some(builtin) = variable.decoration(Decoration::BuiltIn) {
         let is_it = |port: &&Port| matches!(port.slot, Slot::BuiltIn(own) if own as u32 == builtin);
-        return fits_any(ports().filter(is_it), |port| check_precision(Named { variable, name: &port.semantic }, port));
+        return fits_any(ports().filter(is_it), |port| {
+            check_precision(Named { variable, name: &port.semantic }, port, program)
+        });
     }
     let Some(found) = variable.decoration(Decoration::Location) else { return Ok(()) };
     let location = |port: &Port| match port.slot {
@@ -114,7 +123,7 @@ fn check_variable(variable: Variable, point: &EntryPoint, follows_rule: bool, di
         let named = Named { variable, name: &port.semantic };
         location(port).flatten().map_or(Ok(()), |wanted| named.has_number(Decoration::Location, "Location", wanted))?;
         check_qualifiers(named, port)?;
-        check_precision(named, port)
+        check_precision(named, port, program)
     })
 }
 
@@ -138,6 +147,10 @@ fn check_qualifiers(named: Named, port: &Port) -> Checked {
     if is_flat || at_sample { Ok(()) } else { named.has_if(Decoration::Centroid, "Centroid", at_centroid) }
 }
 
-fn check_precision(named: Named, port: &Port) -> Checked {
-    if port.is_precise && !port.point.is_input() { named.is_fed_precisely() } else { Ok(()) }
+fn check_precision(named: Named, port: &Port, program: &Program) -> Checked {
+    if port.is_precise && !port.point.is_input() && sees_every_store(program) {
+        named.is_fed_precisely()
+    } else {
+        Ok(())
+    }
 }
