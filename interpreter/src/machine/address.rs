@@ -15,6 +15,12 @@ use crate::{Stop, Undefined};
 /// Sets the origins of pointers made from integers apart from those of pointers given as input.
 const FRESH: u32 = 1 << 31;
 
+/// Where definite indices into a resource lead.
+enum Element {
+    At(u64),
+    Outside(Stop),
+}
+
 impl Machine<'_> {
     pub(super) fn compute_address(&mut self, op: &Op) -> Result<(), Stop> {
         let (dst, bits) = match *op {
@@ -33,17 +39,14 @@ impl Machine<'_> {
                 (dst, object)
             }
             Op::Element { dst, resource, index, rank, stride, spare } => {
-                // What was loaded out of bounds may be any number, so as an index it may well be in bounds.
-                self.object(resource)?;
-                (index..index + u32::from(rank))
-                    .try_for_each(|slot| self.ledger.definite(self.get(slot), "an address").map(drop))?;
-                match (self.element(resource, index, rank, stride), spare) {
-                    (Err(stop), Some(spare)) if stop.kind == Undefined::OutOfBounds.into() => {
+                match (self.element(resource, index, rank, stride)?, spare) {
+                    (Element::At(position), _) => (dst, position),
+                    (Element::Outside(_), Some(spare)) => {
                         let nothing = self.out_of_bounds();
                         self.fill(spare, stride, nothing);
                         (dst, (self.thread.area + spare).into())
                     }
-                    (element, _) => (dst, element?),
+                    (Element::Outside(stop), None) => return Err(stop),
                 }
             }
             Op::Counter { dst, resource } => {
@@ -119,20 +122,22 @@ impl Machine<'_> {
         self.ledger.unspecified(Undefined::OutOfBounds, "there is no such element")
     }
 
-    fn element(&mut self, resource: Slot, index: Slot, rank: u8, stride: u32) -> Result<u64, Stop> {
+    /// What was loaded out of bounds may be any number. As an index it may well be in bounds, and so is an error.
+    fn element(&mut self, resource: Slot, index: Slot, rank: u8, stride: u32) -> Result<Element, Stop> {
         let object = self.object(resource)?;
         let sides = sides(self.case.objects[object].extent);
         self.uses[object].is_read = true;
         for (axis, &side) in sides.iter().enumerate().take(rank.into()) {
-            let (index, overrun) = (self.get(index + axis as u32).bits, &mut self.uses[object].overrun[axis]);
+            let index = self.ledger.definite(self.get(index + axis as u32), "an address")?;
+            let overrun = &mut self.uses[object].overrun[axis];
             *overrun = overrun_of(*overrun, index, side);
         }
-        let mut element = 0;
-        for axis in (0..rank).rev() {
+        let element = (0..rank).rev().try_fold(0, |element, axis| {
             let side = sides[usize::from(axis)];
-            element = element * u64::from(side) + self.bounded(index + u32::from(axis), Scalar::U32, side)?;
-        }
-        Ok(u64::from(self.map.blocks[object].start) + element * u64::from(stride))
+            Ok(element * u64::from(side) + self.bounded(index + u32::from(axis), Scalar::U32, side)?)
+        });
+        let start = u64::from(self.map.blocks[object].start);
+        Ok(element.map_or_else(Element::Outside, |element| Element::At(start + element * u64::from(stride))))
     }
 
     fn size(&mut self, dst: Slot, resource: Slot, count: u32) -> Result<(), Stop> {
