@@ -63,6 +63,10 @@ impl<T, Tag> Default for Arena<T, Tag> {
 }
 
 impl<T, Tag> Arena<T, Tag> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Arena(Vec::with_capacity(capacity), PhantomData)
+    }
+
     pub fn push(&mut self, value: T) -> Handle<Tag> {
         self.0.push(value);
         Handle::at(self.0.len() - 1)

@@ -53,6 +53,7 @@ impl Emitter<'_> {
         self.functions.insert(which, id);
 
         self.body.is_open = true;
+        self.body.words.reserve(8 * function.body.len());
         self.block(&function.body);
         if self.body.is_open {
             self.end(Op::Unreachable, []);

@@ -16,7 +16,7 @@ use hlslsmith_hlsl::program::{BuiltIn, Interface, Program};
 use rspirv::binary::Assemble;
 use rspirv::dr::ModuleHeader;
 use rspirv::spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op, StorageClass, Word};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
 use self::capabilities::Needs;
@@ -55,14 +55,14 @@ pub fn emit(program: &Program, module: &Module) -> Result<Vec<u32>, Diagnostic> 
     let mut emitter = Emitter {
         program,
         module,
-        sections: Default::default(),
+        sections: std::array::from_fn(|_| Vec::with_capacity(256)),
         bound: 1,
         values: vec![0; module.values.count()],
-        declarations: Declarations::default(),
+        declarations: Declarations::for_types(module.types.count()),
         globals: FxHashMap::default(),
         functions: FxHashMap::default(),
         sets: FxHashMap::default(),
-        stated: FxHashSet::default(),
+        stated: FxHashSet::with_capacity_and_hasher(100, FxBuildHasher),
         non_uniform: FxHashSet::default(),
         needs: Needs::default(),
         sharing: sharing::Sharing::of(module),

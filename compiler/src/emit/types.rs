@@ -14,7 +14,8 @@ use crate::ir::{Constant, Struct, Ty, TyId, Value, sampled_scalar};
 
 #[derive(Default)]
 pub(super) struct Declarations {
-    ids: FxHashMap<TyId, Word>,
+    /// By type.
+    ids: Vec<Option<Word>>,
     pointers: FxHashMap<(StorageClass, TyId), Word>,
     /// By opcode, operands and array stride.
     by_words: FxHashMap<(Op, Words, Option<u32>), Word>,
@@ -28,11 +29,22 @@ pub(super) struct Declarations {
     forward: Vec<(Word, TyId)>,
 }
 
+impl Declarations {
+    pub fn for_types(count: usize) -> Declarations {
+        let mut declarations = Declarations { ids: vec![None; count], ..Declarations::default() };
+        declarations.pointers.reserve(count);
+        declarations.by_words.reserve(3 * count);
+        declarations
+    }
+}
+
 impl Emitter<'_> {
+    #[inline]
     pub(super) fn ty(&mut self, ty: TyId) -> Word {
-        if let Some(&id) = self.declarations.ids.get(&ty) {
-            return id;
-        }
+        self.declarations.ids[ty.index()].unwrap_or_else(|| self.declare_type(ty))
+    }
+
+    fn declare_type(&mut self, ty: TyId) -> Word {
         let id = match self.module.types[ty] {
             Ty::Void => self.declare(Op::TypeVoid, Words::new(), None),
             Ty::Scalar(scalar) => self.scalar(scalar),
@@ -65,7 +77,7 @@ impl Emitter<'_> {
                 self.declare(op, operands, None)
             }
         };
-        self.declarations.ids.insert(ty, id);
+        self.declarations.ids[ty.index()] = Some(id);
         self.complete_pointers();
         id
     }
@@ -154,7 +166,7 @@ impl Emitter<'_> {
         let may_be_open = class == StorageClass::PhysicalStorageBuffer
             && self.declarations.open_structs > 0
             && matches!(self.module.types[target], Ty::Struct(_))
-            && !self.declarations.ids.contains_key(&target);
+            && self.declarations.ids[target.index()].is_none();
         let id = if may_be_open {
             let id = self.id();
             self.add(Section::Globals, Op::TypeForwardPointer, None, None, &[id, class as Word]);

@@ -14,12 +14,13 @@ mod walk;
 use std::sync::Arc;
 
 use hlslsmith_hlsl::program::{Decoration, DescriptorId, Interface};
+
 use hlslsmith_hlsl::{Arena, Handle};
 use rspirv::spirv::{Capability, Op, StorageClass};
 use smallvec::{SmallVec, smallvec};
 pub use types::{Elements, Member, Struct, Ty, TyId, Types, sampled_scalar};
 pub use values::{Constant, Value, Values};
-pub use walk::{each_instruction, size};
+pub use walk::each_instruction;
 
 pub type VariableId = Handle<Variable>;
 pub type FunctionId = Handle<Function>;

@@ -5,7 +5,7 @@ use std::ops;
 use hlslsmith_hlsl::types::{Orientation, Scalar, StructId, Texture, TypeId};
 use hlslsmith_hlsl::{Arena, Handle};
 use rspirv::spirv::{ImageFormat, Op, StorageClass};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Operand;
 
@@ -107,17 +107,44 @@ impl Contents {
     }
 }
 
-#[derive(Default)]
 pub struct Types {
     all: Arena<Ty>,
     contents: Vec<Contents>,
     interned: FxHashMap<Ty, TyId>,
+    /// The scalars and vectors among those, by [`Scalar`] and then by length. Most look-ups are for them.
+    numbers: [[Option<TyId>; 5]; Scalar::F64 as usize + 1],
     /// What each [`Ty::Address`] points to.
     pub targets: FxHashMap<TypeId, TyId>,
 }
 
+/// With room for a generated case.
+impl Default for Types {
+    fn default() -> Types {
+        Types {
+            all: Arena::with_capacity(56),
+            contents: Vec::with_capacity(56),
+            interned: FxHashMap::with_capacity_and_hasher(56, FxBuildHasher),
+            numbers: Default::default(),
+            targets: FxHashMap::default(),
+        }
+    }
+}
+
 impl Types {
+    #[inline]
     pub fn intern(&mut self, ty: Ty) -> TyId {
+        let (scalar, lanes) = match ty {
+            Ty::Scalar(scalar) => (scalar as usize, 0),
+            Ty::Vector(scalar, lanes @ 1..=4) => (scalar as usize, usize::from(lanes)),
+            _ => return self.look_up(ty),
+        };
+        self.numbers[scalar][lanes].unwrap_or_else(|| {
+            let id = self.look_up(ty);
+            *self.numbers[scalar][lanes].insert(id)
+        })
+    }
+
+    fn look_up(&mut self, ty: Ty) -> TyId {
         if let Some(&id) = self.interned.get(&ty) {
             return id;
         }
@@ -143,6 +170,10 @@ impl Types {
             }
             _ => Contents { lacks_null: true, ..Contents::of_scalar(Scalar::U64) },
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.all.len()
     }
 
     pub fn contents(&self, ty: TyId) -> Contents {

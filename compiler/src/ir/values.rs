@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::types::Scalar;
 use hlslsmith_hlsl::{Arena, Handle};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Module, Ty, TyId};
 
@@ -23,10 +23,16 @@ pub enum Constant {
     Undefined,
 }
 
-#[derive(Default)]
 pub struct Values {
     all: Arena<Definition>,
     constants: FxHashMap<(TyId, Constant), Value>,
+}
+
+/// With room for a generated case.
+impl Default for Values {
+    fn default() -> Values {
+        Values { all: Arena::with_capacity(1024), constants: FxHashMap::with_capacity_and_hasher(100, FxBuildHasher) }
+    }
 }
 
 impl Values {

@@ -72,8 +72,3 @@ pub fn each_instruction<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a I
         }
     }
 }
-
-/// The number of statements, at any depth.
-pub fn size(block: &[Statement]) -> usize {
-    block.len() + block.iter().flat_map(Statement::blocks).map(|inner| size(inner)).sum::<usize>()
-}

@@ -17,7 +17,7 @@ impl Lowerer<'_> {
 
     /// Collects what `build` appends, as a block of its own.
     pub(super) fn nested(&mut self, build: impl FnOnce(&mut Self)) -> Block {
-        let outer = std::mem::take(&mut self.block);
+        let outer = std::mem::replace(&mut self.block, Block::with_capacity(16));
         build(self);
         std::mem::replace(&mut self.block, outer)
     }

@@ -163,10 +163,10 @@ impl Lowerer<'_> {
 
     /// The entry of `table` that `index` picks.
     pub(super) fn look_up(&mut self, table: &[u8], index: Value) -> Value {
-        let entries: Vec<Value> = table.iter().map(|&entry| self.module.uint(entry.into())).collect();
-        if let Some(&entry) = self.module.values.bits(index).and_then(|index| entries.get(index as usize)) {
-            return entry;
+        if let Some(&entry) = self.module.values.bits(index).and_then(|index| table.get(index as usize)) {
+            return self.module.uint(entry.into());
         }
+        let entries: Vec<Value> = table.iter().map(|&entry| self.module.uint(entry.into())).collect();
         let table = self.vector(&entries);
         self.op(Op::VectorExtractDynamic, self.ty(index), &[table, index])
     }

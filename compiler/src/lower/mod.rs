@@ -32,12 +32,13 @@ mod wave;
 
 use std::rc::Rc;
 
+use hlslsmith_hlsl::Arena;
 use hlslsmith_hlsl::diagnostic::{Code, Diagnostic};
 use hlslsmith_hlsl::layout::{Layout, Memory};
 use hlslsmith_hlsl::program::{self, Program};
 use hlslsmith_hlsl::source::Span;
 use hlslsmith_hlsl::types::{Type, TypeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::call::Instance;
 use self::location::Location;
@@ -95,15 +96,15 @@ impl<'a> Lowerer<'a> {
     fn new(program: &'a Program, handles: &'a mut Handles, budget: &'a mut usize) -> Self {
         Lowerer {
             program,
-            module: Module::default(),
+            module: Module { variables: Arena::with_capacity(64), ..Module::default() },
             handles,
             budget,
             error: None,
-            plain_types: FxHashMap::default(),
+            plain_types: FxHashMap::with_capacity_and_hasher(50, FxBuildHasher),
             laid_out_types: FxHashMap::default(),
             byte_layouts: FxHashMap::default(),
             unresolved_targets: Vec::new(),
-            variables: FxHashMap::default(),
+            variables: FxHashMap::with_capacity_and_hasher(100, FxBuildHasher),
             instances: FxHashMap::default(),
             pending: Vec::new(),
             frame: Frame { source: program.entry.function, this: None, owned: Vec::new(), aliases: Vec::new() },

@@ -8,6 +8,7 @@ use rspirv::spirv::{Op, StorageClass};
 use crate::ir::{Access, Module, VariableId, each_instruction};
 
 /// For each variable: whether the optimiser must leave it alone.
+#[derive(PartialEq)]
 pub(super) struct Escapes(Vec<bool>);
 
 impl Escapes {

@@ -7,7 +7,8 @@ use super::escape::Escapes;
 use super::fold::Folder;
 use super::memory::Memory;
 use crate::ir::{
-    Block, Case, FunctionId, Instruction, Module, Operand, Operands, Statement, Value, VariableId, each_instruction,
+    Block, Case, FunctionId, Indices, Instruction, Module, Operand, Operands, Statement, Value, VariableId,
+    each_instruction,
 };
 
 struct Forwarder<'a> {
@@ -19,12 +20,16 @@ struct Forwarder<'a> {
     folder: Folder,
     /// By value: what stands for it.
     replaced: Vec<Option<Value>>,
+    loop_depth: usize,
+    has_decided: bool,
 }
 
-/// Says whether any value was replaced.
+/// Says whether a branch in a loop was decided. The loop may then store to less than the walk had to assume.
 pub(super) fn run(module: &mut Module, escapes: &Escapes) -> bool {
-    let ((stores, memory, folder), replaced) = (Default::default(), vec![None; module.values.count()]);
-    let mut forwarder = Forwarder { module, escapes, stores, memory, folder, replaced };
+    let (stores, folder) = Default::default();
+    let (memory, replaced) = (Memory::new(module.variables.len()), vec![None; module.values.count()]);
+    let mut forwarder =
+        Forwarder { module, escapes, stores, memory, folder, replaced, loop_depth: 0, has_decided: false };
     for id in forwarder.module.order.clone() {
         let mut body = std::mem::take(&mut forwarder.module.functions[id].body);
         forwarder.scoped(&mut body);
@@ -36,7 +41,7 @@ pub(super) fn run(module: &mut Module, escapes: &Escapes) -> bool {
         }
         forwarder.module.functions[id].body = body;
     }
-    forwarder.replaced.iter().any(Option::is_some)
+    forwarder.has_decided
 }
 
 impl Forwarder<'_> {
@@ -69,16 +74,20 @@ impl Forwarder<'_> {
                 for variable in self.stored_in(body).into_iter().chain(self.stored_in(step)) {
                     self.memory.overwrite(variable, &[], &self.module.values);
                 }
+                self.loop_depth += 1;
                 self.scoped(body);
                 self.scoped(step);
+                self.loop_depth -= 1;
             }
             statement.each_use(|value| *value = self.replaced.get(value.index()).copied().flatten().unwrap_or(*value));
             match statement {
                 Statement::Instruction(instruction) => self.instruction(instruction, out),
                 Statement::If { condition, then, otherwise } if self.module.values.bits(condition).is_some() => {
+                    self.has_decided |= self.loop_depth > 0;
                     self.rewrite(if self.module.values.bits(condition) == Some(0) { otherwise } else { then }, out);
                 }
                 Statement::Switch { selector, cases } if self.module.values.bits(selector).is_some() => {
+                    self.has_decided |= self.loop_depth > 0 && cases.len() > 1;
                     self.decided_switch(selector, cases, out);
                 }
                 Statement::Loop { .. } => out.push(statement),
@@ -111,7 +120,8 @@ impl Forwarder<'_> {
             self.memory.overwrite(variable, &[], &self.module.values);
         }
         let access = instruction.accesses().next();
-        let confined = access.and_then(|access| Some((self.escapes.confined(access)?, access.indices.clone())));
+        let confined =
+            access.and_then(|access| Some((self.escapes.confined(access)?, Indices::from_slice(&access.indices))));
         if let Some((variable, indices)) = &confined {
             if let [_, Operand::Value(value)] = instruction.operands[..] {
                 self.memory.overwrite(*variable, indices, &self.module.values);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{
     Access, Block, Case, FunctionId, Instruction, Module, Operand, Statement, Ty, TyId, Value, VariableId,
-    each_instruction, size,
+    each_instruction,
 };
 
 /// Statements that inlining may copy in all. Without a bound, calls that double at each level would never end.
@@ -21,14 +21,42 @@ struct Candidate {
     /// Statements that a copy adds to the module; `None` for a body that is moved to its only call.
     growth: Option<usize>,
     depth: usize,
+    /// Whether it has a `Return` other than its last statement.
+    returns_early: bool,
 }
 
 impl Candidate {
     fn of(body: &Block, calls: usize, small: usize) -> Option<Candidate> {
+        let mut survey = Survey::default();
+        survey.add(body, 1);
+        let growth = (calls > 1).then_some(survey.size);
+        let returns_early = survey.returns > usize::from(body.last().is_some_and(is_return));
         // The step of a loop may call a function that ends the thread, but may not end it itself.
-        let stops = body.iter().any(|statement| statement.contains(&|each| matches!(each, Statement::Stop(_))));
-        let growth = (calls > 1).then(|| size(body));
-        (!stops && growth.is_none_or(|growth| growth <= small)).then(|| Candidate { growth, depth: depth(body) })
+        let is_fit = !survey.stops && growth.is_none_or(|growth| growth <= small);
+        is_fit.then_some(Candidate { growth, depth: survey.depth, returns_early })
+    }
+}
+
+/// Of the statements of a body, at any depth.
+#[derive(Default)]
+struct Survey {
+    size: usize,
+    depth: usize,
+    returns: usize,
+    stops: bool,
+}
+
+impl Survey {
+    fn add(&mut self, block: &[Statement], depth: usize) {
+        (self.size, self.depth) = (self.size + block.len(), self.depth.max(depth));
+        for statement in block {
+            match statement {
+                Statement::Instruction(_) => {}
+                Statement::Return(_) => self.returns += 1,
+                Statement::Stop(_) => self.stops = true,
+                _ => statement.blocks().for_each(|inner| self.add(inner, depth + 1)),
+            }
+        }
     }
 }
 
@@ -63,10 +91,6 @@ pub(super) fn run(module: &mut Module, small: usize) {
     }
 }
 
-fn depth(block: &[Statement]) -> usize {
-    1 + block.iter().flat_map(Statement::blocks).map(|inner| depth(inner)).max().unwrap_or(0)
-}
-
 fn is_return(statement: &Statement) -> bool {
     matches!(statement, Statement::Return(_))
 }
@@ -82,7 +106,7 @@ impl Inliner<'_> {
         for mut statement in std::mem::replace(block, Block::with_capacity(2 * block.len())) {
             if let Statement::Instruction(call) = &statement
                 && let Some(callee) = call.callee()
-                && let Some(&Candidate { growth, depth: inner }) = self.chosen.get(&callee)
+                && let Some(&Candidate { growth, depth: inner, .. }) = self.chosen.get(&callee)
                 && let Some(growth_left) = self.growth_left.checked_sub(growth.unwrap_or(0))
                 && depth + inner < DEPTH
             {
@@ -114,8 +138,8 @@ impl Inliner<'_> {
         body
     }
 
-    fn expand(&mut self, call: &Instruction, callee: FunctionId, mut body: Block, block: &mut Block) {
-        let callee = &self.module.functions[callee];
+    fn expand(&mut self, call: &Instruction, id: FunctionId, mut body: Block, block: &mut Block) {
+        let callee = &self.module.functions[id];
         let ty = callee.result;
         self.adopted.extend(&callee.owned);
 
@@ -123,7 +147,7 @@ impl Inliner<'_> {
         if let Some(Statement::Return(value)) = body.pop_if(|last| is_return(last)) {
             body.extend(exit.keep(value));
         }
-        if body.iter().any(|statement| statement.contains(&is_return)) {
+        if self.chosen[&id].returns_early {
             self.replace_returns(&mut body, &mut exit, false);
             let (unset, selector) = (self.module.scalar(Scalar::Bool, 0), self.module.uint(0));
             block.extend(exit.flag.map(|flag| Statement::Instruction(Instruction::store(flag, unset))));

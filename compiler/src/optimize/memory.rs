@@ -1,7 +1,5 @@
 //! What the variables are known to hold at one point of a function.
 
-use rustc_hash::FxHashMap;
-
 use crate::ir::{Indices, Value, Values, VariableId};
 
 /// Facts kept for one variable. The bound keeps a long run of stores into one array from taking quadratic time.
@@ -19,43 +17,50 @@ struct Fact {
     depth: usize,
 }
 
-#[derive(Default)]
 pub(super) struct Memory {
-    facts: FxHashMap<VariableId, Vec<Fact>>,
-    /// For each open block, the variables that something was learned about in it.
-    scopes: Vec<Vec<VariableId>>,
+    /// By variable.
+    facts: Vec<Vec<Fact>>,
+    /// The variables that something was learned about in the open blocks, and where those of each block start.
+    learned: Vec<VariableId>,
+    scopes: Vec<usize>,
 }
 
 impl Memory {
+    pub fn new(variables: usize) -> Memory {
+        let facts = std::iter::repeat_with(Vec::new).take(variables).collect();
+        Memory { facts, learned: Vec::with_capacity(4 * variables), scopes: Vec::new() }
+    }
+
     pub fn enter(&mut self) {
-        self.scopes.push(Vec::new());
+        self.scopes.push(self.learned.len());
     }
 
     /// Forgets what was learned since [`Self::enter`]. What was forgotten since stays forgotten.
     pub fn leave(&mut self) {
         let depth = self.scopes.len();
-        for variable in self.scopes.pop().unwrap_or_default() {
-            self.facts.entry(variable).or_default().retain(|fact| fact.depth < depth);
+        for variable in self.learned.drain(self.scopes.pop().unwrap_or(0)..) {
+            self.facts[variable.index()].retain(|fact| fact.depth < depth);
         }
     }
 
     pub fn learn(&mut self, variable: VariableId, indices: &[Value], value: Value) {
-        let facts = self.facts.entry(variable).or_default();
+        let facts = &mut self.facts[variable.index()];
         if facts.len() == MOST_FACTS {
             facts.remove(0);
         }
-        facts.push(Fact { indices: indices.into(), value, holes: Vec::new(), depth: self.scopes.len() });
-        self.scopes.last_mut().into_iter().for_each(|scope| scope.push(variable));
+        facts.push(Fact { indices: Indices::from_slice(indices), value, holes: Vec::new(), depth: self.scopes.len() });
+        self.learned.push(variable);
     }
 
     /// Forgets all that a store at `indices` may change.
     pub fn overwrite(&mut self, variable: VariableId, indices: &[Value], values: &Values) {
-        self.facts.entry(variable).or_default().retain_mut(|fact| {
+        self.facts[variable.index()].retain_mut(|fact| {
             if are_apart(&fact.indices, indices, values) {
                 return true;
             }
-            fact.holes.push(indices.into());
-            indices.len() > fact.indices.len() && fact.holes.len() <= MOST_HOLES
+            let is_kept = indices.len() > fact.indices.len() && fact.holes.len() < MOST_HOLES;
+            fact.holes.extend(is_kept.then(|| Indices::from_slice(indices)));
+            is_kept
         });
     }
 
@@ -67,7 +72,7 @@ impl Memory {
         values: &Values,
     ) -> Option<(Value, &'a [Value])> {
         let intact = |fact: &&Fact| fact.holes.iter().all(|hole| are_apart(hole, indices, values));
-        let around = self.facts.get(&variable)?.iter().filter(intact);
+        let around = self.facts[variable.index()].iter().filter(intact);
         let around = around.filter_map(|fact| Some((fact.value, indices.strip_prefix(&fact.indices[..])?)));
         around.min_by_key(|(_, rest)| rest.len())
     }

@@ -12,6 +12,7 @@ mod memory;
 
 use rustc_hash::FxHashSet;
 
+use self::escape::Escapes;
 use crate::OptLevel;
 use crate::ir::{Module, each_instruction};
 
@@ -24,15 +25,17 @@ pub fn optimize(module: &mut Module, level: OptLevel) {
         OptLevel::O3 => (500, 3),
     };
     inline::run(module, inline_size);
-    for round in 0..rounds {
+    drop_uncalled(module);
+    let mut escapes = Escapes::of(module);
+    for _ in 0..rounds {
+        let has_decided = forward::run(module, &escapes);
+        dead::run(module, &escapes);
         drop_uncalled(module);
-        let escapes = escape::Escapes::of(module);
-        if !forward::run(module, &escapes) && round > 0 {
+        // One walk forwards all that it can, unless code that it had to reckon with is gone.
+        if std::mem::replace(&mut escapes, Escapes::of(module)) == escapes && !has_decided {
             return;
         }
-        dead::run(module, &escapes);
     }
-    drop_uncalled(module);
 }
 
 fn drop_uncalled(module: &mut Module) {
