@@ -88,9 +88,8 @@ impl Swarm {
             profile => profile.focus(),
         };
         let density = dice.pick(&[0.12, 0.25, 0.4, 0.6]);
-        let rolled_below = |limit: &dyn Fn(Feature) -> f32| -> FeatureSet {
-            let passes = |&feature: &Feature| entropy.roll_for(feature) < limit(feature) * config.weights.get(feature);
-            allowed.iter().filter(passes).collect()
+        let rolled_below = |limit: &dyn Fn(Feature) -> f32| {
+            allowed.filter(|feature| entropy.roll_for(feature) < limit(feature) * config.weights.get(feature))
         };
         let chance = |feature| chance(feature, density, focus, allowed);
         // A feature that is drawn with room to spare brings along what it needs, unless steering keeps that out.

@@ -27,7 +27,7 @@ pub(crate) struct Editor<'a> {
 
 /// Prints as `text`.
 pub(crate) fn verbatim(text: &str) -> Path {
-    Path { absolute: false, segments: vec![Segment { name: text.into(), arguments: None }] }
+    Name::from(text).into()
 }
 
 /// Calls `$change` on each node of one kind in `$file`, the inner before the outer.

@@ -1,7 +1,7 @@
 //! How a finished function is declared: as an overload, a template, an operator, a static method, in a namespace.
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr, ExprKind, Function, Item, Modifier, Path};
+use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr, ExprKind, Function, Item, Modifier};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::Shape;
 
@@ -67,7 +67,7 @@ impl Generator {
         function.name = name.as_str().into();
         if let Some(owner) = &plan.owner {
             function.modifiers.push(Modifier::Static);
-            path = Path { segments: [owner.name.segments.clone(), path.segments].concat(), ..path };
+            path.segments.insert_many(0, owner.name.segments.clone());
         }
         callable.form = match operator {
             Some(symbol) => Form::Operator(symbol),

@@ -8,7 +8,7 @@ mod objects;
 mod oddments;
 mod tame;
 
-use hlslsmith_hlsl::features::{Feature, FeatureSet, Role};
+use hlslsmith_hlsl::features::{Feature, Role};
 use hlslsmith_hlsl::library::{self, ClassId, Form, Signature};
 use hlslsmith_hlsl::program::Direction;
 use hlslsmith_hlsl::stage::Stage;
@@ -27,7 +27,10 @@ impl Generator {
     /// What the current stage can call, in a list for each feature.
     pub fn open_library(&mut self) {
         self.library.clear();
-        let features: FeatureSet = Role::Extended.features().iter().filter(|&feature| self.has(feature)).collect();
+        let features = Role::Extended.features().filter(|feature| self.has(feature));
+        if features.is_empty() {
+            return;
+        }
         let is_class = |class: &ClassId| self.has(class.feature) || class.name == "RWStructuredBuffer";
         let owners = Vec::from_iter(ClassId::all().filter(is_class).map(Some).chain([None]));
         for signature in library::signatures() {

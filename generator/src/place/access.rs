@@ -2,7 +2,7 @@
 
 use hlslsmith_hlsl::features::Feature;
 use hlslsmith_hlsl::layout::{Layout, Parts};
-use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr, ExprKind, Literal, Path};
+use hlslsmith_hlsl::syntax::ast::{BinaryOp, Expr, ExprKind, Literal, Path, Text};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::{Scalar, Shape};
 
@@ -24,7 +24,7 @@ fn field_name(step: &Step) -> &str {
     &step.field().expect("the step is to a field").name
 }
 
-fn swizzle(from: &Ty, parts: &[u8], is_other: bool) -> String {
+fn swizzle(from: &Ty, parts: &[u8], is_other: bool) -> Text {
     match from.num().map(|num| num.shape) {
         Some(Shape::Matrix(_, columns)) => {
             let (prefix, first) = if is_other { ("_", 1) } else { ("_m", 0) };

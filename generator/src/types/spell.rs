@@ -1,7 +1,7 @@
 //! How types are written.
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::syntax::ast::{Alias, Expr, TemplateArgument, TemplateParameter, TypeName, Variable};
+use hlslsmith_hlsl::syntax::ast::{Alias, Expr, TemplateArgument, TemplateParameter, Text, TypeName, Variable};
 use hlslsmith_hlsl::syntax::build;
 use hlslsmith_hlsl::types::Shape;
 
@@ -9,9 +9,8 @@ use super::{Num, Ty};
 use crate::state::Generator;
 
 /// `float3x2`.
-pub fn numeric_name(num: Num) -> String {
-    let mut name = String::with_capacity(12);
-    name.push_str(num.scalar.name());
+pub fn numeric_name(num: Num) -> Text {
+    let mut name = Text::new(num.scalar.name());
     match num.shape {
         Shape::Scalar => {}
         Shape::Vector(length) => name.push(char::from(b'0' + length)),

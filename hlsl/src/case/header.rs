@@ -176,7 +176,12 @@ impl<T: fmt::Display> fmt::Display for Commas<'_, T> {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Value::Integer(number) => write!(f, "{number}"),
+            // Printing 128 bits, or the shortest digits of a float, is slow, and an image has hundreds of values.
+            &Value::Integer(number) if let Ok(short) = i64::try_from(number) => short.fmt(f),
+            Value::Integer(number) => number.fmt(f),
+            &Value::Float(number) if number >= 1.0 && number == f64::from(number as u32) => {
+                write!(f, "{}.0", number as u32)
+            }
             Value::Float(number) if number.is_nan() => f.write_str("nan"),
             Value::Float(number) => write!(f, "{number:?}"),
             Value::Bits(bits) => write!(f, "{bits:#x}"),

@@ -176,7 +176,8 @@ fn collect(types: &Types, ty: Type, fields: Option<u64>, all: &mut Vec<Stored>) 
 impl Object {
     /// What each scalar of `initial` is. It never ends, unless an element stores nothing.
     pub fn stored(&self, types: &Types) -> impl Iterator<Item = Stored> + use<> {
-        Stored::all(types, self.ty).into_iter().cycle()
+        let all = Stored::all(types, self.ty);
+        (0..all.len()).cycle().map(move |index| all[index])
     }
 
     /// The scalar at `index` as a place: `sink[1].b[2].y`.

@@ -122,8 +122,10 @@ impl Parser<'_> {
             }
             _ if let Some(kind) = self.header.lists().iter().position(|(name, _)| *name == directive) => {
                 let (name, list) = self.named_list(directive, line, rest)?;
-                let values =
-                    list.split_terminator(',').map(|text| self.value(text.trim())).collect::<Result<_, _>>()?;
+                let mut values = Vec::with_capacity(list.len() / 4 + 1);
+                for text in list.split_terminator([',']) {
+                    values.push(self.value(text.trim())?);
+                }
                 let line = Line { span: self.span(line), ..Line::new(name, values) };
                 self.header.lists_mut()[kind].push(line);
                 Ok(())
@@ -234,6 +236,12 @@ impl Parser<'_> {
 }
 
 fn number(text: &str) -> Option<Value> {
+    // Most are small and whole, and an image has hundreds.
+    if let Ok(number) = text.parse::<u32>() {
+        return Some(Value::Integer(number.into()));
+    } else if let Some(Ok(number)) = text.strip_suffix(".0").map(str::parse::<u32>) {
+        return Some(Value::Float(number.into()));
+    }
     let integer = text.trim_end_matches(['u', 'U', 'l', 'L']);
     if let Some(digits) = integer.strip_prefix("0x").or_else(|| integer.strip_prefix("0X")) {
         return u64::from_str_radix(digits, 16).ok().map(Value::Bits);

@@ -53,7 +53,11 @@ impl Resolver<'_> {
                 Diagnostic::new(Code::Type, line.span, format!("`{value}` does not fit `{place}`, of type `{ty}`"))
             })
         };
-        line.values.iter().zip(object.stored(types)).enumerate().map(convert).collect()
+        let mut bits = Vec::with_capacity(given);
+        for value in line.values.iter().zip(object.stored(types)).enumerate() {
+            bits.push(convert(value)?);
+        }
+        Ok(bits)
     }
 
     fn address(&self, name: &str, element: u32, bytes: u32, span: Span) -> Fallible<u64> {

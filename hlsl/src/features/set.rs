@@ -49,6 +49,14 @@ impl FeatureSet {
         })
     }
 
+    /// Those that pass. It does not branch on the test, whose results are often random.
+    pub fn filter(self, passes: impl Fn(Feature) -> bool) -> Self {
+        let mut set = FeatureSet::default();
+        self.iter()
+            .for_each(|feature| set.0[feature as usize / 64] |= u64::from(passes(feature)) << (feature as usize % 64));
+        set
+    }
+
     pub const fn union(mut self, other: Self) -> Self {
         let mut word = 0;
         while word < self.0.len() {

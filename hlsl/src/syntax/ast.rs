@@ -3,6 +3,8 @@
 //! Parentheses are not kept, and a declaration of several names becomes one [`Variable`] each. A tree from the parser
 //! is at most [`crate::limits::NESTING`] deep. Trees built by hand use default spans.
 
+use smallvec::SmallVec;
+
 use crate::source::Span;
 
 /// A string that needs no allocation if it is as short as most names.
@@ -123,7 +125,8 @@ pub struct TypeName {
 pub struct Path {
     /// Starts with `::`.
     pub absolute: bool,
-    pub segments: Vec<Segment>,
+    /// Nearly every path has one, and a case has hundreds of paths.
+    pub segments: SmallVec<[Segment; 1]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

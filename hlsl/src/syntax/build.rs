@@ -12,10 +12,18 @@ impl From<&str> for Name {
 /// `"vk::Literal"` gives two segments.
 impl From<&str> for Path {
     fn from(text: &str) -> Path {
-        let segment = |name: &str| Segment { name: name.into(), arguments: None };
         // Most names have one segment, and the generator makes thousands for a case.
-        let segments = if text.contains(':') { text.split("::").map(segment).collect() } else { vec![segment(text)] };
+        if !text.contains(':') {
+            return Name::from(text).into();
+        }
+        let segments = text.split("::").map(|name| Segment { name: name.into(), arguments: None }).collect();
         Path { absolute: false, segments }
+    }
+}
+
+impl From<Name> for Path {
+    fn from(name: Name) -> Path {
+        Path { absolute: false, segments: [Segment { name, arguments: None }].into() }
     }
 }
 

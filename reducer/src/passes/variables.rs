@@ -147,7 +147,7 @@ pub(super) fn merge(view: &View) -> Vec<Step> {
 }
 
 fn redirect(view: &View, from: &Variable, to: &Variable) -> Step {
-    let path = Path { absolute: false, segments: vec![Segment { name: to.name.clone(), arguments: None }] };
+    let path = Path::from(to.name.clone());
     let edit = |reference: &&Expr| match &reference.kind {
         ExprKind::Member(object, _) => Edit::Expr(reference.span, build::member((**object).clone(), path.clone())),
         _ => Edit::Expr(reference.span, build::name(path.clone())),

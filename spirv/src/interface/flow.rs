@@ -1,7 +1,7 @@
 //! Follows values through a module's functions. Where it cannot tell, it claims nothing.
 
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::code;
 use crate::module::{Id, Instruction, Module};
@@ -25,7 +25,7 @@ fn derives_pointer(op: Op) -> bool {
 
 /// For each pointer or loaded image, the variable or parameter that it was derived from.
 fn roots(module: &Module) -> impl Fn(Id) -> Id {
-    let mut roots = FxHashMap::<Id, Id>::default();
+    let mut roots = FxHashMap::<Id, Id>::with_capacity_and_hasher(module.len() / 4, FxBuildHasher);
     for each in code(module).filter(|each| derives_pointer(each.op) || loads_handle(each)) {
         roots.insert(each.id, roots.get(&each.arg(0)).copied().unwrap_or(each.arg(0)));
     }
@@ -55,8 +55,8 @@ fn functions(module: &Module) -> FxHashMap<Id, (Vec<Id>, Vec<Id>)> {
 pub(super) fn varying(module: &Module) -> FxHashSet<Id> {
     let (root, functions) = (roots(module), functions(module));
     let class = |pointer| module.pointer(module.type_of(pointer)).map(|(class, _)| class);
-    let mut users = FxHashMap::<Id, Vec<Id>>::default();
-    let mut flows = |from: Id, to: Id| users.entry(from).or_default().push(to);
+    let mut users = Vec::with_capacity(2 * module.len());
+    let mut flows = |from: Id, to: Id| users.push((from, to));
     for each in code(module) {
         match each.op {
             Op::Store if matches!(class(each.arg(0)), Some(StorageClass::Function | StorageClass::Private)) => {
@@ -72,6 +72,7 @@ pub(super) fn varying(module: &Module) -> FxHashSet<Id> {
             _ => {}
         }
     }
+    users.sort_unstable();
     let is_per_thread = |id| match module.decoration(id, Decoration::BuiltIn) {
         Some(builtin) => PER_THREAD.iter().any(|&known| known as u32 == builtin),
         None => !module.is_decorated(id, Decoration::Patch),
@@ -81,7 +82,9 @@ pub(super) fn varying(module: &Module) -> FxHashSet<Id> {
     let mut found = FxHashSet::default();
     while let Some(id) = pending.pop() {
         if found.insert(id) {
-            pending.extend(users.get(&id).into_iter().flatten());
+            let own =
+                users[users.partition_point(|&(from, _)| from < id)..].iter().take_while(|&&(from, _)| from == id);
+            pending.extend(own.map(|&(_, to)| to));
         }
     }
     found

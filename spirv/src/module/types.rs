@@ -243,6 +243,7 @@ impl Module {
     }
 
     pub(super) fn collect_type_facts(&mut self) -> Result<(), Violation> {
+        self.facts.reserve(self.first_function);
         for index in 0..self.len() {
             if self.spans[index].op.is_type() && self.spans[index].id != 0 {
                 let facts = self.facts_from_parts(self.at(index))?;

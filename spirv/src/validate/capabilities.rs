@@ -6,7 +6,7 @@ use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ImageOperands, MemoryModel, Op, StorageClass,
 };
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Checked;
 use crate::module::{Instruction, InstructionSet, Module, enumerants};
@@ -61,7 +61,7 @@ pub(super) fn may_be_newer_than_grammar(module: &Module) -> bool {
 }
 
 pub(super) fn check(module: &Module, environment: &Environment) -> Checked {
-    let mut allowed = FxHashSet::default();
+    let mut allowed = FxHashSet::with_capacity_and_hasher(50, FxBuildHasher);
     for instruction in module.instructions() {
         let needed = instruction.required_capabilities();
         let by_extension = || module.has_any_extension(&["SPV_AMD_shader_ballot"]);

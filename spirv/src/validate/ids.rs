@@ -57,9 +57,8 @@ fn expected(instruction: &Instruction, position: usize) -> Expected {
 /// The part of [`check`] that holds under every extension.
 pub(super) fn check_all_are_defined(module: &Module) -> Checked {
     let announced = Announced::default();
-    module
-        .instructions()
-        .try_for_each(|at| at.ids().try_for_each(|(_, id)| check_use(at, id, Expected::Anything, &announced)))
+    let mut arguments = module.uses(0..module.len()).iter().filter(|used| used.argument().is_some());
+    arguments.try_for_each(|used| check_use(module.at(used.user()), used.id, Expected::Anything, &announced))
 }
 
 pub(super) fn check(module: &Module) -> Checked {

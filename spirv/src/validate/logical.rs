@@ -24,10 +24,12 @@ fn makes_variable_pointer(op: Op) -> bool {
 }
 
 pub(super) fn check(module: &Module, budget: &Budget) -> Checked {
+    let classes: Vec<_> = module.globals().map(|at| logical_class(module, at.id)).collect();
+    let class_of = |ty| *classes.get(module.index_of(ty)?)?;
     // Vendors' instructions have rules of their own.
     for at in module.instructions().filter(|each| each.op as u32 <= Op::PtrDiff as u32) {
-        check_operands(at)?;
-        if let Some(class) = logical_class(module, at.ty) {
+        check_operands(at, class_of)?;
+        if let Some(class) = class_of(at.ty) {
             let allowed = match at.op {
                 Op::Variable | Op::AccessChain | Op::InBoundsAccessChain | Op::FunctionParameter => true,
                 Op::ImageTexelPointer | Op::CopyObject | Op::Undef => true,
@@ -40,7 +42,7 @@ pub(super) fn check(module: &Module, budget: &Budget) -> Checked {
 }
 
 #[inline]
-fn check_operands(at: Instruction) -> Checked {
+fn check_operands(at: Instruction, class_of: impl Fn(Id) -> Option<StorageClass>) -> Checked {
     use Op::*;
     let atomic = (AtomicLoad as u32..=AtomicXor as u32).contains(&(at.op as u32));
     let takes_any =
@@ -50,7 +52,7 @@ fn check_operands(at: Instruction) -> Checked {
         return Ok(());
     }
     let module = at.module;
-    if let Some(class) = at.ids().find_map(|(_, id)| logical_class(module, module.type_of(id))) {
+    if let Some(class) = at.ids().find_map(|(_, id)| class_of(module.type_of(id))) {
         let takes_variable = matches!(at.op, ReturnValue | PtrAccessChain | PtrEqual | PtrNotEqual | PtrDiff)
             || matches!(at.op, Select | Phi | Variable);
         ensure!(

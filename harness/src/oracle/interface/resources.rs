@@ -1,13 +1,12 @@
 //! Descriptors and specialisation constants.
 
-use std::collections::HashMap;
-
 use hlslsmith_hlsl::features::{Feature, FeatureSet};
 use hlslsmith_hlsl::library::{Binding, ClassId, ImageShape};
 use hlslsmith_hlsl::program::{Count, Descriptor, DescriptorId, Program};
 use hlslsmith_hlsl::types::Resource;
 use hlslsmith_spirv::interface::{Bound, ImageType, Interface, Variable};
 use hlslsmith_spirv::words::{Decoration, Dim};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::demands::{self, Uses};
 use super::{Checked, Named, fault, fits_any};
@@ -32,7 +31,10 @@ pub(super) fn check(interface: &Interface, program: &Program, dialect: &Dialect)
         false => !has_hidden || descriptor.is_explicit || descriptor.register.is_some_and(|it| it.slot.is_some()),
     };
     let all_are_settled = !has_hidden && program.descriptors.values().all(is_settled);
-    let (mut by_name, mut by_slot) = (HashMap::<_, Vec<DescriptorId>>::new(), HashMap::<_, Vec<DescriptorId>>::new());
+    let mut by_name =
+        FxHashMap::<_, Vec<DescriptorId>>::with_capacity_and_hasher(program.descriptors.len(), FxBuildHasher);
+    let mut by_slot =
+        FxHashMap::<_, Vec<DescriptorId>>::with_capacity_and_hasher(program.descriptors.len(), FxBuildHasher);
     for (id, descriptor) in program.descriptors.iter().filter(|(_, descriptor)| !descriptor.is_record) {
         by_name.entry(descriptor.name.rsplit("::").next().unwrap_or_default()).or_default().push(id);
         by_slot.entry((descriptor.set, descriptor.binding)).or_default().push(id);

@@ -1,5 +1,7 @@
 //! Constructors and initialiser lists, which both flatten their operands.
 
+use smallvec::SmallVec;
+
 use super::Term;
 use crate::check::{Checker, Result, error};
 use crate::features::Feature;
@@ -8,6 +10,9 @@ use crate::program::{Expr, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::types::{Member, Resource, Shape, Type};
+
+/// The types of the scalars of a value.
+type Flat = SmallVec<[Type; 16]>;
 
 /// A checked initialiser, with its braces.
 enum Braced {
@@ -148,10 +153,10 @@ impl<'a> Checker<'a> {
 
     /// Checks that `terms` fill `ty` exactly, and gives each literal the type of the scalar that it lands in.
     fn flat_operands(&mut self, terms: Vec<Term>, ty: Type, span: Span) -> Result<Vec<Expr>> {
-        let mut wanted = Vec::new();
+        let mut wanted = Flat::new();
         self.flatten_type(ty, &mut wanted);
         self.spend(wanted.len() / 16, span)?;
-        let (mut operands, mut given) = (Vec::new(), Vec::new());
+        let (mut operands, mut given) = (Vec::with_capacity(terms.len()), Flat::new());
         for mut term in terms {
             let start = given.len();
             if matches!(term.ty(), Type::Resource(Resource::Constant(_))) && wanted.get(start) != Some(&term.ty()) {
@@ -187,7 +192,7 @@ impl<'a> Checker<'a> {
         Ok(operands)
     }
 
-    fn flatten_type(&self, ty: Type, scalars: &mut Vec<Type>) {
+    fn flatten_type(&self, ty: Type, scalars: &mut Flat) {
         match ty {
             Type::Numeric(scalar, shape) => {
                 scalars.extend(std::iter::repeat_n(Type::scalar(scalar), shape.components() as usize))

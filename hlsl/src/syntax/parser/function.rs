@@ -69,7 +69,7 @@ impl Parser<'_> {
 
     /// `operator T() { ... }`.
     pub(super) fn conversion(&mut self, specifiers: Specifiers, items: &mut Vec<Item>) -> Result<()> {
-        let name = Path { absolute: false, segments: vec![Segment { name: name_of(self.advance()), arguments: None }] };
+        let name = Path::from(name_of(self.advance()));
         let result = self.type_path()?.path;
         items.push(self.function_after_name(specifiers, result, name, None)?.into());
         Ok(())

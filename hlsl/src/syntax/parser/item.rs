@@ -105,7 +105,12 @@ impl<'a> Parser<'a> {
         let mut attributes = Vec::new();
         while self.eat("[") {
             let is_double = self.eat("[");
-            attributes.extend(self.list("]", Self::attribute)?);
+            let list = self.list("]", Self::attribute)?;
+            if attributes.is_empty() {
+                attributes = list
+            } else {
+                attributes.extend(list)
+            }
             if is_double {
                 self.expect("]")?;
             }
@@ -221,7 +226,7 @@ impl<'a> Parser<'a> {
     }
 
     fn defined_type(word: &'a str, name: &Name, scope: ScopeId) -> Named<'a> {
-        let path = Path { absolute: false, segments: vec![Segment { name: name.clone(), arguments: None }] };
+        let path = Path::from(name.clone());
         let meaning = Meaning { members: Some(scope), ..Meaning::of(Kind::Type) };
         Named { path, meaning, word, owner: None, span: name.span }
     }

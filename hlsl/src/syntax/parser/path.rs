@@ -1,5 +1,7 @@
 //! Paths, template arguments and types.
 
+use smallvec::SmallVec;
+
 use super::scope::{Kind, Meaning, ScopeId, Scopes};
 use super::{Parser, Result, name_of};
 use crate::source::Span;
@@ -46,7 +48,7 @@ impl<'a> Parser<'a> {
         let context = if is_typename { Context::Type } else { context };
         let absolute = self.eat("::");
         let mut owner = absolute.then_some(Scopes::FILE);
-        let mut segments = Vec::with_capacity(1);
+        let mut segments = SmallVec::new();
         loop {
             let is_first = segments.is_empty() && !absolute;
             let is_marked = (!is_first || context == Context::Member) && self.eat("template");
@@ -83,8 +85,7 @@ impl<'a> Parser<'a> {
             None => "uint".into(),
         };
         let (span, meaning) = (self.since(start), Meaning { kind: Kind::Type, ..self.scopes.lookup(next) });
-        let segments = vec![Segment { name: Name { text: text.into(), span }, arguments: None }];
-        Ok(Named { path: Path { absolute: false, segments }, meaning, word: "unsigned", owner: None, span })
+        Ok(Named { path: Name { text: text.into(), span }.into(), meaning, word: "unsigned", owner: None, span })
     }
 
     /// `operator+` and the like; plain `operator` where a type follows.

@@ -120,8 +120,8 @@ impl Parser<'_> {
             return Err(self.missing("="));
         }
         self.expect(")")?;
-        let segments = vec![Segment { name: variable.name.clone(), arguments: None }];
-        let condition = Expr { kind: ExprKind::Path(Path { absolute: false, segments }), span: variable.name.span };
+
+        let condition = Expr { kind: ExprKind::Path(variable.name.clone().into()), span: variable.name.span };
         let declaration = Stmt { span: self.since(keyword.span), ..variable.into() };
         let kind = self.nested(|parser| match keyword.text {
             "if" => parser.if_else(condition),

@@ -35,7 +35,7 @@ pub struct Printed {
 }
 
 pub fn print_with(file: &File, style: Style) -> Printed {
-    let mut printer = Printer { style, ..Printer::default() };
+    let mut printer = Printer { style, out: String::with_capacity(400 * file.items.len()), ..Printer::default() };
     printer.items(&file.items);
     if !printer.out.is_empty() {
         printer.out.push('\n');

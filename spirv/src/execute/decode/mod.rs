@@ -116,12 +116,20 @@ pub(super) fn decode(module: &Module, dispatch: &Dispatch, options: &Options) ->
         return Err(ExecutionError::Unsupported(format!("the {stage} stage")));
     }
     let max_memory = options.max_memory.min(MAX_MEMORY);
+    let mut registers = Vec::with_capacity(2 * module.len());
+    registers.push(Cell::ZERO);
     let mut decoder = Decoder {
         module,
         dispatch,
         interface: entry.interface.iter().copied().collect(),
         entry,
-        program: Program { registers: vec![Cell::ZERO], used: vec![false; module.len()], ..Program::default() },
+        program: Program {
+            registers,
+            used: vec![false; module.len()],
+            operations: Vec::with_capacity(module.len()),
+            origins: Vec::with_capacity(module.len()),
+            ..Program::default()
+        },
         meanings: vec![Meaning::None; module.len()],
         failures: Vec::new(),
         member_starts: Vec::new(),
