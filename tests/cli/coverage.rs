@@ -18,15 +18,17 @@ const FUZZ: &str =
 fn instrumented(with_library: bool) -> Bench {
     let bench = Bench::new(":");
     bench.write("bin/callback.c", "void __sanitizer_cov_8bit_counters_init(char *start, char *end) {}\n");
-    let build = |more: &[&str]| {
+    let build = |file: &str, flags: &str| {
         let mut rustc = Command::new("rustc");
-        rustc.arg(repository("tests/cli/gated/dxc.rs")).args(["--edition=2024", "-Cpasses=sancov-module"]);
-        rustc.args(["level=3", "inline-8bit-counters"].map(|flag| format!("-Cllvm-args=-sanitizer-coverage-{flag}")));
-        Run::of(rustc.args(more).current_dir(bench.file("bin"))).exits(0);
+        rustc.arg(repository("tests/cli/gated").join(file)).arg("--edition=2024").args(flags.split(' '));
+        Run::of(rustc.current_dir(bench.file("bin"))).exits(0);
     };
-    build(&["-Clink-arg=callback.c"]);
+    let coverage = ["level=3", "inline-8bit-counters"].map(|flag| format!("-Cllvm-args=-sanitizer-coverage-{flag}"));
+    build("lower.rs", &format!("--crate-type=rlib -Cpasses=sancov-module {}", coverage.join(" ")));
+    // Without `-O` it would call the instrumented copies of generic functions.
+    build("dxc.rs", "-O --extern lower=liblower.rlib -Clink-arg=callback.c");
     if with_library {
-        build(&["--crate-type=cdylib", "-o", "libdxcompiler.so"]);
+        build("dxc.rs", "-O --extern lower=liblower.rlib --crate-type=cdylib -o libdxcompiler.so");
     }
     bench
 }

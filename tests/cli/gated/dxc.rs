@@ -1,17 +1,10 @@
-//! A stand-in for `dxc` and its library, which `coverage.rs` builds with SanitizerCoverage. It has one bug, behind six
-//! conditions. On other shaders it is the `hlslsmith` that `GOOD_COMPILER` names.
+//! A stand-in for `dxc` and its library, which `coverage.rs` builds. Apart from the bug in `lower.rs`, it is the
+//! `hlslsmith` that `GOOD_COMPILER` names.
 
 use std::ffi::c_void;
 use std::process::{Command, exit};
 
-#[inline(never)]
-fn lower(source: &str) {
-    let has = |word: &str| source.split(|c: char| !c.is_alphanumeric()).any(|other| other == word);
-    if has("trigger") && has("inout") && has("template") && has("typedef") && has("bool") && has("struct") {
-        eprintln!("dxc: Deep.cpp:9: void lowerDeep(): Assertion `isShallow' failed.");
-        std::process::abort();
-    }
-}
+use lower::lower;
 
 fn good_compiler() -> Command {
     let mut command = Command::new(std::env::var("GOOD_COMPILER").unwrap());
