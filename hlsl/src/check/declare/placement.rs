@@ -23,6 +23,7 @@ struct Placed<'a> {
     variable: &'a ast::Variable,
     site: Site,
     element: Type,
+    is_array: bool,
     class: Option<ClassId>,
 }
 
@@ -56,7 +57,8 @@ impl Placed<'_> {
             Extern => self.is_bound(),
             Uniform => self.is_bound() || self.site == Site::Parameter && !self.has(Out) && !self.has(InOut),
             NoInterpolation | NoPerspective | Linear | Centroid | Sample => self.is_stage_data(),
-            In | Out | InOut | Point | Line | LineAdj | Triangle | TriangleAdj => self.site == Site::Parameter,
+            In | Out | InOut => self.site == Site::Parameter,
+            Point | Line | LineAdj | Triangle | TriangleAdj => self.site == Site::Parameter && self.is_array,
             Vertices | Indices | Primitives => self.site == Site::Parameter && self.has(Out),
             Payload => self.site == Site::Parameter && !self.has(Out) && !self.has(InOut),
         }
@@ -115,7 +117,8 @@ impl<'a> Checker<'a> {
         let Ok(declared) = self.element_type(&variable.ty, &[]) else { return };
         let element = self.types.innermost(declared.ty);
         let class = if let Type::Resource(resource) = element { Some(ClassId::of(resource)) } else { None };
-        let placed = Placed { variable, site, element, class };
+        let is_array = !variable.ty.dimensions.is_empty() || element != declared.ty;
+        let placed = Placed { variable, site, element, is_array, class };
         let slot = variable.register.and_then(|register| register.slot);
         let is_right = variable.modifiers.iter().all(|&modifier| placed.takes_modifier(modifier))
             && variable.attributes.iter().all(|it| placed.takes_attribute(&it.name.text, self.options.stage))

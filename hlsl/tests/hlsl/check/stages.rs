@@ -126,6 +126,7 @@ fn a_rule_that_dxc_does_not_always_enforce_leaves_a_doubt() {
         ("", "SamplerState s = ResourceDescriptorHeap[0]; SamplerState t = SamplerDescriptorHeap[0];"),
         ("", "int itself = itself;"),
         ("line int f() { return 0; }", ""),
+        ("void f(triangle int corner) {}", ""),
         ("struct S { int m; }; ByteAddressBuffer b;", "b.Load<S>(0).m = 0;"),
         ("", "WaveActiveAllTrue(bool2(true, false));"),
         ("struct S { static const float half_ = 0.5; };", ""),
