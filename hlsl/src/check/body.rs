@@ -134,8 +134,7 @@ impl Checker<'_> {
         Expr::load(place)
     }
 
-    /// Adds to `steps` the evaluation of the indices and the pointer of `place`, which then names the same memory
-    /// whatever is stored meanwhile.
+    /// Adds to `steps` the evaluation of the indices of `place`, which then names the same memory whatever is stored meanwhile.
     pub(super) fn hold_indices(&mut self, steps: &mut Vec<Expr>, place: &mut Place) {
         let (resource, index) = match &mut place.kind {
             PlaceKind::Member(base, _) | PlaceKind::BitField(base, _) | PlaceKind::Swizzle(base, _) => {
@@ -145,7 +144,6 @@ impl Checker<'_> {
                 self.hold_indices(steps, base);
                 (None, index)
             }
-            PlaceKind::Deref(pointer) => (None, pointer),
             PlaceKind::Element { buffer: resource, index }
             | PlaceKind::Bytes { buffer: resource, offset: index }
             | PlaceKind::Texel { image: resource, coordinate: index } => (Some(&mut resource.kind), index),
