@@ -81,13 +81,49 @@ fn nothing_is_asked_of_a_resource_that_no_code_uses() {
     assert_eq!(evaluation.verdict(), Verdict::Pass, "{}", evaluation.detail);
 }
 
+const STORE: &str = "[[vk::ext_instruction(62)]] void store([[vk::ext_reference]] float place, float value);";
+
+#[test]
+fn an_inline_store_excuses_only_the_precise_values_that_it_may_feed() {
+    const HELPERS: &str = "
+        static float kept;
+        void set(out float place, float value) { store(place, value); }
+        float through(float value) { float own; store(own, value); return own; }
+        float same(float value) { return value; }
+        struct Box { float held; void fill(float value) { store(held, value); } };";
+    let target = probed("stand-in", BUGS[4].0);
+    let verdicts = |body: &str| {
+        let pixel = format!("precise float main(float x : A) : SV_Target {{ float y; {body}; return y; }}");
+        let compute = format!(
+            "StructuredBuffer<float> source; RWStructuredBuffer<float> result;
+            [numthreads(1, 1, 1)] void main() {{ float x = source[0], y; {body}; precise float z = y; result[0] = z; }}"
+        );
+        [("stage pixel", pixel), ("input source = [1]\n// hlslsmith: size result = [1]", compute)].map(
+            |(header, main)| {
+                let case = TestCase::new("case.hlsl", format!("// hlslsmith: {header}\n{STORE} {HELPERS} {main}"));
+                target.evaluate(&case).unwrap().verdict()
+            },
+        )
+    };
+    for fed in [
+        "set(y, x + x)",
+        "y = through(x + x)",
+        "store(kept, x + x); y = same(kept)",
+        "Box box; box.fill(x + x); Box copy = box; y = copy.held",
+    ] {
+        assert_eq!(verdicts(fed), [Verdict::Pass; 2], "{fed}");
+    }
+    for apart in ["y = x + x", "float other; store(other, x); y = same(x) + x", "y = x + x; store(kept, y)"] {
+        assert_eq!(verdicts(apart), [Verdict::WrongInterface; 2], "{apart}");
+    }
+}
+
 #[test]
 fn a_decoration_is_not_asked_for_across_inline_spirv() {
     const LOAD: &str = "
         using Pointer = vk::SpirvOpaqueType<32, vk::Literal<vk::integral_constant<int, 12> >, float>;
         [[vk::ext_instruction(83)]] Pointer address([[vk::ext_reference]] float place);
         [[vk::ext_instruction(61)]] float load(Pointer pointer);";
-    const STORE: &str = "[[vk::ext_instruction(62)]] void store([[vk::ext_reference]] float place, float value);";
     let verdict = |bug: usize, shader: String| {
         let case = TestCase::new("case.hlsl", format!("// hlslsmith: stage pixel\n{shader}"));
         probed("stand-in", BUGS[bug].0).evaluate(&case).unwrap().verdict()

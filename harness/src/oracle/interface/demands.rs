@@ -4,7 +4,9 @@
 use std::collections::HashMap;
 
 use hlslsmith_hlsl::features::Feature;
-use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Function, Intrinsic, Place, PlaceKind, Program};
+use hlslsmith_hlsl::program::{DescriptorId, Expr, ExprKind, Intrinsic, LocalId, Place, PlaceKind, Program};
+
+use super::inline_stores::InlineStores;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Uses {
@@ -28,7 +30,9 @@ impl Uses {
 pub(super) fn uses(program: &Program) -> HashMap<DescriptorId, Uses> {
     let mut found = HashMap::<DescriptorId, Uses>::new();
     let matters = [Feature::Precise, Feature::NonUniform].iter().any(|&feature| program.features.contains(feature));
-    for function in program.functions.values().filter(|_| matters) {
+    let inline_stores = InlineStores::of(program);
+    for (function_id, function) in program.functions.iter().filter(|_| matters) {
+        let is_precise = |local| function.locals[local].is_precise && !inline_stores.may_feed_local(function_id, local);
         let mut note = |expr: &Expr| match &expr.kind {
             ExprKind::Descriptor(id, index) => {
                 let uses = found.entry(*id).or_default();
@@ -44,22 +48,16 @@ pub(super) fn uses(program: &Program) -> HashMap<DescriptorId, Uses> {
                 found.entry(id).or_default().unmarked += 1
             }
             ExprKind::Assign(place, value)
-                if sees_every_store(program)
-                    && let PlaceKind::Element { buffer, .. } = &place.kind
+                if let PlaceKind::Element { buffer, .. } = &place.kind
                     && let ExprKind::Descriptor(id, _) = buffer.kind =>
             {
-                found.entry(id).or_default().precise_stores += u32::from(is_precise(value, function));
+                found.entry(id).or_default().precise_stores += u32::from(loaded_local(value).is_some_and(is_precise));
             }
             _ => {}
         };
         function.body.iter().for_each(|statement| statement.walk(&mut note));
     }
     found
-}
-
-/// A compiler need not know that an inline instruction stores to its argument, and so what feeds a precise value.
-pub(super) fn sees_every_store(program: &Program) -> bool {
-    !program.features.contains(Feature::Reference)
 }
 
 fn descriptor_of(place: &Place) -> Option<DescriptorId> {
@@ -80,6 +78,9 @@ fn unconverted(expr: &Expr) -> &ExprKind {
     if let ExprKind::Convert(operand) = &expr.kind { unconverted(operand) } else { &expr.kind }
 }
 
-fn is_precise(value: &Expr, function: &Function) -> bool {
-    matches!(unconverted(value), ExprKind::Load(place) if matches!(place.kind, PlaceKind::Local(id) if function.locals[id].is_precise))
+fn loaded_local(value: &Expr) -> Option<LocalId> {
+    match unconverted(value) {
+        ExprKind::Load(place) if let PlaceKind::Local(id) = place.kind => Some(id),
+        _ => None,
+    }
 }

@@ -2,6 +2,7 @@
 //! depends on, so nothing is asked of a variable that no code uses.
 
 mod demands;
+mod inline_stores;
 mod resources;
 mod stage;
 

@@ -6,7 +6,7 @@ use hlslsmith_hlsl::stage::Stage;
 use hlslsmith_spirv::interface::{Entry, Interface, Variable};
 use hlslsmith_spirv::words::{Decoration, ExecutionMode, ExecutionModel, StorageClass};
 
-use super::demands::sees_every_store;
+use super::inline_stores::InlineStores;
 use super::{Checked, Named, fault, fits_any};
 use crate::model::Lapse;
 use crate::target::dialect::Dialect;
@@ -148,7 +148,7 @@ fn check_qualifiers(named: Named, port: &Port) -> Checked {
 }
 
 fn check_precision(named: Named, port: &Port, program: &Program) -> Checked {
-    if port.is_precise && !port.point.is_input() && sees_every_store(program) {
+    if port.is_precise && !port.point.is_input() && !InlineStores::of(program).may_feed_outputs() {
         named.is_fed_precisely()
     } else {
         Ok(())
