@@ -91,13 +91,21 @@ impl Body {
     }
 
     pub fn local(&mut self, name: &str, ty: Type, span: Span) -> (LocalId, Place) {
-        let id = self.locals.push(Local { name: name.into(), ty, is_aliased: false, is_precise: false, span });
+        let id = self.locals.push(Local {
+            name: name.into(),
+            ty,
+            is_aliased: false,
+            is_precise: false,
+            is_hidden: false,
+            span,
+        });
         (id, Place { kind: PlaceKind::Local(id), ty, space: Space::Function, span })
     }
 
     /// A local that lives as long as the function.
     pub fn hidden_local(&mut self, ty: Type, span: Span) -> Place {
         let (id, place) = self.local("temporary", ty, span);
+        self.locals[id].is_hidden = true;
         self.hidden.push(id);
         place
     }
@@ -134,7 +142,8 @@ impl Checker<'_> {
         Expr::load(place)
     }
 
-    /// Adds to `steps` the evaluation of the indices of `place`, which then names the same memory whatever is stored meanwhile.
+    /// Adds to `steps` the evaluation of the indices and the pointer of `place`, which then names the same memory
+    /// whatever is stored meanwhile.
     pub(super) fn hold_indices(&mut self, steps: &mut Vec<Expr>, place: &mut Place) {
         let (resource, index) = match &mut place.kind {
             PlaceKind::Member(base, _) | PlaceKind::BitField(base, _) | PlaceKind::Swizzle(base, _) => {
@@ -144,6 +153,7 @@ impl Checker<'_> {
                 self.hold_indices(steps, base);
                 (None, index)
             }
+            PlaceKind::Deref(pointer) => return self.hold_pointer(steps, pointer),
             PlaceKind::Element { buffer: resource, index }
             | PlaceKind::Bytes { buffer: resource, offset: index }
             | PlaceKind::Texel { image: resource, coordinate: index } => (Some(&mut resource.kind), index),
@@ -153,6 +163,15 @@ impl Checker<'_> {
         for index in of_resource.into_iter().chain([index]).filter(|index| !matches!(index.kind, ExprKind::Constant(_)))
         {
             **index = self.hold(steps, Expr::clone(index));
+        }
+    }
+
+    fn hold_pointer(&mut self, steps: &mut Vec<Expr>, pointer: &mut Expr) {
+        match &mut pointer.kind {
+            ExprKind::AddressOf(place) => self.hold_indices(steps, place),
+            // A number is never stored over a pointer variable, and it is the variable that is `restrict` or not.
+            ExprKind::Load(place) if matches!(place.kind, PlaceKind::Local(_) | PlaceKind::Global(_)) => {}
+            _ => *pointer = self.hold(steps, pointer.clone()),
         }
     }
 

@@ -236,6 +236,8 @@ pub struct Local {
     /// Declared `[[vk::aliased_pointer]]`.
     pub is_aliased: bool,
     pub is_precise: bool,
+    /// The checker added it. The source has no such variable.
+    pub is_hidden: bool,
     pub span: Span,
 }
 

@@ -232,7 +232,7 @@ impl Lowerer<'_> {
     fn via(&self, pointer: &Expr) -> Option<Via> {
         let ExprKind::Load(place) = &pointer.kind else { return None };
         match place.kind {
-            PlaceKind::Local(id) => {
+            PlaceKind::Local(id) if !self.function.locals[id].is_hidden => {
                 Some(Via { variable: self.frame.locals[id.index()], is_aliased: self.function.locals[id].is_aliased })
             }
             PlaceKind::Global(id) if place.space == Space::Private => {

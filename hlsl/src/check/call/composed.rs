@@ -171,18 +171,18 @@ impl Checker<'_> {
 
     /// Stores into an `out` argument of something built in.
     pub(super) fn store_result(&mut self, target: Term, value: Expr) -> Result<Expr> {
-        let span = target.span();
-        let place = self.target(target, span)?;
+        let place = self.out_argument(target)?;
         let value = self.convert(Term::Value(value), place.ty)?;
         Ok(Expr::assign(place, value))
     }
 
     pub(super) fn out_arguments(&mut self, terms: impl IntoIterator<Item = Term>) -> Result<Vec<Place>> {
-        let place = |term: Term| {
-            let span = term.span();
-            self.target(term, span)
-        };
-        terms.into_iter().map(place).collect()
+        terms.into_iter().map(|term| self.out_argument(term)).collect()
+    }
+
+    fn out_argument(&mut self, term: Term) -> Result<Place> {
+        let span = term.span();
+        self.target(term, span)
     }
 
     fn held_float(&mut self, term: Term, name: &str, steps: &mut Vec<Expr>) -> Result<Expr> {
