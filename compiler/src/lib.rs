@@ -9,6 +9,7 @@ mod grammar;
 mod ir;
 mod lower;
 mod optimize;
+mod usual;
 
 use std::fmt;
 

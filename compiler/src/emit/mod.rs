@@ -25,6 +25,7 @@ use self::section::{Section, Words, assemble};
 use self::types::Declarations;
 use crate::grammar::grammar;
 use crate::ir::{FunctionId, Module, Role, VariableId};
+use crate::usual;
 
 /// SPIR-V's universal limit on the bound.
 const MOST_IDS: usize = 4_194_303;
@@ -55,14 +56,14 @@ pub fn emit(program: &Program, module: &Module) -> Result<Vec<u32>, Diagnostic> 
     let mut emitter = Emitter {
         program,
         module,
-        sections: std::array::from_fn(|_| Vec::with_capacity(256)),
+        sections: std::array::from_fn(|_| Vec::with_capacity(usual::WORDS_IN_A_SECTION)),
         bound: 1,
         values: vec![0; module.values.count()],
         declarations: Declarations::for_types(module.types.count()),
         globals: FxHashMap::default(),
         functions: FxHashMap::default(),
         sets: FxHashMap::default(),
-        stated: FxHashSet::with_capacity_and_hasher(100, FxBuildHasher),
+        stated: FxHashSet::with_capacity_and_hasher(usual::DECORATIONS, FxBuildHasher),
         non_uniform: FxHashSet::default(),
         needs: Needs::default(),
         sharing: sharing::Sharing::of(module),

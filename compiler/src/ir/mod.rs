@@ -14,7 +14,6 @@ mod walk;
 use std::sync::Arc;
 
 use hlslsmith_hlsl::program::{Decoration, DescriptorId, Interface};
-
 use hlslsmith_hlsl::{Arena, Handle};
 use rspirv::spirv::{Capability, Op, StorageClass};
 use smallvec::{SmallVec, smallvec};

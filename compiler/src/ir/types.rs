@@ -8,6 +8,7 @@ use rspirv::spirv::{ImageFormat, Op, StorageClass};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Operand;
+use crate::usual;
 
 pub type TyId = Handle<Ty>;
 
@@ -121,9 +122,9 @@ pub struct Types {
 impl Default for Types {
     fn default() -> Types {
         Types {
-            all: Arena::with_capacity(56),
-            contents: Vec::with_capacity(56),
-            interned: FxHashMap::with_capacity_and_hasher(56, FxBuildHasher),
+            all: Arena::with_capacity(usual::TYPES),
+            contents: Vec::with_capacity(usual::TYPES),
+            interned: FxHashMap::with_capacity_and_hasher(usual::TYPES, FxBuildHasher),
             numbers: Default::default(),
             targets: FxHashMap::default(),
         }

@@ -5,6 +5,7 @@ use hlslsmith_hlsl::{Arena, Handle};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Module, Ty, TyId};
+use crate::usual;
 
 pub type Value = Handle<Definition>;
 
@@ -28,10 +29,12 @@ pub struct Values {
     constants: FxHashMap<(TyId, Constant), Value>,
 }
 
-/// With room for a generated case.
 impl Default for Values {
     fn default() -> Values {
-        Values { all: Arena::with_capacity(1024), constants: FxHashMap::with_capacity_and_hasher(100, FxBuildHasher) }
+        Values {
+            all: Arena::with_capacity(usual::VALUES),
+            constants: FxHashMap::with_capacity_and_hasher(usual::CONSTANTS, FxBuildHasher),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use rspirv::spirv::{GlslStd450Op, Op};
 
 use super::Lowerer;
 use crate::ir::{Access, Block, Instruction, Operand, Statement, Ty, TyId, Value};
+use crate::usual;
 
 /// An instruction holds at most 65,535 words, three of which are its opcode, type and result.
 const MOST_CONSTITUENTS: usize = 65_532;
@@ -17,7 +18,7 @@ impl Lowerer<'_> {
 
     /// Collects what `build` appends, as a block of its own.
     pub(super) fn nested(&mut self, build: impl FnOnce(&mut Self)) -> Block {
-        let outer = std::mem::replace(&mut self.block, Block::with_capacity(16));
+        let outer = std::mem::replace(&mut self.block, Block::with_capacity(usual::STATEMENTS_IN_A_BLOCK));
         build(self);
         std::mem::replace(&mut self.block, outer)
     }

@@ -45,6 +45,7 @@ use self::location::Location;
 use self::rounds::Handles;
 use self::variables::Home;
 use crate::ir::{Block, FunctionId, Member, Module, TyId, VariableId};
+use crate::usual;
 
 /// Instructions that lowering may produce, in all its rounds.
 const INSTRUCTION_LIMIT: usize = 1 << 21;
@@ -96,15 +97,15 @@ impl<'a> Lowerer<'a> {
     fn new(program: &'a Program, handles: &'a mut Handles, budget: &'a mut usize) -> Self {
         Lowerer {
             program,
-            module: Module { variables: Arena::with_capacity(64), ..Module::default() },
+            module: Module { variables: Arena::with_capacity(usual::VARIABLES), ..Module::default() },
             handles,
             budget,
             error: None,
-            plain_types: FxHashMap::with_capacity_and_hasher(50, FxBuildHasher),
+            plain_types: FxHashMap::with_capacity_and_hasher(usual::TYPES, FxBuildHasher),
             laid_out_types: FxHashMap::default(),
             byte_layouts: FxHashMap::default(),
             unresolved_targets: Vec::new(),
-            variables: FxHashMap::with_capacity_and_hasher(100, FxBuildHasher),
+            variables: FxHashMap::with_capacity_and_hasher(usual::VARIABLES, FxBuildHasher),
             instances: FxHashMap::default(),
             pending: Vec::new(),
             frame: Frame { source: program.entry.function, this: None, owned: Vec::new(), aliases: Vec::new() },

@@ -27,12 +27,12 @@ pub fn optimize(module: &mut Module, level: OptLevel) {
     inline::run(module, inline_size);
     drop_uncalled(module);
     let mut escapes = Escapes::of(module);
-    for _ in 0..rounds {
+    for round in 1..=rounds {
         let has_decided = forward::run(module, &escapes);
         dead::run(module, &escapes);
         drop_uncalled(module);
         // One walk forwards all that it can, unless code that it had to reckon with is gone.
-        if std::mem::replace(&mut escapes, Escapes::of(module)) == escapes && !has_decided {
+        if round == rounds || std::mem::replace(&mut escapes, Escapes::of(module)) == escapes && !has_decided {
             return;
         }
     }
