@@ -122,6 +122,8 @@ impl Parser<'_> {
             }
             _ if let Some(kind) = self.header.lists().iter().position(|(name, _)| *name == directive) => {
                 let (name, list) = self.named_list(directive, line, rest)?;
+                // Lists are most of a generated header. `collect` would not reserve, and `','` searches slower over
+                // such short stretches.
                 let mut values = Vec::with_capacity(list.len() / 4 + 1);
                 for text in list.split_terminator([',']) {
                     values.push(self.value(text.trim())?);

@@ -53,6 +53,7 @@ impl Resolver<'_> {
                 Diagnostic::new(Code::Type, line.span, format!("`{value}` does not fit `{place}`, of type `{ty}`"))
             })
         };
+        // Collecting results would not reserve.
         let mut bits = Vec::with_capacity(given);
         for value in line.values.iter().zip(object.stored(types)).enumerate() {
             bits.push(convert(value)?);

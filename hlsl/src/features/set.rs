@@ -30,7 +30,11 @@ impl FeatureSet {
     }
 
     pub const fn insert(&mut self, feature: Feature) {
-        self.0[feature as usize / 64] |= 1 << (feature as usize % 64);
+        self.insert_if(feature, true);
+    }
+
+    const fn insert_if(&mut self, feature: Feature, is_wanted: bool) {
+        self.0[feature as usize / 64] |= (is_wanted as u64) << (feature as usize % 64);
     }
 
     pub fn remove(&mut self, feature: Feature) {
@@ -52,8 +56,7 @@ impl FeatureSet {
     /// Those that pass. It does not branch on the test, whose results are often random.
     pub fn filter(self, passes: impl Fn(Feature) -> bool) -> Self {
         let mut set = FeatureSet::default();
-        self.iter()
-            .for_each(|feature| set.0[feature as usize / 64] |= u64::from(passes(feature)) << (feature as usize % 64));
+        self.iter().for_each(|feature| set.insert_if(feature, passes(feature)));
         set
     }
 

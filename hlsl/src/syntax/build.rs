@@ -23,7 +23,13 @@ impl From<&str> for Path {
 
 impl From<Name> for Path {
     fn from(name: Name) -> Path {
-        Path { absolute: false, segments: [Segment { name, arguments: None }].into() }
+        Segment { name, arguments: None }.into()
+    }
+}
+
+impl From<Segment> for Path {
+    fn from(segment: Segment) -> Path {
+        Path { absolute: false, segments: [segment].into() }
     }
 }
 

@@ -121,8 +121,7 @@ pub(super) fn free_methods(view: &View) -> Vec<Step> {
         ];
         for reference in view.references(&method.name.last().name) {
             if let ExprKind::Path(path) | ExprKind::Member(_, path) = &reference.kind {
-                let bare = Path { absolute: false, segments: [path.last().clone()].into() };
-                step.push(Edit::Expr(reference.span, build::name(bare)));
+                step.push(Edit::Expr(reference.span, build::name(path.last().clone())));
             }
         }
         steps.push(step);

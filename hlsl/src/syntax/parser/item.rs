@@ -105,12 +105,7 @@ impl<'a> Parser<'a> {
         let mut attributes = Vec::new();
         while self.eat("[") {
             let is_double = self.eat("[");
-            let list = self.list("]", Self::attribute)?;
-            if attributes.is_empty() {
-                attributes = list
-            } else {
-                attributes.extend(list)
-            }
+            attributes.extend(self.list("]", Self::attribute)?);
             if is_double {
                 self.expect("]")?;
             }
