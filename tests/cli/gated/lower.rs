@@ -1,6 +1,6 @@
 //! The part of the stand-in that is built with SanitizerCoverage. It has one bug, behind six conditions.
 //!
-//! Its edges depend on the shader alone. Those of the rest vary with paths and process ids, and so would the campaign.
+//! Its edges depend on the shader alone. With the rest instrumented too, one seed does not always give one campaign.
 
 #[inline(never)]
 pub fn lower(source: &str) {
