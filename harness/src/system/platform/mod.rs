@@ -20,9 +20,16 @@ pub(crate) fn script_text(path: &std::path::Path) -> Option<String> {
 }
 
 /// Gives freed memory back to the system. glibc would keep as much as the largest case so far has needed.
+///
+/// `malloc_trim` leaves the top of each thread's heap alone. glibc trims that only past a threshold, which it raises for
+/// good whenever a large block is freed, unless the threshold has been set.
 pub(crate) fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[allow(unsafe_code, reason = "the standard library has no such call")]
     // SAFETY: no pointers are involved.
-    let _ = unsafe { libc::malloc_trim(0) };
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+        libc::malloc_trim(0);
+    }
 }
