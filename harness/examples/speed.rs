@@ -1,8 +1,8 @@
 //! The ratios of docs/performance.md, each measured side by side. Run it on an idle machine:
 //!
-//! `cargo run --release -p hlslsmith-harness --features mimalloc --example speed -- [--memory] [TARGET]...`
+//! `cargo run --release -p hlslsmith-harness --features mimalloc --example speed -- [TARGET]...`
 //!
-//! The targets are `glslang` and, if it is found, `dxc`, unless others are named. `--memory` adds a million cases.
+//! The targets are `glslang` and, if it is found, `dxc`, unless others are named.
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use hlslsmith_harness::campaign::{self, CaseSource, Cases, Drawn, Event, Length, Plan, Selection, Targets};
+use hlslsmith_harness::campaign::{self, CaseSource, Cases, Drawn, Length, Plan, Selection, Targets};
 use hlslsmith_harness::config::Config;
 use hlslsmith_harness::evaluate::Settings;
 use hlslsmith_harness::model::{Error, Verdict};
@@ -46,17 +46,11 @@ fn main() -> Result<()> {
         return Ok(worker::serve(Path::new(library))?);
     }
     worker::use_program(std::env::current_exe()?);
-    let wants_memory = arguments.extract_if(.., |word| word == "--memory").count() > 0;
-    if arguments.is_empty() && !wants_memory {
+    if arguments.is_empty() {
         arguments.push("glslang".into());
         arguments.extend(Tool::Dxc.find().map(|_| "dxc".into()));
     }
-    let work = move || {
-        if wants_memory {
-            memory()?;
-        }
-        arguments.iter().try_for_each(|target| outside(target))
-    };
+    let work = move || arguments.iter().try_for_each(|target| outside(target));
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?.join().map_err(|_| "the benchmark panicked")?
 }
 
@@ -65,21 +59,15 @@ fn open(target: &str) -> Result<ProbedTarget> {
 }
 
 /// A campaign with every oracle and no reduction. Its `seconds` leave out the probes.
-fn fuzz(target: &str, cases: u64, jobs: usize, observe: &mut dyn FnMut(Event)) -> Result<Summary> {
-    fuzz_from(Arc::new(Selection::default()), target, cases, jobs, observe)
+fn fuzz(target: &str, cases: u64, jobs: usize) -> Result<Summary> {
+    fuzz_from(Arc::new(Selection::default()), target, cases, jobs)
 }
 
-fn fuzz_from(
-    source: Arc<dyn CaseSource>,
-    target: &str,
-    cases: u64,
-    jobs: usize,
-    observe: &mut dyn FnMut(Event),
-) -> Result<Summary> {
+fn fuzz_from(source: Arc<dyn CaseSource>, target: &str, cases: u64, jobs: usize) -> Result<Summary> {
     let mut out = tempfile::tempdir()?;
     let plan = Plan { seed: Some(SEED), jobs, source, reduce: false, ..Plan::new(Length::Cases(cases), out.path()) };
     let targets = Targets { tested: vec![open(target)?], baseline: None };
-    let summary = campaign::run(&plan, targets, &Config::default(), &AtomicBool::new(false), observe)?;
+    let summary = campaign::run(&plan, targets, &Config::default(), &AtomicBool::new(false), &mut drop)?;
     // A bug of our own is worth keeping.
     out.disable_cleanup(target == "builtin" && summary.verdicts.get(&Verdict::Pass) != Some(&cases));
     Ok(summary)
@@ -198,7 +186,7 @@ fn outside(target: &str) -> Result<()> {
     let samples: Arc<[Sample]> = samples(&probed)?.into_iter().filter(|sample| !sample.is_slow).collect();
     let cases = Selection::default().open(std::slice::from_ref(&probed))?;
     let chosen = Chosen { cases, samples: samples.clone(), program: None, bare_time: Arc::default() };
-    let campaign = |source, jobs| fuzz_from(Arc::new(source), target, samples.len() as u64, jobs, &mut drop);
+    let campaign = |source, jobs| fuzz_from(Arc::new(source), target, samples.len() as u64, jobs);
     let passing = || samples.iter().filter(|sample| sample.passes).take(PASSING_CASES);
     let times = |bare: f64, ours: f64| format!("{:.1} ms and {:.1} ms for a compile", bare * 1e3, ours * 1e3);
 
@@ -249,37 +237,8 @@ fn embedded<'a>(samples: impl Iterator<Item = &'a Sample>, glslang: Way) -> Resu
         let remark = format!("{:.1} ms and {:.2} ms", theirs * 1e3, ours * 1e3);
         row(&format!("a compile by glslang over an embedded case at {levels}"), theirs / ours, remark);
     }
-    let [one, two] = [1, 2].map(|jobs| fuzz("builtin", EMBEDDED_CASES, jobs, &mut drop));
+    let [one, two] = [1, 2].map(|jobs| fuzz("builtin", EMBEDDED_CASES, jobs));
     let (one, two) = (one?.seconds, two?.seconds);
     row("builtin: two jobs over one", one / two, format!("{:.0} cases a second", EMBEDDED_CASES as f64 / two));
-    Ok(())
-}
-
-/// A line of this process's status, in megabytes. Only Linux tells.
-fn megabytes(label: &str) -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?;
-    Some(kilobytes.parse::<f64>().ok()? * 1024.0 / 1e6)
-}
-
-/// What is resident depends on the cases under way, so each figure is the mean over the last 10,000.
-fn memory() -> Result<()> {
-    const MARKS: [u64; 2] = [100_000, 1_000_000];
-    let mut readings = [Vec::new(), Vec::new()];
-    let mut watch = |event| {
-        let Event::Progress(progress) = event else { return };
-        for (mark, readings) in MARKS.into_iter().zip(&mut readings) {
-            readings.extend((mark - 10_000..mark).contains(&progress.cases).then(|| megabytes("VmRSS:")).flatten());
-        }
-    };
-    let summary = fuzz("builtin", MARKS[1], 2, &mut watch)?;
-    let peak = megabytes("VmHWM:").ok_or("this system does not tell a process its memory")?;
-    let [early, late] = readings.map(|readings| readings.iter().sum::<f64>() / readings.len() as f64);
-    let passes = summary.verdicts.get(&Verdict::Pass).unwrap_or(&0);
-    let remark = format!("{late:.1} MB and {early:.1} MB, at most {peak:.0} MB; {passes} pass");
-    row("memory after 1,000,000 cases over that after 100,000", late / early, remark);
-    for fault in summary.findings.iter().chain(&summary.own_faults) {
-        println!("  {}: {} ({})", fault.verdict, fault.signature, fault.dir);
-    }
     Ok(())
 }
